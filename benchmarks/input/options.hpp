@@ -1,0 +1,71 @@
+// What the user asked for on the command line.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace layoutbench {
+
+/// Bad usage or input: the program prints the message and exits with status 2.
+struct usage_error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+using names = std::vector<std::string>;
+
+/// The names that this build accepts. Extensions add to the layouts, workloads and types.
+struct catalog {
+  names layouts;
+  names workloads;
+  names types;
+  names recipes{"textbook", "tuned"};
+  names schedules{"auto", "thread", "subwarp", "warp", "block", "balanced"};
+  names sources{"nested", "shuffled", "flat", "pinned"};
+  names phases{"transfers", "kernels"};
+};
+
+enum class command : std::uint8_t { measure, describe, list };
+
+struct options {
+  command action = command::measure;
+
+  names shapes;  // as typed; empty means the default suite
+  std::optional<std::size_t> size_bytes;
+  std::optional<std::size_t> rows;
+  std::vector<std::size_t> sweep_lengths;  // adds fixed:N for each
+  std::vector<std::size_t> sweep_sizes;    // repeats each shape at each size, in bytes
+
+  // Never empty, free of repeats, and in the catalog's order.
+  names layouts;
+  names recipes;
+  names workloads;
+  names schedules;
+  names phases;
+
+  std::string type = "f32";
+  std::string source = "nested";
+  std::string cache = "cold";
+  std::size_t passes = 100;
+  std::string device = "auto";  // auto, cpu or a CUDA device number
+  unsigned threads = 0;         // host threads; 0 means all that the process may use
+  std::string json;             // a path, "-" for standard output, or empty for none
+  bool quick = false;
+  bool full = false;
+  bool peers = false;
+  bool profile = false;
+  std::uint64_t seed = 1;
+
+  names benchmark_flags;      // each --benchmark_* as NAME=VALUE, but for --benchmark_out
+  std::string benchmark_out;  // kept apart so that it can be replaced safely
+  std::string command_line;   // shell-quoted, starting with "layoutbench"
+};
+
+/// Returns nothing after printing --help or --version. Throws usage_error.
+std::optional<options> parse_options(int argc, const char* const* argv, const catalog& known,
+                                     const std::string& version);
+
+}  // namespace layoutbench
