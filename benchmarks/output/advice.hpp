@@ -1,0 +1,18 @@
+// Which layout and recipe to use, judged by the whole life of the data.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "benchmarks/output/report.hpp"
+
+namespace layoutbench {
+
+/// One recommendation for each shape and workload that has a candidate with every part of its life
+/// measured and verified. `measured_s` and `code` are left for the caller.
+///
+/// The recommended candidate is the simplest of those that tie with the fastest, so it need not be
+/// the first of `ranking`.
+std::vector<recommendation> advise(const report& run, std::size_t passes);
+
+}  // namespace layoutbench

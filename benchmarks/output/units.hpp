@@ -1,0 +1,31 @@
+// Quantities as people read them: three significant digits and a unit.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace layoutbench {
+
+/// "1.25 ms". ASCII only ("us"), so that a string's size is its width in a table.
+std::string format_seconds(double seconds);
+
+/// "256 MiB": binary units, as memory is sold.
+std::string format_bytes(std::size_t bytes);
+
+/// "47.1 GB/s": decimal units, as bandwidth is quoted.
+std::string format_rate(double bytes_per_second);
+
+/// "29.6 G/s".
+std::string format_frequency(double per_second);
+
+/// "2.35x".
+std::string format_ratio(double ratio);
+
+/// "4,194,304".
+std::string format_count(std::size_t count);
+
+/// "1 row", "2,003 rows", "100 passes".
+std::string format_count(std::size_t count, std::string_view singular, std::string_view plural);
+
+}  // namespace layoutbench
