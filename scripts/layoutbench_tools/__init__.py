@@ -1,0 +1,1 @@
+"""The Python tools of layoutbench. docs/scripts.md describes them."""

@@ -1,0 +1,1 @@
+"""Says what became faster or slower between two reports."""

@@ -1,0 +1,85 @@
+"""Says what became faster or slower between two reports, in Markdown.
+
+Exits with 1 on a regression or a newly failed result, and with 2 on bad input.
+"""
+
+import argparse
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from .. import units
+from ..command import InputError, run_command
+from ..report import Report, load_report
+from . import markdown
+from .matching import pair_results, resized_shapes
+from .verdicts import Tolerance, Verdict, judge
+
+
+def percentage(text: str) -> float:
+    value = float(text.removesuffix("%"))
+    if not 0 <= value < math.inf:
+        raise ValueError(text)
+    return value / 100
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("old", type=Path, metavar="OLD")
+    parser.add_argument("new", type=Path, metavar="NEW")
+    parser.add_argument("--all", action="store_true", help="list the unchanged results too")
+    for option, default, meaning in [
+        ("--threshold", Tolerance.threshold, "a slowdown past this is a regression"),
+        ("--kernel-drift", Tolerance.kernel_drift, "kernels may differ this much between runs"),
+        ("--host-drift", Tolerance.host_drift, "and the other phases this much"),
+    ]:
+        words = f"{meaning} (default: {100 * default:g})"
+        parser.add_argument(option, type=percentage, default=default, metavar="PERCENT", help=words)
+    options = parser.parse_args(arguments)
+    tolerance = Tolerance(options.threshold, options.kernel_drift, options.host_drift)
+    return run_command(
+        lambda: _compare(load_report(options.old), load_report(options.new), tolerance, options.all)
+    )
+
+
+def _compare(old: Report, new: Report, tolerance: Tolerance, list_all: bool) -> int:
+    pairs = pair_results(old, new)
+    matched = sum(pair.old is not None for pair in pairs)
+    notes = list(_notes(old, new))
+    if matched == 0:
+        hint = "Shape, size, type, source and cache must agree."
+        raise InputError(" ".join(["the reports have no result in common.", hint, *notes]))
+    on_host = "cpu" in (old.context.backend, new.context.backend)
+    comparisons = judge(pairs, tolerance, kernels_on_host=on_host)
+
+    blocks = [markdown.escape(note) for note in notes]
+    if listed := [comparison for comparison in comparisons if list_all or comparison.notable]:
+        blocks.append(markdown.details(listed))
+    blocks.append(markdown.summary(comparisons))
+    failures = sum(comparison.verdict is Verdict.FAILED for comparison in comparisons)
+    slowdowns = sum(comparison.regression for comparison in comparisons) - failures
+    blocks.append(
+        f"{units.count(matched, 'result', 'results')} in common, "
+        f"{len(old.results) - matched:,} only in the old report, "
+        f"{len(pairs) - matched:,} only in the new. "
+        f"{units.count(slowdowns, 'regression', 'regressions') if slowdowns else 'No regression'} "
+        f"past {100 * tolerance.threshold:g}%{f'; {failures:,} newly failed' if failures else ''}."
+    )
+    print("\n\n".join(blocks))
+    return 1 if slowdowns or failures else 0
+
+
+def _notes(old: Report, new: Report) -> Iterator[str]:
+    """What the reader should know before trusting a verdict."""
+    for what, before, after in [
+        ("devices", old.context.machine, new.context.machine),
+        ("host CPUs", old.context.host_cpu, new.context.host_cpu),
+        ("numbers of host threads", old.context.host_threads, new.context.host_threads),
+    ]:
+        if before != after:
+            yield f"The {what} differ: {before}, then {after}."
+    for age, report in [("old", old), ("new", new)]:
+        if not report.complete:
+            yield f"The {age} report is incomplete."
+    if resized := resized_shapes(old, new):
+        yield f"Not compared, because their size or seed differs: {', '.join(resized)}."

@@ -1,0 +1,46 @@
+"""Which result of one report measures the same thing as which of another."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from ..report import Report, Result
+
+
+class Pair(NamedTuple):
+    old: Result | None
+    new: Result
+
+
+def pair_results(old: Report, new: Report) -> list[Pair]:
+    """Every new result, with its counterpart if it has one."""
+    counterparts = _by_case(old)
+    return [Pair(counterparts.get(case), result) for case, result in _by_case(new).items()]
+
+
+def resized_shapes(old: Report, new: Report) -> list[str]:
+    """The names that stand for other data in the two reports."""
+    before = _extents(old)
+    return [name for name, extent in _extents(new).items() if before.get(name, extent) != extent]
+
+
+def _extents(report: Report) -> dict[str, tuple[int, int, int]]:
+    return {shape.name: (shape.rows, shape.elements, shape.max_length) for shape in report.shapes}
+
+
+def _by_case(report: Report) -> dict[Hashable, Result]:
+    extents = _extents(report)
+    return {
+        (
+            result.shape,
+            extents[result.shape],
+            result.type,
+            result.candidate,
+            result.phase,
+            result.workload,
+            result.schedule or "auto",  # the CPU has none
+            result.first_call,
+            result.source,
+            result.cache,
+        ): result
+        for result in report.results
+    }

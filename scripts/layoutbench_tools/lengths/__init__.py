@@ -1,0 +1,1 @@
+"""Prints the row lengths of a data file."""

@@ -1,0 +1,1 @@
+"""Turns reports into pictures and a page."""

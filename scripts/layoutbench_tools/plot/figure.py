@@ -1,0 +1,75 @@
+"""Puts a picture together: one panel for each report, side by side."""
+
+import textwrap
+import warnings
+from pathlib import Path
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from ..report import Report
+from . import draw_bars, draw_lines, style
+from .charts import Answer, Bars, Lines
+from .selection import Picture
+from .style import Sheet
+
+MARGIN = 0.3
+PANEL_WIDTH = 10
+TITLE_LETTERS = 92
+TITLE_LINE = 0.23
+FOOTER = 0.35
+PNG_DPI = 110
+
+
+def save_picture(
+    picture: Picture, reports: dict[str, Report], colours: dict[str, str], folder: Path
+) -> None:
+    with matplotlib.style.context(["default", style.SETTINGS]), warnings.catch_warnings():
+        # The SVG and the page still show a name in a script that the bundled font lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing|.* does not support .* natively")
+        figure = _compose(picture, reports, colours)
+        figure.savefig(folder / f"{picture.name}.png", dpi=PNG_DPI)
+        figure.savefig(folder / f"{picture.name}.svg", metadata={"Date": None})
+
+
+def _compose(picture: Picture, reports: dict[str, Report], colours: dict[str, str]) -> Figure:
+    answers = picture.answers
+    bars = [answer.chart for answer in answers.values() if isinstance(answer.chart, Bars)]
+    lines = [answer.chart for answer in answers.values() if isinstance(answer.chart, Lines)]
+    widths, heights = zip(*map(draw_bars.size, bars), *map(draw_lines.size, lines), strict=True)
+    titles = {
+        name: textwrap.wrap(style.fit(answer.title, 3 * TITLE_LETTERS), TITLE_LETTERS)
+        for name, answer in answers.items()
+    }
+    header = 0.6 + TITLE_LINE * max(map(len, titles.values()))
+    width, height = max(PANEL_WIDTH, *widths), header + max(heights) + FOOTER
+    figure = Figure(figsize=((width + 2 * MARGIN) * len(answers), height + MARGIN))
+
+    topic = picture.topic
+    subject = ", ".join(filter(None, [style.fit(topic.subject, 70), style.fit(topic.job, 30)]))
+    for index, (name, answer) in enumerate(answers.items()):
+        sheet = Sheet(figure, MARGIN + index * (width + 2 * MARGIN), MARGIN)
+        sheet.text(0, 0, f"{topic.question}  {subject}", color=style.MUTED, size=10)
+        sheet.text(0, 0.17, "\n".join(titles[name]), va="top", size=12, weight="bold")
+        source = [answer.setting, reports[name].context.machine]
+        source += [name] if len(reports) > 1 else []
+        source += [] if reports[name].complete else ["incomplete run"]
+        sheet.text(0, header - 0.24, style.fit(" · ".join(source), 150), color=style.MUTED)
+        sheet.text(0, height - FOOTER / 2, _key(answer), color=style.MUTED, size=8)
+
+        body = Sheet(figure, sheet.left, sheet.top + header - 0.1)
+        if isinstance(answer.chart, Bars):
+            draw_bars.draw(body, width, answer.chart, bars, colours)
+        else:
+            draw_lines.draw(body, width, answer.chart, lines, colours)
+    return figure
+
+
+def _key(answer: Answer) -> str:
+    """Explains the marks that this panel uses."""
+    data = answer.chart.data
+    used = {caveat for each in data for caveat in each.caveats}
+    notes = [f"{c.sign} {c.meaning}" for name, c in style.CAVEATS.items() if name in used]
+    if any(each.error for each in data):
+        notes.insert(0, "Whiskers: noise (95% confidence)")
+    return "     ".join(notes)

@@ -1,0 +1,74 @@
+"""The whole life of the data: its parts, and its growth with the number of passes."""
+
+import numpy as np
+
+from ... import units
+from ...report import Advice, Life, Report, Shape, caveats
+from ..charts import Answer, Bars, Column, Datum, Lines, Scale, Topic
+from .common import by_candidate, named, representative, setting
+
+PARTS = ("allocate", "upload", "kernels", "download", "free")
+CURVE_POINTS = 60
+
+
+def where_time_goes(report: Report, shape: Shape, advice: Advice) -> Answer:
+    bars = {life.candidate: _bar(life) for life in advice.ranking}
+    needed = (r for r in report.results_of(shape) if r.workload in (None, advice.workload))
+    for candidate, results in by_candidate(needed).items():
+        if candidate not in bars and (lacking := [r for r in results if r.status != "ok"]):
+            cause = representative(lacking)
+            bars[candidate] = Datum(status=cause.status, label=cause.reason or "")
+
+    best, worst = bars[advice.candidate], advice.ranking[-1]
+    largest, part = max(zip(best.parts, PARTS, strict=True))
+    title = (
+        f"{named(advice, best)} takes {units.seconds(advice.predicted_s)}, "
+        f"{units.percent(largest / advice.predicted_s)} of it in {part}"
+    )
+    if worst.candidate != advice.candidate:
+        times = units.ratio(worst.total_s / advice.predicted_s)
+        title += f"; {named(worst, bars[worst.candidate])} takes {times} as long"
+    scale = Scale("Whole life (log scale)", units.seconds, log_base=10)
+    return Answer(
+        Topic("time", "Where does the time go?", shape.name, advice.workload),
+        title,
+        f"{setting(report, shape)}, {_passes(advice.passes)}",
+        Bars([Column(scale, bars, part_names=PARTS)]),
+    )
+
+
+def when_overtaken(report: Report, shape: Shape, advice: Advice) -> Answer:
+    landmarks = [(advice.passes, "advice")]
+    if rival := advice.break_even:
+        title = f"{rival.name} overtakes {advice.name} from {_passes(rival.passes)}"
+        landmarks.append((rival.passes, "overtaken"))
+    else:
+        title = f"No layout overtakes {advice.name} after {_passes(advice.passes)}"
+    last = max(10_000, *(30 * passes for passes, _ in landmarks))
+    series = {
+        life.candidate: {
+            passes: Datum(
+                life.total_s + (passes - advice.passes) * life.later_pass_s, caveats=caveats(life)
+            )
+            for passes in np.geomspace(1, last, CURVE_POINTS).tolist()
+        }
+        for life in advice.ranking
+    }
+    x, y = Scale("Passes", units.number, 10), Scale("Whole life", units.seconds, 10)
+    return Answer(
+        Topic("passes", "When does another layout overtake?", shape.name, advice.workload),
+        title,
+        setting(report, shape),
+        Lines(x, y, series, advice.candidate, landmarks),
+    )
+
+
+def _bar(life: Life) -> Datum:
+    parts = [getattr(life, f"{part}_s") for part in PARTS]
+    return Datum(
+        life.total_s, units.seconds(life.total_s), life.noise_s, "ok", caveats(life), parts
+    )
+
+
+def _passes(count: int) -> str:
+    return units.count(count, "pass", "passes")

@@ -1,0 +1,64 @@
+"""Which pictures a set of reports gets."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..command import InputError
+from ..report import Report
+from .charts import Answer, Topic
+from .questions.hops import what_a_hop_costs
+from .questions.life import when_overtaken, where_time_goes
+from .questions.limit import how_near_the_limit
+from .questions.memory import what_is_wasted
+from .questions.scaling import how_it_scales
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str  # of its files
+    topic: Topic
+    answers: dict[str, Answer]  # by the name of the report
+
+
+def choose_pictures(reports: dict[str, Report], workloads: Sequence[str]) -> list[Picture]:
+    known = {result.workload for report in reports.values() for result in report.results}
+    if unknown := set(workloads) - known - {"all"}:
+        choices = ", ".join([*sorted(filter(None, known)), "all"])
+        raise InputError(f"no report has the workload {min(unknown)!r}; choose from: {choices}")
+
+    topics: dict[Topic, dict[str, Answer]] = {}
+    for name, report in reports.items():
+        for answer in filter(None, _answers(report, workloads)):
+            topics.setdefault(answer.topic, {})[name] = answer
+    pictures: dict[str, Picture] = {}
+    for topic, answers in topics.items():
+        words = re.findall(r"[a-z0-9]+", f"{topic.kind} {topic.subject[-60:]} {topic.job}".lower())
+        name = "-".join(words)
+        while name in pictures:
+            name += "_"
+        pictures[name] = Picture(name, topic, answers)
+    return list(pictures.values())
+
+
+def _answers(report: Report, workloads: Sequence[str]) -> Iterator[Answer | None]:
+    one_shape = len({shape.spec for shape in report.shapes if shape.sweep != "length"}) <= 1
+
+    def wanted(available: list[str]) -> list[str]:
+        if "all" in workloads or (one_shape and not workloads):
+            return available
+        return [name for name in available if name in workloads] if workloads else available[:1]
+
+    # A sweep's shapes are points of its lines; only a run of nothing else shows one in full.
+    for shape in [shape for shape in report.shapes if not shape.sweep] or report.shapes[-1:]:
+        advice = {each.workload: each for each in report.advice_on(shape)}
+        for workload in wanted(list(advice)):
+            yield where_time_goes(report, shape, advice[workload])
+            yield when_overtaken(report, shape, advice[workload])
+        yield how_near_the_limit(report, shape)
+        yield what_is_wasted(report, shape)
+        yield what_a_hop_costs(report, shape)
+    for answers in how_it_scales(report):
+        jobs = [answer.topic.job for answer in answers]
+        shown = ["upload", *wanted([job for job in jobs if job not in ("upload", "download")])]
+        yield from (a for a in answers if a.topic.job in shown or "all" in workloads)

@@ -1,0 +1,115 @@
+"""The look that all pictures and the page share. Lengths are in inches."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import cycle
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from .charts import Scale
+
+INK = "#1b1f24"
+MUTED = "#656d76"
+RULE = "#e2e5e9"
+FAILURE = "#c40000"
+PEER_COLOUR = "#9aa0a6"
+STATUS_TEXT: dict[str, dict[str, Any]] = {
+    "ok": {},
+    "skipped": {"color": MUTED, "style": "italic"},
+    "failed": {"color": FAILURE, "weight": "bold"},
+}
+
+SETTINGS: dict[Any, Any] = {
+    "text.parse_math": False,  # a user's $x$ is text
+    "svg.fonttype": "none",
+    "svg.hashsalt": "layoutbench",  # the same report gives the same files
+    "font.size": 9,
+    "text.color": INK,
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "axes.edgecolor": MUTED,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.titley": 1.0,  # spares measuring every label to place a title
+    "grid.color": RULE,
+    "hatch.linewidth": 0.8,
+}
+
+# Paul Tol's colour-blind-safe "muted" scheme; users' layouts go on into his "vibrant" one.
+LAYOUT_COLOURS = {
+    "pointer_structs": "#cc6677",
+    "double_pointer": "#882255",
+    "pitched": "#ddcc77",
+    "flattened": "#332288",
+    "embedded": "#999933",
+    "padded": "#88ccee",
+    "transposed": "#44aa99",
+    "sliced": "#117733",
+}
+SPARE_COLOURS = ("#ee7733", "#aa4499", "#0077bb", "#000000")
+
+
+class Caveat(NamedTuple):
+    sign: str
+    hatch: str
+    meaning: str
+
+
+CAVEATS = {
+    "extrapolated": Caveat("*", "////", "extrapolated from part of the rows"),
+    "modelled placement": Caveat("†", "....", "modelled placement"),
+    "disturbed": Caveat("‡", "xxxx", "device busy or throttled"),
+}
+
+
+def palette(layouts: Iterable[str]) -> dict[str, str]:
+    others = sorted(set(layouts) - set(LAYOUT_COLOURS))
+    return LAYOUT_COLOURS | dict(zip(others, cycle(SPARE_COLOURS)))
+
+
+def signs(caveats: Sequence[str]) -> str:
+    return "".join(CAVEATS[caveat].sign for caveat in caveats)
+
+
+def fit(text: str, length: int) -> str:
+    """One line of at most this length, with nothing that XML forbids."""
+    text = "".join(letter if letter.isprintable() else " " for letter in text)
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def set_ticks(axis: Axis, scale: Scale, most: int) -> None:
+    base = scale.log_base
+    axis.set_major_locator(LogLocator(base, numticks=most) if base else MaxNLocator(most - 1))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(FuncFormatter(lambda value, _: scale.format(value) if value else "0"))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A part of a figure, measured right and down from its corner.
+
+    Placing things by hand takes a fraction of the time of matplotlib's layout engines.
+    """
+
+    figure: Figure
+    left: float
+    top: float
+
+    def point(self, x: float, y: float) -> tuple[float, float]:
+        width, height = self.figure.get_size_inches()
+        return (self.left + x) / width, 1 - (self.top + y) / height
+
+    def text(self, x: float, y: float, text: str, **style: Any) -> Text:
+        return self.figure.text(*self.point(x, y), text, **({"va": "center"} | style))
+
+    def axes(self, x: float, y: float, width: float, height: float) -> Axes:
+        (left, top), (right, bottom) = self.point(x, y), self.point(x + width, y + height)
+        return self.figure.add_axes((left, bottom, right - left, top - bottom))

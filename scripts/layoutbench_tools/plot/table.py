@@ -1,0 +1,29 @@
+"""Results and peers as one flat table, for spreadsheets."""
+
+import csv
+from dataclasses import fields
+from pathlib import Path
+
+from ..report import Measurement, Peer, Report, Result
+
+_FIELDS = [field.name for kind in (Measurement, Result, Peer) for field in fields(kind)]
+_LEADING = ["report", "backend", "device", "shape", "layout", "recipe", "peer"]
+COLUMNS = [name for name in dict.fromkeys(_LEADING + _FIELDS) if name not in ("samples_s", "name")]
+
+
+def write_csv(reports: dict[str, Report], path: Path) -> None:
+    with path.open("w", newline="", encoding="utf-8") as stream:
+        writer = csv.DictWriter(stream, [*COLUMNS, "samples"], extrasaction="ignore")
+        writer.writeheader()
+        for name, report in reports.items():
+            for item in report.results + report.peers:
+                row = vars(report.context) | vars(item)
+                row |= {"report": name, "peer": row.get("name"), "samples": len(item.samples_s)}
+                writer.writerow({column: _inert(value) for column, value in row.items()})
+
+
+def _inert(value: object) -> object:
+    """Keeps a spreadsheet from running text as a formula."""
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"
+    return value

@@ -1,0 +1,234 @@
+"""A report, typed, and the one way to load it. report.schema.json describes the file."""
+
+import json
+import sys
+from dataclasses import dataclass, is_dataclass
+from functools import cache
+from pathlib import Path
+from types import UnionType
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+from .command import InputError
+
+SCHEMA_VERSION = 1
+
+Phase = Literal["allocate", "upload", "kernel", "download", "free"]
+Status = Literal["ok", "skipped", "failed"]
+
+
+@dataclass(frozen=True)
+class Context:
+    backend: str
+    device: str | None
+    versions: dict[str, str | None]
+    git_commit: str | None
+    command: str | None
+    seed: int
+    host_threads: int
+    wall_s: float
+    host_cpu: str | None
+    date: str | None
+    cache_bytes: int
+
+    @property
+    def machine(self) -> str:
+        return f"{self.device or 'unknown device'} ({self.backend})"
+
+
+@dataclass(frozen=True)
+class Ceilings:
+    device_read_gbps: float | None
+    device_copy_gbps: float | None
+    upload_gbps: float | None
+    download_gbps: float | None
+
+
+@dataclass(frozen=True)
+class Shape:
+    name: str
+    spec: str
+    read_as: str | None
+    sweep: str | None
+    rows: int
+    elements: int
+    min_length: int
+    max_length: int
+    empty_rows: int
+    payload_bytes: int
+    height: int
+    width: int
+
+
+@dataclass(frozen=True)
+class Candidate:
+    layout: str
+    recipe: str
+
+    @property
+    def candidate(self) -> "Candidate":
+        """Without what a subclass adds, to serve as a key."""
+        return Candidate(self.layout, self.recipe)
+
+    @property
+    def name(self) -> str:
+        return f"{self.layout} {self.recipe}".strip()
+
+
+@dataclass(frozen=True)
+class Measurement:
+    shape: str
+    type: str
+    phase: Phase
+    workload: str | None
+    status: Status
+    reason: str | None
+    verified: bool
+    samples_s: list[float]
+    median_s: float | None
+    noise: float | None
+    stopped_by: str | None
+    bytes: int
+    fraction_of_limit: float | None
+    source: str | None
+    cache: str | None
+    throttled_samples: int
+    device_busy: bool
+
+    @property
+    def job(self) -> str:
+        """A kernel's workload, or else the phase."""
+        return self.workload or self.phase
+
+    @property
+    def bytes_per_second(self) -> float | None:
+        return self.bytes / self.median_s if self.bytes and self.median_s else None
+
+    @property
+    def disturbed(self) -> bool:
+        """Whether other work or a lowered clock may have moved the median."""
+        return self.device_busy or 2 * self.throttled_samples > len(self.samples_s)
+
+
+@dataclass(frozen=True)
+class Result(Measurement, Candidate):
+    schedule: str | None
+    chosen_schedule: str | None
+    device_bytes: int | None
+    table_bytes: int | None
+    capacity: int | None
+    first_call: bool
+    extrapolated: bool
+    modelled_placement: bool
+    reads: int | None
+    in_place: bool
+    first_pass_s: float | None
+    later_pass_s: float | None
+    output_s: float | None
+
+
+@dataclass(frozen=True)
+class Peer(Measurement):
+    name: str
+    pack_gbps: float | None
+
+
+@dataclass(frozen=True)
+class Life(Candidate):
+    allocate_s: float
+    upload_s: float
+    kernels_s: float
+    download_s: float
+    free_s: float
+    total_s: float
+    noise_s: float
+    later_pass_s: float
+    repeated_s: float
+    device_bytes: int
+    extrapolated: bool
+    modelled_placement: bool
+
+
+@dataclass(frozen=True)
+class Overtaking(Candidate):
+    passes: int
+
+
+@dataclass(frozen=True)
+class Advice(Candidate):
+    shape: str
+    workload: str
+    passes: int
+    predicted_s: float
+    measured_s: float | None
+    ties: list[Candidate]
+    break_even: Overtaking | None
+    reason: str | None
+    lines: list[str]
+    code: str | None
+    ranking: list[Life]
+
+
+@dataclass(frozen=True)
+class Report:
+    schema_version: int
+    complete: bool
+    context: Context
+    ceilings: Ceilings
+    shapes: list[Shape]
+    results: list[Result]
+    peers: list[Peer]
+    advice: list[Advice]
+
+    def results_of(self, shape: Shape) -> list[Result]:
+        return [result for result in self.results if result.shape == shape.name]
+
+    def advice_on(self, shape: Shape) -> list[Advice]:
+        return [advice for advice in self.advice if advice.shape == shape.name]
+
+
+def caveats(item: Measurement | Life) -> list[str]:
+    """The ways in which a figure is less than a plain measurement."""
+    flags = ("extrapolated", "modelled_placement", "disturbed")
+    return [flag.replace("_", " ") for flag in flags if getattr(item, flag, False)]
+
+
+def load_report(path: Path) -> Report:
+    try:
+        document = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path} is truncated or is not JSON ({error})") from error
+    if not isinstance(document, dict) or "schema_version" not in document:
+        raise InputError(f"{path} is not a layoutbench report: write one with --json FILE")
+    if document["schema_version"] != SCHEMA_VERSION:
+        raise InputError(
+            f"{path} has schema version {document['schema_version']!r} and these scripts read "
+            f"version {SCHEMA_VERSION}: use the scripts of the layoutbench that wrote it"
+        )
+    report: Report = _convert(document, Report, f"{path} is not a valid report: $")
+    named = {item.shape for item in report.results + report.peers}
+    if unlisted := named - {shape.name for shape in report.shapes}:
+        raise InputError(f"{path} is not a valid report: $.shapes lacks {min(unlisted)!r}")
+    return report
+
+
+_field_types = cache(get_type_hints)
+
+
+def _convert(value: object, wanted: Any, where: str) -> Any:
+    """JSON as the type `wanted`. Unknown keys are ignored: adding one needs no new version."""
+    origin, arguments = get_origin(wanted), get_args(wanted)
+    if origin is UnionType:
+        return None if value is None else _convert(value, arguments[0], where)
+    if origin is list and isinstance(value, list):
+        return [_convert(item, arguments[0], f"{where}[{i}]") for i, item in enumerate(value)]
+    if origin is dict and isinstance(value, dict):
+        return {key: _convert(value[key], arguments[1], f"{where}.{key}") for key in value}
+    if isinstance(wanted, type) and is_dataclass(wanted) and isinstance(value, dict):
+        types = _field_types(wanted)
+        return wanted(**{k: _convert(value.get(k), types[k], f"{where}.{k}") for k in types})
+    if wanted in (int, float) and isinstance(value, int | wanted):
+        if 0 <= value <= sys.float_info.max:  # NaN fails too
+            return value
+    elif type(value) is wanted or (origin is Literal and value in arguments):
+        return value
+    raise InputError(f"{where} is missing" if value is None else f"{where} cannot be {value!r:.40}")
