@@ -17,6 +17,9 @@ inline constexpr int schema_version = 1;
 enum class phase_kind : std::uint8_t { allocate, upload, kernel, download, free };
 enum class outcome : std::uint8_t { ok, skipped, failed };
 
+std::string to_string(phase_kind phase);
+std::string to_string(outcome status);
+
 /// Repeated timings of one thing.
 struct timing {
   std::vector<double> samples_s;
@@ -58,8 +61,8 @@ struct result : measurement {
   bool modelled_placement = false;
 
   // Kernels only.
-  std::optional<std::size_t> reads;  // gather and chase: median_s / reads is the time of one
-  bool in_place = false;             // it writes the rows, so the data's life ends in a download
+  std::optional<std::size_t> reads;    // gather and chase: median_s / reads is the time of one
+  bool in_place = false;               // it writes the rows, so the data's life ends in a download
   std::optional<double> first_pass_s;  // wall time of one pass, from its launch until it is done
   std::optional<double> later_pass_s;  // of each further pass, back to back, the cache as left
   std::optional<double> output_s;      // fetching its output, unless it works in place

@@ -1,0 +1,213 @@
+#include "benchmarks/input/lengths_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <istream>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "benchmarks/input/numbers.hpp"
+#include "benchmarks/input/words.hpp"
+#include "benchmarks/output/units.hpp"
+#include "layouts/limits.hpp"
+
+namespace layoutbench {
+namespace {
+
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr std::string_view richer_formats = "scripts/lengths.py reads other formats";
+constexpr std::string_view separators = " \t,;|";
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+bool is_letter(unsigned char letter) { return std::isalpha(letter) != 0 || letter >= 0x80; }
+bool is_control(unsigned char letter) { return letter < ' ' && letter != '\t'; }
+
+/// Whether `text` is what a spreadsheet or NumPy writes where a number is missing.
+bool is_missing_value(std::string_view text) {
+  static const names spellings{"nan",  "-nan", "inf",  "-inf",    "na",    "n/a",    "<na>",
+                               "null", "none", "#n/a", "#div/0!", "#ref!", "#name?", "#value!"};
+  return contains(spellings, lowercase(text));
+}
+
+/// A line without its comment, and without the quotes and empty cells that a spreadsheet adds.
+std::string_view content_of(std::string_view line) {
+  constexpr std::string_view padding = " \t,;\"";
+  line = trim(line, padding);
+  if (line.empty() || line.starts_with('%') || line.starts_with("//")) return "";
+  const std::size_t comment = line.find('#');
+  if (comment == std::string_view::npos || is_missing_value(line)) return line;
+  return trim(line.substr(0, comment), padding);
+}
+
+/// Whether `text`, above the first number, is a title or a header rather than a damaged number.
+bool is_heading(std::string_view text) {
+  if (to_real(text) || is_missing_value(text)) return false;
+  if (std::ranges::none_of(text, is_digit)) return true;
+  // In "1e3 2e3" and "12x" no word starts with a letter.
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool starts_word = i == 0 || separators.find(text[i - 1]) != std::string_view::npos;
+    if (starts_word && is_letter(text[i])) return true;
+  }
+  return false;
+}
+
+/// Turns lines into lengths.
+class line_reader {
+ public:
+  line_reader(number_kind kind, std::size_t max_rows) : kind_(kind), max_rows_(max_rows) {}
+
+  void take(std::string_view line) {
+    // Nearly every line is bare digits, and there may be tens of millions.
+    if (!line.empty() && std::ranges::all_of(line, is_digit)) {
+      take_number(line);
+    } else {
+      take_text(line.substr(line.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
+    }
+  }
+
+  lengths_file finish() && {
+    if (!previous_) {
+      throw usage_error(headings_ == 0 ? "it holds no numbers"
+                                       : fmt::format("no line is one number; {}", richer_formats));
+    }
+    if (lengths_.empty()) throw usage_error("one offset makes no row; n rows take n + 1 offsets");
+    if (could_be_offsets() && lengths_.size() > 1) refuse_to_guess();
+
+    std::string read_as = kind_ == number_kind::offsets
+                              ? fmt::format("{} offsets from {}", format_count(lengths_.size() + 1),
+                                            format_count(first_))
+                              : format_count(lengths_.size(), "length", "lengths");
+    if (headings_ > 0) {
+      read_as += ", after " + format_count(headings_, "heading line", "heading lines");
+    }
+    return {.lengths = std::move(lengths_), .read_as = read_as};
+  }
+
+ private:
+  void take_text(std::string_view line) {
+    const std::string_view text = content_of(line);
+    if (text.empty()) {
+      if (!previous_ && kind_ == number_kind::unstated) take_declaration(line);
+    } else if (!previous_ && is_heading(text)) {
+      if (++headings_ > max_heading_lines) {
+        throw usage_error(fmt::format("still no line is one number; {}", richer_formats));
+      }
+    } else if (is_digit(text.back()) && text.find_first_of(separators) != std::string_view::npos) {
+      throw usage_error(
+          fmt::format("{} has several values, or a separator within one; put one plain number on "
+                      "each line ({})",
+                      quote(text), richer_formats));
+    } else {
+      take_number(text);
+    }
+  }
+
+  void take_declaration(std::string_view comment) {
+    const std::string word = lowercase(trim(comment, " \t#"));
+    if (word == "lengths") kind_ = number_kind::lengths;
+    if (word == "offsets") kind_ = number_kind::offsets;
+  }
+
+  void take_number(std::string_view text) {
+    const std::uint64_t number = parse_count(text);
+    const auto previous = std::exchange(previous_, number);
+    if (!previous) first_ = number;
+    if (previous && number < *previous) has_fallen_ = true;
+
+    if (kind_ != number_kind::offsets) {
+      add_row(number);
+    } else if (previous) {
+      if (has_fallen_) {
+        throw usage_error(fmt::format("offsets never fall, but {} follows {}", number, *previous));
+      }
+      add_row(number - *previous);
+    }
+  }
+
+  void add_row(std::uint64_t length) {
+    if (length > layouts::max_row_length) {
+      throw usage_error(fmt::format("a row of {} elements is past the limit of {}{}",
+                                    format_count(length), format_count(layouts::max_row_length),
+                                    could_be_offsets() ? "; for offsets write offsets:FILE" : ""));
+    }
+    if (lengths_.size() == max_rows_) {
+      throw usage_error(fmt::format("more than {} rows, the most that fit on this machine",
+                                    format_count(max_rows_)));
+    }
+    lengths_.push_back(static_cast<std::uint32_t>(length));
+  }
+
+  [[nodiscard]] bool could_be_offsets() const {
+    return kind_ == number_kind::unstated && first_ == 0 && !has_fallen_;
+  }
+
+  [[noreturn]] static void refuse_to_guess() {
+    throw usage_error(
+        "the numbers start at 0 and never fall, so they could be lengths or offsets; "
+        "write lengths:FILE or offsets:FILE");
+  }
+
+  number_kind kind_;
+  std::size_t max_rows_;
+  std::vector<std::uint32_t> lengths_;
+  std::size_t headings_ = 0;
+  std::uint64_t first_ = 0;
+  std::optional<std::uint64_t> previous_;
+  bool has_fallen_ = false;
+};
+
+/// Calls `take` with each line, ended by LF, CRLF or CR, and adds the line's number to its errors.
+/// Unlike std::getline it holds no more than one block, however long a line is.
+template <class Take>
+void for_each_line(std::istream& in, const Take& take) {
+  constexpr std::size_t block_bytes = std::size_t{1} << 16;
+  std::string block(block_bytes, '\0');
+  std::size_t carried = 0;  // the start of a line that the last block left unfinished
+  std::size_t line_number = 1;
+  char last_ending = '\n';
+  try {
+    while (in) {
+      in.read(&block[carried], static_cast<std::streamsize>(block_bytes - carried));
+      std::string_view rest(block.data(), carried + static_cast<std::size_t>(in.gcount()));
+      while (true) {
+        const std::string_view line(rest.begin(), std::ranges::find_if(rest, is_control));
+        if (line.size() > max_line_bytes) {
+          throw usage_error(fmt::format("longer than the limit of {} bytes; put one number on each",
+                                        format_count(max_line_bytes)));
+        }
+        if (line.size() == rest.size()) break;
+        const char ending = rest[line.size()];
+        if (ending != '\n' && ending != '\r') {
+          throw usage_error(
+              fmt::format("binary or UTF-16 data; save it as UTF-8 text ({})", richer_formats));
+        }
+        if (const bool ends_crlf = line.empty() && last_ending == '\r' && ending == '\n';
+            !ends_crlf) {
+          take(line);
+          ++line_number;
+        }
+        last_ending = ending;
+        rest.remove_prefix(line.size() + 1);
+      }
+      carried = rest.size();
+      std::char_traits<char>::move(block.data(), rest.data(), rest.size());
+    }
+    if (in.bad()) throw usage_error("reading failed");
+    take(std::string_view(block).substr(0, carried));
+  } catch (const usage_error& error) {
+    throw usage_error(fmt::format("line {}: {}", line_number, error.what()));
+  }
+}
+
+}  // namespace
+
+lengths_file read_lengths(std::istream& in, number_kind kind, std::size_t max_rows) {
+  line_reader reader(kind, max_rows);
+  for_each_line(in, [&](std::string_view line) { reader.take(line); });
+  return std::move(reader).finish();
+}
+
+}  // namespace layoutbench

@@ -1,0 +1,221 @@
+#include "benchmarks/input/options.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <functional>
+#include <iostream>
+#include <set>
+
+#include "benchmarks/input/benchmark_flags.hpp"
+#include "benchmarks/input/numbers.hpp"
+#include "benchmarks/input/words.hpp"
+#include "layouts/limits.hpp"
+
+namespace layoutbench {
+namespace {
+
+constexpr const char* summary =
+    "Measures which GPU memory layout suits your nested data, and what it costs to get it there.";
+
+constexpr const char* footer = R"(Shapes:
+  fixed:N  uniform:LO-HI  powerlaw:ALPHA  giant  matrices:HxW
+  FILE  lengths:FILE  offsets:FILE   (one number a line; - is standard input)
+
+Google Benchmark's flags work too, such as --benchmark_filter=REGEX, --benchmark_list_tests,
+--benchmark_repetitions=N and --benchmark_out=FILE.
+
+Examples:
+  layoutbench --quick
+  layoutbench --shape my_lengths.txt --size 256MiB --passes 1000 --json report.json
+  layoutbench --shape matrices:4x4 --rows 1e6 --workloads matvec --peers
+  layoutbench --sweep-length 4,64,1024 --layouts flattened,pitched --recipes tuned
+  layoutbench describe --shape offsets:indptr.txt
+
+Exit status: 0 all is well; 1 a wrong result or a failure while measuring; 2 bad usage or input.)";
+
+constexpr std::size_t max_passes = 1'000'000'000;
+constexpr std::size_t max_threads = 1024;
+constexpr std::size_t max_device = 1023;
+
+using text = const std::string&;
+using value_handler = std::function<void(text)>;
+
+/// Adds an option whose values go to `take` one by one, as typed. CLI11 converts none of them,
+/// since its conversions know neither 1e6 nor our messages.
+CLI::Option* add_value(CLI::App& app, text name, text placeholder, text help,
+                       const value_handler& take) {
+  const CLI::callback_t take_each = [=](const CLI::results_t& values) {
+    for (const auto& value : values) {
+      if (value.empty() || value.starts_with("--")) throw usage_error(name + " needs a value");
+      blaming(name, [&] { take(value); });
+    }
+    return true;
+  };
+  return app.add_option(name, take_each, help)->take_all()->option_text(placeholder);
+}
+
+CLI::Option* add_list(CLI::App& app, text name, text help, const value_handler& take) {
+  return add_value(app, name, "A,B", help, [=](text list) {
+    for (const auto& item : split_list(list)) take(item);
+  });
+}
+
+/// Adds an option that picks one of `known`; `chosen` holds the default.
+void add_choice(CLI::App& app, text name, text help, const names& known, std::string& chosen) {
+  add_value(app, name, "NAME", help + ": " + join(known) + " [" + chosen + "]",
+            [known, &chosen](text value) { chosen = one_of(value, known); });
+}
+
+/// Adds an option that picks several of `known`; `chosen` holds the default.
+void add_selection(CLI::App& app, text name, const names& known, names& chosen) {
+  names choices = known;
+  choices.emplace_back("all");
+  const std::string help = join(known) + " [" + (chosen == known ? "all" : join(chosen)) + "]";
+  add_list(app, name, help, [known, choices, &chosen, typed = names{}](text item) mutable {
+    typed.push_back(one_of(item, choices));
+    chosen = known;
+    if (contains(typed, "all")) return;
+    std::erase_if(chosen, [&](text each) { return !contains(typed, each); });
+  });
+}
+
+std::string parse_device(text value) {
+  if (to_real(value)) return std::to_string(parse_count(value, 0, max_device));
+  if (value == "auto" || value == "cpu") return value;
+  throw usage_error(quote(value) + " is not auto, cpu or a CUDA device's number, such as 0");
+}
+
+void add_data_options(CLI::App& app, const catalog& known, options& asked) {
+  app.option_defaults()->group("Data");
+  add_value(app, "--shape", "SPEC", "the row lengths; repeatable [a suite of six]", [&](text spec) {
+    add_once(asked.shapes, spec);
+  })->allow_extra_args();
+  auto* size = add_value(app, "--size", "SIZE", "data in each shape, such as 256MiB or 1GB",
+                         [&](text value) { asked.size_bytes = parse_size(value); });
+  auto* rows =
+      add_value(app, "--rows", "N", "rows or matrices in each shape, such as 1e6",
+                [&](text value) { asked.rows = parse_count(value, 1, layouts::max_rows); });
+  auto* lengths = add_list(app, "--sweep-length", "adds fixed:N for each length", [&](text value) {
+    asked.sweep_lengths.push_back(parse_count(value, 1, layouts::max_row_length));
+  });
+  auto* sizes = add_list(app, "--sweep-size", "repeats each shape at each size",
+                         [&](text value) { asked.sweep_sizes.push_back(parse_size(value)); });
+  size->excludes(rows);
+  sizes->excludes(size)->excludes(rows)->excludes(lengths);
+  add_choice(app, "--type", "element type", known.types, asked.type);
+  add_choice(app, "--source", "how the host holds the rows", known.sources, asked.source);
+  add_value(app, "--seed", "N", "for generated shapes and data [1]",
+            [&](text value) { asked.seed = parse_count(value); });
+}
+
+void add_case_options(CLI::App& app, const catalog& known, options& asked) {
+  app.option_defaults()->group("Cases");
+  add_selection(app, "--layouts", known.layouts, asked.layouts = known.layouts);
+  add_selection(app, "--recipes", known.recipes, asked.recipes = known.recipes);
+  add_selection(app, "--workloads", known.workloads, asked.workloads = known.workloads);
+  add_selection(app, "--schedules", known.schedules, asked.schedules = {"auto"});
+  add_selection(app, "--phases", known.phases, asked.phases = known.phases);
+  app.add_flag("--peers", asked.peers, "also time CUB, cuSPARSE, cuBLAS and a hand-written upload");
+}
+
+void add_run_options(CLI::App& app, options& asked) {
+  app.option_defaults()->group("Run");
+  add_value(app, "--device", "WHICH", "auto, cpu or a CUDA device's number [auto]",
+            [&](text value) { asked.device = parse_device(value); });
+  add_value(app, "--threads", "N", "host threads [all]", [&](text value) {
+    asked.threads = static_cast<unsigned>(parse_count(value, 0, max_threads));
+  });
+  add_choice(app, "--cache", "the cache before each kernel", {"cold", "warm"}, asked.cache);
+  add_value(app, "--passes", "N", "kernel runs per upload, for the advice [100]",
+            [&](text value) { asked.passes = parse_count(value, 1, max_passes); });
+  auto* quick = app.add_flag("--quick", asked.quick, "a rough answer in seconds");
+  auto* full = app.add_flag("--full", asked.full, "no extrapolation, no modelled placement");
+  quick->excludes(full)->option_text(" ");
+  full->option_text(" ");
+  app.add_flag("--profile", asked.profile, "run each kernel once, marked for Nsight");
+  add_value(app, "--json", "FILE", "write the report there; - is standard output",
+            [&](text path) { asked.json = path; });
+}
+
+[[noreturn]] void refuse_unknown(const CLI::App& app, text argument) {
+  if (!argument.starts_with('-')) {
+    const std::string hint = suggestion(argument, {"describe", "list"});
+    throw usage_error("unexpected " + quote(argument) +
+                      (hint.empty() ? "; a shape follows --shape, and lists take commas" : hint));
+  }
+  names known;
+  for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
+  const std::string name = argument.substr(0, argument.find('='));
+  const std::string hint = suggestion(name, known);
+  throw usage_error("unknown option " + quote(name) + (hint.empty() ? "; see --help" : hint));
+}
+
+std::string shell_quote(text argument) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("%+,-./:=@_").find(static_cast<char>(letter)) != std::string::npos;
+  };
+  if (!argument.empty() && std::ranges::all_of(argument, is_plain)) return argument;
+  std::string quoted = "'";
+  for (const char letter : argument) quoted += letter == '\'' ? R"('\'')" : std::string{letter};
+  return quoted + "'";
+}
+
+void sort_unique(std::vector<std::size_t>& values) {
+  const std::set sorted(values.begin(), values.end());
+  values.assign(sorted.begin(), sorted.end());
+}
+
+}  // namespace
+
+std::optional<options> parse_options(int argc, const char* const* argv, const catalog& known,
+                                     const std::string& version) {
+  options asked;
+  CLI::App app(summary, "layoutbench");
+  app.allow_extras()->fallthrough()->require_subcommand(0, 1)->footer(footer);
+  app.get_formatter()->column_width(22);
+  app.set_version_flag("--version", version);
+  add_data_options(app, known, asked);
+  add_case_options(app, known, asked);
+  add_run_options(app, asked);
+  const auto* describe =
+      app.add_subcommand("describe", "shape statistics and each layout's memory; measures nothing");
+  const auto* list = app.add_subcommand("list", "layouts, recipes, workloads, schedules, devices");
+
+  asked.command_line = "layoutbench";
+  names reversed;  // as CLI11 takes them
+  for (const auto& argument : names(argv + std::min(argc, 1), argv + argc)) {
+    asked.command_line += " " + shell_quote(argument);
+    if (argument.starts_with(benchmark_flag_prefix)) {
+      take_benchmark_flag(argument, asked);
+    } else {
+      reversed.insert(reversed.begin(), argument);
+    }
+  }
+
+  try {
+    app.parse(reversed);
+  } catch (const CLI::CallForVersion&) {
+    std::cout << (version.starts_with("layoutbench") ? "" : "layoutbench ") << version << '\n';
+    return std::nullopt;
+  } catch (const CLI::CallForHelp&) {
+    app.clear();  // or a subcommand would show its own help, which has no options
+    std::cout << app.help();
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw usage_error(error.what());
+  }
+  if (const names unknown = app.remaining(true); !unknown.empty()) refuse_unknown(app, unknown[0]);
+  if (!asked.json.empty() && asked.json == asked.benchmark_out) {
+    throw usage_error("--json and --benchmark_out name the same file");
+  }
+
+  if (describe->parsed()) asked.action = command::describe;
+  if (list->parsed()) asked.action = command::list;
+  sort_unique(asked.sweep_lengths);
+  sort_unique(asked.sweep_sizes);
+  return asked;
+}
+
+}  // namespace layoutbench

@@ -1,0 +1,37 @@
+// Row lengths in any amount, from a distribution or by repeating a list.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "benchmarks/input/shape_spec.hpp"
+
+namespace layoutbench {
+
+using row_lengths = std::vector<std::uint32_t>;
+
+/// A list of lengths, which is never empty, is repeated in order.
+using row_pattern = std::variant<uniform_spec, powerlaw_spec, giant_spec, row_lengths>;
+
+/// How much to make: this many rows or, if that is 0, rows until they hold this many elements.
+struct amount {
+  std::size_t rows = 0;
+  std::size_t elements = 0;
+};
+
+/// In floating point, so that no request can overflow it.
+struct extent {
+  double rows = 0;
+  double elements = 0;
+};
+
+/// About what make_lengths() would make, found without making it. Throws usage_error if the pattern
+/// cannot give that amount.
+extent expected_extent(const row_pattern& pattern, amount wanted);
+
+/// The same lengths for the same seed, whatever the standard library.
+row_lengths make_lengths(const row_pattern& pattern, amount wanted, std::uint64_t seed);
+
+}  // namespace layoutbench

@@ -1,0 +1,106 @@
+#include "benchmarks/input/shape_spec.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <utility>
+
+#include "benchmarks/input/numbers.hpp"
+#include "benchmarks/input/words.hpp"
+#include "benchmarks/output/units.hpp"
+#include "layouts/limits.hpp"
+
+namespace layoutbench {
+namespace {
+
+std::uint32_t parse_length(std::string_view text, std::uint32_t least = 0) {
+  return static_cast<std::uint32_t>(parse_count(text, least, layouts::max_row_length));
+}
+
+std::pair<std::uint32_t, std::uint32_t> parse_pair(std::string_view text, char separator,
+                                                   std::uint32_t least) {
+  const std::size_t middle = lowercase(text).find(separator, 1);  // a leading minus is a sign
+  if (middle == std::string::npos) {
+    throw usage_error(fmt::format("expected two numbers with '{}' between them", separator));
+  }
+  return {parse_length(text.substr(0, middle), least),
+          parse_length(text.substr(middle + 1), least)};
+}
+
+shape_spec parse_fixed(std::string_view text) {
+  const std::uint32_t length = parse_length(text);
+  return uniform_spec{.shortest = length, .longest = length};
+}
+
+shape_spec parse_uniform(std::string_view text) {
+  const auto [shortest, longest] = parse_pair(text, '-', 0);
+  if (shortest > longest) {
+    throw usage_error(fmt::format("the range is reversed; write uniform:{}-{}", longest, shortest));
+  }
+  return uniform_spec{.shortest = shortest, .longest = longest};
+}
+
+shape_spec parse_powerlaw(std::string_view text) {
+  const auto alpha = to_real(text);
+  if (!alpha || *alpha <= 0) throw usage_error(quote(text) + " is not a number above 0");
+  return powerlaw_spec{.alpha = *alpha};
+}
+
+shape_spec parse_giant(std::string_view /*text*/) { return giant_spec{}; }
+
+shape_spec parse_matrices(std::string_view text) {
+  const auto [height, width] = parse_pair(text, 'x', 1);
+  if (std::uint64_t{height} * width > layouts::max_row_length) {
+    throw usage_error(fmt::format("one matrix is past the limit of {} elements",
+                                  format_count(layouts::max_row_length)));
+  }
+  return matrices_spec{.height = height, .width = width};
+}
+
+template <number_kind Kind>
+shape_spec parse_file(std::string_view path) {
+  return file_spec{.path = std::string(path), .kind = Kind};
+}
+
+struct form {
+  std::string_view example;
+  shape_spec (*parse)(std::string_view after_colon);
+};
+
+constexpr auto forms = std::to_array<form>({
+    {"fixed:16", parse_fixed},
+    {"uniform:1-31", parse_uniform},
+    {"powerlaw:1.2", parse_powerlaw},
+    {"giant", parse_giant},
+    {"matrices:4x4", parse_matrices},
+    {"lengths:FILE", parse_file<number_kind::lengths>},
+    {"offsets:FILE", parse_file<number_kind::offsets>},
+});
+
+std::string_view before_colon(std::string_view text) { return text.substr(0, text.find(':')); }
+
+std::string_view after_colon(std::string_view text) {
+  return text.substr(std::min(before_colon(text).size() + 1, text.size()));
+}
+
+}  // namespace
+
+shape_spec parse_shape_spec(std::string_view text) {
+  for (const auto& [example, parse] : forms) {
+    if (before_colon(text) != before_colon(example)) continue;
+    if (after_colon(text).empty() != after_colon(example).empty()) {
+      throw usage_error(fmt::format("write it like {}", example));
+    }
+    return parse(after_colon(text));
+  }
+  return parse_file<number_kind::unstated>(text);
+}
+
+std::string shape_suggestion(std::string_view text) {
+  if (before_colon(text).find_first_of("./") != std::string_view::npos) return "";
+  names known;
+  for (const form& each : forms) known.emplace_back(before_colon(each.example));
+  return suggestion(before_colon(text), known);
+}
+
+}  // namespace layoutbench

@@ -1,0 +1,85 @@
+#include "benchmarks/input/words.hpp"
+
+#include <fmt/core.h>
+
+#include <cctype>
+#include <numeric>
+#include <utility>
+
+namespace layoutbench {
+namespace {
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text, std::string_view ignored) {
+  text.remove_prefix(std::min(text.find_first_not_of(ignored), text.size()));
+  return text.substr(0, text.find_last_not_of(ignored) + 1);
+}
+
+std::string lowercase(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return lower;
+}
+
+names split_list(std::string_view text) {
+  names pieces;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t comma = std::min(text.find(',', start), text.size());
+    pieces.emplace_back(trim(text.substr(start, comma - start)));
+    start = comma + 1;
+  }
+  return pieces;
+}
+
+std::string join(const names& words, std::string_view separator) {
+  std::string text;
+  for (const auto& word : words) {
+    if (&word != &words.front()) text += separator;
+    text += word;
+  }
+  return text;
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  return fmt::format("'{}{}'", text.substr(0, longest), text.size() > longest ? "..." : "");
+}
+
+std::string suggestion(std::string_view typed, const names& known) {
+  const std::string wanted = lowercase(typed);
+  const std::size_t letters = trim(wanted, "-").size();
+  const auto distance = [&](const std::string& name) {
+    const std::size_t edits = edit_distance(wanted, name);
+    const bool abbreviated = letters >= 3 && name.starts_with(wanted);
+    return abbreviated ? std::min<std::size_t>(edits, 1) : edits;
+  };
+  const auto nearest = std::ranges::min_element(known, {}, distance);
+  const std::size_t tolerance = std::min<std::size_t>(letters / 2, 3);
+  if (nearest == known.end() || distance(*nearest) > tolerance) return "";
+  return fmt::format("; did you mean '{}'?", *nearest);
+}
+
+std::string one_of(std::string_view typed, const names& known) {
+  if (contains(known, typed)) return std::string(typed);
+  const std::string hint = suggestion(typed, known);
+  throw usage_error(fmt::format("unknown name {}{} The choices are {}.", quote(typed),
+                                hint.empty() ? "." : hint, join(known)));
+}
+
+}  // namespace layoutbench

@@ -1,0 +1,50 @@
+// Names as people type them, and the messages about those that are wrong.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "benchmarks/input/options.hpp"
+
+namespace layoutbench {
+
+/// Without any of `ignored` at either end.
+std::string_view trim(std::string_view text, std::string_view ignored = " \t");
+
+std::string lowercase(std::string_view text);
+
+/// The trimmed pieces between commas, empty ones too.
+names split_list(std::string_view text);
+
+std::string join(const names& words, std::string_view separator = ", ");
+
+/// In quotes, and cut short if it is long.
+std::string quote(std::string_view text);
+
+inline bool contains(const names& words, std::string_view word) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+/// Appends `word` unless it is already there.
+inline void add_once(names& words, const std::string& word) {
+  if (!contains(words, word)) words.push_back(word);
+}
+
+/// "; did you mean 'flattened'?", or nothing if no known name is close.
+std::string suggestion(std::string_view typed, const names& known);
+
+/// Returns `typed`, or throws a usage_error that suggests a name or lists them all.
+std::string one_of(std::string_view typed, const names& known);
+
+/// Calls `step`, putting `place` before the message of any usage_error from it.
+template <class Step>
+auto blaming(std::string_view place, const Step& step) {
+  try {
+    return step();
+  } catch (const usage_error& error) {
+    throw usage_error(std::string(place) + ": " + error.what());
+  }
+}
+
+}  // namespace layoutbench

@@ -1,0 +1,44 @@
+// A shape's results, sorted by the layout and recipe that they belong to.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "benchmarks/output/report.hpp"
+
+namespace layoutbench {
+
+/// All that was measured of one layout and recipe on one shape. Points into the report.
+struct case_results : candidate {
+  std::vector<const result*> results;
+
+  [[nodiscard]] bool has(outcome status) const;
+
+  /// A phase other than a kernel, as a first or a later call. A phase that is listed only once
+  /// serves as both. Null unless it is ok.
+  [[nodiscard]] const result* phase(phase_kind kind, bool first_call) const;
+
+  /// The workload under `auto` or no schedule, or else under the fastest. Null unless one is ok.
+  [[nodiscard]] const result* kernel(std::string_view workload) const;
+
+  /// 0 if no result states it.
+  [[nodiscard]] std::size_t device_bytes() const;
+};
+
+/// In the order of their first results.
+std::vector<case_results> cases_of(const report& run, std::string_view shape);
+
+/// The workloads that have an ok result on the shape, in the order of their first results.
+names workloads_of(const std::vector<case_results>& cases);
+
+inline bool same_choice(const candidate& a, const candidate& b) {
+  return a.layout == b.layout && a.recipe == b.recipe;
+}
+
+/// "flattened (tuned)".
+inline std::string label(const candidate& choice) {
+  return choice.layout + " (" + choice.recipe + ")";
+}
+
+}  // namespace layoutbench

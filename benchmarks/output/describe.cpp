@@ -1,0 +1,121 @@
+#include "benchmarks/output/describe.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <ostream>
+#include <utility>
+
+#include "benchmarks/input/words.hpp"
+#include "benchmarks/output/text.hpp"
+#include "benchmarks/output/units.hpp"
+
+namespace layoutbench {
+namespace {
+
+double share(std::size_t part, std::size_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+text_table quantile_table(const shape& data) {
+  constexpr auto quantiles = std::to_array<std::pair<const char*, std::size_t>>(
+      {{"25%", 250}, {"median", 500}, {"75%", 750}, {"90%", 900}, {"99%", 990}, {"99.9%", 999}});
+  names headings{"", "elements", "mean", "min"};
+  names cells{"lengths", format_count(data.elements),
+              fmt::format("{:.2f}", share(data.elements, data.rows)),
+              format_count(data.min_length)};
+  // Each search leaves the longer rows after it, so the next looks only at those.
+  auto lengths = data.lengths;
+  auto searched = lengths.begin();
+  for (const auto& [name, per_mille] : quantiles) {
+    const auto rank = static_cast<std::ptrdiff_t>(((data.rows * per_mille) - 1) / 1000);
+    std::nth_element(searched, lengths.begin() + rank, lengths.end());
+    searched = lengths.begin() + rank;
+    headings.emplace_back(name);
+    cells.push_back(format_count(*searched));
+  }
+  headings.emplace_back("max");
+  cells.push_back(format_count(data.max_length));
+  return {.rows = {headings, cells}};
+}
+
+/// Lengths by powers of two: 0, 1, 2-3, 4-7 and so on.
+text_table histogram(const shape& data) {
+  struct bin {
+    std::size_t rows = 0;
+    std::size_t elements = 0;
+  };
+  std::array<bin, 33> bins{};
+  for (const std::uint32_t length : data.lengths) {
+    bin& into = bins[static_cast<std::size_t>(std::bit_width(length))];
+    ++into.rows;
+    into.elements += length;
+  }
+  constexpr std::size_t bar_width = 30;
+  const std::size_t fullest = std::ranges::max(bins, {}, &bin::rows).rows;
+  text_table table{.rows = {{"length", "", "rows", "of rows", "of data"}}, .left_columns = 2};
+  for (std::size_t bits = 0; bits < bins.size(); ++bits) {
+    const auto [rows, elements] = bins[bits];
+    if (rows == 0) continue;
+    const std::size_t end = std::size_t{1} << bits;
+    const std::size_t low = std::max(end / 2, data.min_length);
+    const std::size_t high = std::min(end - 1, data.max_length);
+    table.rows.push_back({format_count(low) + (low == high ? "" : "-" + format_count(high)),
+                          std::string(rows * bar_width / fullest, '#'), format_count(rows),
+                          fmt::format("{:.1f}%", 100 * share(rows, data.rows)),
+                          fmt::format("{:.1f}%", 100 * share(elements, data.elements))});
+  }
+  return table;
+}
+
+void print_memory(std::ostream& out, const shape& data, const std::vector<layout_memory>& memory) {
+  text_table table{.rows = {{"layout", "recipe", "memory", "of the data"}}, .left_columns = 2};
+  names refusals;
+  for (const auto& [layout, recipe, bytes, refusal] : memory) {
+    if (refusal.empty()) {
+      table.rows.push_back(
+          {layout, recipe, format_bytes(bytes),
+           data.payload_bytes > 0 ? format_ratio(share(bytes, data.payload_bytes)) : ""});
+    } else {
+      table.rows.push_back({layout, recipe, "-", ""});
+      add_once(refusals, fmt::format("{} cannot hold it: {}", layout, refusal));
+    }
+  }
+  table.print(out);
+  for (const std::string& line : refusals) print_wrapped(out, line);
+}
+
+}  // namespace
+
+void print_description(std::ostream& out, const shape& data,
+                       const std::vector<layout_memory>& memory) {
+  print_shape_heading(out, data);
+  out << '\n';
+  if (data.min_length < data.max_length) {
+    for (const text_table& table : {quantile_table(data), histogram(data)}) {
+      table.print(out);
+      out << '\n';
+    }
+  }
+  print_memory(out, data, memory);
+  out << '\n';
+}
+
+void print_catalog(std::ostream& out, const catalog& known, const names& devices) {
+  const auto print = [&](std::string_view heading, const std::string& text) {
+    out << fmt::format("{:<11}{}\n", heading, text);
+  };
+  print("layouts", join(known.layouts));
+  print("recipes", join(known.recipes));
+  print("workloads", join(known.workloads));
+  print("schedules", join(known.schedules));
+  print("types", join(known.types));
+  print("sources", join(known.sources));
+  print("phases", join(known.phases));
+  for (const std::string& device : devices)
+    print(&device == &devices.front() ? "devices" : "", device);
+}
+
+}  // namespace layoutbench

@@ -1,0 +1,89 @@
+#include "benchmarks/output/prediction.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace layoutbench {
+namespace {
+
+// Separate runs differ by about this much, however well the samples of one run agree.
+constexpr double kernel_noise_floor = 0.01;
+constexpr double host_noise_floor = 0.05;
+// For a part with too few samples to tell, and the least for one that was scaled up.
+constexpr double assumed_noise = 0.10;
+
+double relative_noise(const result& part) {
+  double floor = part.phase == phase_kind::kernel ? kernel_noise_floor : host_noise_floor;
+  if (part.extrapolated) floor = assumed_noise;
+  return std::max(part.time.noise.value_or(assumed_noise), floor);
+}
+
+}  // namespace
+
+std::optional<prediction> predict(const case_results& measured, std::string_view workload,
+                                  std::size_t passes) {
+  const result* kernel = measured.kernel(workload);
+  if (kernel == nullptr || !kernel->verified || measured.has(outcome::failed)) return std::nullopt;
+
+  prediction whole;
+  static_cast<candidate&>(whole) = measured;
+  whole.device_bytes = measured.device_bytes();
+  whole.modelled_placement = kernel->modelled_placement;
+
+  bool is_complete = true;
+  const auto seconds = [&](phase_kind kind, bool first_call) {
+    const result* part = measured.phase(kind, first_call);
+    if (part == nullptr || !part->verified) is_complete = false;
+    return is_complete ? part->time.median_s : 0;
+  };
+  // The parts are measured apart, so their errors add in quadrature.
+  const auto add = [&](double part_s, double noise) {
+    whole.total_s += part_s;
+    whole.noise_s = std::hypot(whole.noise_s, part_s * noise);
+    return part_s;
+  };
+  const auto add_phase = [&](phase_kind kind, bool first_call) {
+    const double part_s = seconds(kind, first_call);
+    if (!is_complete) return 0.0;
+    const result& part = *measured.phase(kind, first_call);
+    whole.extrapolated |= part.extrapolated;
+    return add(part_s, relative_noise(part));
+  };
+
+  whole.later_pass_s = kernel->later_pass_s.value_or(kernel->time.median_s);
+  whole.pass_noise_s = whole.later_pass_s * relative_noise(*kernel);
+  whole.allocate_s = add_phase(phase_kind::allocate, true);
+  whole.upload_s = add_phase(phase_kind::upload, true);
+  whole.kernels_s = add(kernel->first_pass_s.value_or(kernel->time.median_s) +
+                            (static_cast<double>(passes - 1) * whole.later_pass_s),
+                        relative_noise(*kernel));
+  // The upload has set up the staging, so the download is a later call.
+  whole.download_s = kernel->in_place ? add_phase(phase_kind::download, false)
+                                      : add(kernel->output_s.value_or(0), host_noise_floor);
+  whole.free_s = add_phase(phase_kind::free, true);
+  whole.repeated_s = whole.allocate_s + seconds(phase_kind::upload, false) + whole.kernels_s +
+                     whole.download_s + seconds(phase_kind::free, false);
+  return is_complete ? std::optional(whole) : std::nullopt;
+}
+
+bool is_tie(const life& a, const life& b) {
+  return std::abs(a.total_s - b.total_s) <= std::hypot(a.noise_s, b.noise_s);
+}
+
+std::optional<std::size_t> overtakes_at(const prediction& rival, const prediction& leader,
+                                        std::size_t passes) {
+  const double gain_s = leader.later_pass_s - rival.later_pass_s;
+  const double gain_noise_s = std::hypot(leader.pass_noise_s, rival.pass_noise_s);
+  if (gain_s <= gain_noise_s) return std::nullopt;
+
+  // A rival that is ahead already, but within noise, wins once its lead has outgrown the noise.
+  const double behind_s = rival.total_s - leader.total_s;
+  const double further = behind_s >= 0 ? behind_s / gain_s
+                                       : (std::hypot(leader.noise_s, rival.noise_s) + behind_s) /
+                                             (gain_s - gain_noise_s);
+  constexpr double never = 1e15;
+  if (further >= never) return std::nullopt;
+  return passes + static_cast<std::size_t>(std::max(further, 0.0)) + 1;
+}
+
+}  // namespace layoutbench

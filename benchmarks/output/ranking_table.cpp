@@ -1,0 +1,230 @@
+#include "benchmarks/output/ranking_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <utility>
+
+#include "benchmarks/input/words.hpp"
+#include "benchmarks/output/units.hpp"
+
+namespace layoutbench {
+namespace {
+
+constexpr char extrapolated_mark = '*';
+constexpr char modelled_mark = '~';
+constexpr char throttled_mark = '!';
+constexpr char busy_mark = '?';
+
+std::string marks(const measurement& taken) {
+  std::string text;
+  if (taken.throttled_samples > 0) text += throttled_mark;
+  if (taken.device_busy) text += busy_mark;
+  return text;
+}
+
+std::string marks(const result& ours) {
+  return marks(static_cast<const measurement&>(ours)) +
+         std::string(ours.extrapolated ? 1 : 0, extrapolated_mark);
+}
+
+/// Modelled placement concerns all of a case's kernels, so it is marked once, on the recipe.
+std::string recipe_cell(const case_results& row) {
+  const bool modelled = std::ranges::any_of(row.results, &result::modelled_placement);
+  return row.recipe + std::string(modelled ? 1 : 0, modelled_mark);
+}
+
+std::string percent(const std::optional<double>& fraction) {
+  return fraction ? fmt::format("{:.0f}%", *fraction * 100) : "";
+}
+
+/// A time or, for the random reads, what one read costs.
+std::string cell(const result* taken) {
+  if (taken == nullptr) return "";
+  const double seconds = taken->time.median_s;
+  if (!taken->reads) return format_seconds(seconds) + marks(*taken);
+  const auto reads = static_cast<double>(*taken->reads);
+  const bool is_latency = taken->workload == "chase";
+  return (is_latency ? format_seconds(seconds / reads) : format_frequency(reads / seconds)) +
+         marks(*taken);
+}
+
+bool is_rankable(const case_results& row) {
+  return row.has(outcome::ok) && !row.has(outcome::failed);
+}
+
+const life* life_of(const candidate& row, const std::vector<life>& lives) {
+  const auto found =
+      std::ranges::find_if(lives, [&](const life& each) { return same_choice(each, row); });
+  return found == lives.end() ? nullptr : &*found;
+}
+
+/// By whole life; cases without one follow, by the leading kernel and then by the upload.
+std::vector<case_results> ranked(std::vector<case_results> rows, const std::vector<life>& lives,
+                                 const std::string& leader) {
+  static constexpr double missing = std::numeric_limits<double>::infinity();
+  const auto seconds = [](const result* taken) {
+    return taken != nullptr ? taken->time.median_s : missing;
+  };
+  std::erase_if(rows, [](const case_results& row) { return !is_rankable(row); });
+  std::ranges::stable_sort(rows, {}, [&](const case_results& row) {
+    const life* whole = life_of(row, lives);
+    return std::array{whole != nullptr ? whole->total_s : missing,
+                      leader.empty() ? missing : seconds(row.kernel(leader)),
+                      seconds(row.phase(phase_kind::upload, false))};
+  });
+  return rows;
+}
+
+/// What a ranking gives up, in this order, to fit the page.
+enum class squeeze : std::uint8_t { nothing, spaces, life, other_percentages };
+
+text_table build_ranking(const std::vector<case_results>& rows, const std::vector<life>& lives,
+                         const names& workloads, squeeze level) {
+  const std::string leader = leading_workload(workloads);
+  text_table table{
+      .rows = {{"layout", "recipe", "life", "memory", "alloc", "upload", "1st up", "down", "free"}},
+      .left_columns = 2,
+      .gap = level == squeeze::nothing ? 2U : 1U};
+  for (const auto& workload : workloads) table.rows[0].insert(table.rows[0].end(), {workload, ""});
+
+  for (const case_results& row : rows) {
+    const life* whole = level < squeeze::life ? life_of(row, lives) : nullptr;
+    names cells{row.layout,
+                recipe_cell(row),
+                whole == nullptr ? ""
+                                 : format_seconds(whole->total_s) +
+                                       std::string(whole->extrapolated ? 1 : 0, extrapolated_mark),
+                row.device_bytes() > 0 ? format_bytes(row.device_bytes()) : "",
+                cell(row.phase(phase_kind::allocate, false)),
+                cell(row.phase(phase_kind::upload, false)),
+                cell(row.phase(phase_kind::upload, true)),
+                cell(row.phase(phase_kind::download, false)),
+                cell(row.phase(phase_kind::free, false))};
+    for (const std::string& workload : workloads) {
+      const result* kernel = row.kernel(workload);
+      const bool with_percent = level < squeeze::other_percentages || workload == leader;
+      cells.push_back(cell(kernel));
+      cells.push_back(kernel != nullptr && with_percent ? percent(kernel->fraction_of_limit) : "");
+    }
+    if (level >= squeeze::spaces) {
+      for (std::string& text : cells) std::erase(text, ' ');
+    }
+    table.rows.push_back(std::move(cells));
+  }
+  return table;
+}
+
+bool is_scheduled(const result& taken) {
+  return taken.status == outcome::ok && !taken.schedule.empty();
+}
+
+/// One cell for each schedule; nothing if fewer than two ran.
+names schedule_cells(const case_results& row, const std::string& workload, const names& schedules) {
+  names cells(schedules.size() + 1);
+  int count = 0;
+  for (const result* taken : row.results) {
+    if (!is_scheduled(*taken) || taken->workload != workload) continue;
+    const auto column = std::ranges::find(schedules, taken->schedule) - schedules.begin();
+    cells[static_cast<std::size_t>(column)] = cell(taken);
+    if (taken->schedule == "auto") cells.back() = taken->chosen_schedule;
+    ++count;
+  }
+  return count > 1 ? cells : names{};
+}
+
+}  // namespace
+
+std::string leading_workload(const names& workloads) {
+  for (const char* preferred : {"matvec", "reduce"}) {
+    if (contains(workloads, preferred)) return preferred;
+  }
+  return workloads.empty() ? "" : workloads.front();
+}
+
+text_table ranking_table(const std::vector<case_results>& cases, const std::vector<life>& lives) {
+  const names workloads = workloads_of(cases);
+  const auto rows = ranked(cases, lives, leading_workload(workloads));
+  for (const squeeze level : {squeeze::nothing, squeeze::spaces, squeeze::life}) {
+    text_table table = build_ranking(rows, lives, workloads, level);
+    if (table.width() <= page_width) return table;
+  }
+  return build_ranking(rows, lives, workloads, squeeze::other_percentages);
+}
+
+text_table schedule_table(const std::vector<case_results>& cases) {
+  names schedules;
+  for (const case_results& row : cases) {
+    for (const result* taken : row.results) {
+      if (is_scheduled(*taken)) add_once(schedules, taken->schedule);
+    }
+  }
+  text_table table{.rows = {{"workload", "layout", "recipe"}}, .left_columns = 3};
+  table.rows[0].insert(table.rows[0].end(), schedules.begin(), schedules.end());
+  table.rows[0].emplace_back("auto is");
+
+  for (const std::string& workload : workloads_of(cases)) {
+    for (const case_results& row : cases) {
+      names cells = schedule_cells(row, workload, schedules);
+      if (cells.empty() || !is_rankable(row)) continue;
+      // Recipes that place the data alike share their kernel times, and so one row.
+      cells.insert(cells.begin(), {workload, row.layout, table.rows.back()[2]});
+      if (cells == table.rows.back()) {
+        table.rows.back()[2] = "both";
+      } else {
+        cells[2] = recipe_cell(row);
+        table.rows.push_back(std::move(cells));
+      }
+    }
+  }
+  return table;
+}
+
+text_table peer_table(const std::vector<case_results>& cases, const std::vector<peer>& peers) {
+  text_table table{.rows = {{"peer", "job", "time", "of limit", "packing", "our best", "by"}},
+                   .left_columns = 2};
+  for (const peer& theirs : peers) {
+    if (theirs.status != outcome::ok) continue;
+    const bool is_kernel = theirs.phase == phase_kind::kernel;
+    const result* best = nullptr;
+    for (const case_results& row : cases) {
+      const result* ours = is_kernel ? row.kernel(theirs.workload) : row.phase(theirs.phase, false);
+      if (ours == nullptr || !is_rankable(row)) continue;
+      if (best == nullptr || ours->time.median_s < best->time.median_s) best = ours;
+    }
+    table.rows.push_back({theirs.name, is_kernel ? theirs.workload : to_string(theirs.phase),
+                          format_seconds(theirs.time.median_s) + marks(theirs),
+                          percent(theirs.fraction_of_limit),
+                          theirs.pack_gbps ? format_rate(*theirs.pack_gbps * 1e9) : "", cell(best),
+                          best != nullptr ? label({best->layout, best->recipe}) : ""});
+  }
+  return table;
+}
+
+names legend(const report& run) {
+  constexpr auto meanings = std::to_array<std::pair<char, std::string_view>>({
+      {extrapolated_mark,
+       "extrapolated: timed on some of the records and scaled; --full times all"},
+      {modelled_mark,
+       "modelled placement: the kernels ran on one slab, spaced like the real "
+       "allocations; --full makes those"},
+      {throttled_mark, "throttled: some samples ran at a lowered clock"},
+      {busy_mark, "busy: other work was seen on the device"},
+  });
+  std::string used;
+  for (const result& ours : run.results) {
+    used += marks(ours);
+    if (ours.modelled_placement) used += modelled_mark;
+  }
+  for (const peer& theirs : run.peers) used += marks(theirs);
+
+  names lines;
+  for (const auto& [mark, meaning] : meanings) {
+    if (used.find(mark) != std::string::npos) lines.push_back(fmt::format("{} {}", mark, meaning));
+  }
+  return lines;
+}
+
+}  // namespace layoutbench

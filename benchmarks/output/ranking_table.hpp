@@ -1,0 +1,28 @@
+// The tables of one shape's measurements.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "benchmarks/output/cases.hpp"
+#include "benchmarks/output/text.hpp"
+
+namespace layoutbench {
+
+/// The workload that a shape is ranked by: matvec, or else reduce, or else the first.
+std::string leading_workload(const names& workloads);
+
+/// A row for each case that has a measurement and no failure, best first. `lives` is the advice's
+/// ranking for the leading workload, and may be empty.
+text_table ranking_table(const std::vector<case_results>& cases, const std::vector<life>& lives);
+
+/// Each kernel under each schedule. It has no rows unless there are several schedules.
+text_table schedule_table(const std::vector<case_results>& cases);
+
+/// Each of the shape's peers that ran, beside our fastest result for the same job.
+text_table peer_table(const std::vector<case_results>& cases, const std::vector<peer>& peers);
+
+/// A line for each mark that these tables put on the report's results.
+names legend(const report& run);
+
+}  // namespace layoutbench

@@ -1,0 +1,177 @@
+#include "benchmarks/output/tables.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ostream>
+#include <sstream>
+
+#include "benchmarks/input/words.hpp"
+#include "benchmarks/output/ranking_table.hpp"
+#include "benchmarks/output/units.hpp"
+
+namespace layoutbench {
+namespace {
+
+void print_device(std::ostream& out, const report& run) {
+  const run_context& context = run.context;
+  out << fmt::format("Device: {} [{}], {}\n", context.device, context.backend,
+                     format_count(context.host_threads, "host thread", "host threads"));
+  names ceilings;
+  const auto add = [&](std::string_view name, const std::optional<double>& gbps) {
+    if (gbps) ceilings.push_back(fmt::format("{} {}", name, format_rate(*gbps * 1e9)));
+  };
+  add("read", run.ceilings.device_read_gbps);
+  add("copy", run.ceilings.device_copy_gbps);
+  add("upload", run.ceilings.upload_gbps);
+  add("download", run.ceilings.download_gbps);
+  if (!ceilings.empty()) out << "Limits: " << join(ceilings) << '\n';
+  if (!run.complete) out << "The run is incomplete: this is what it had measured.\n";
+}
+
+void print_legend(std::ostream& out, const report& run) {
+  if (run.results.empty()) return;
+  print_wrapped(
+      out,
+      "Times are medians, and % is of the limit. A first upload also sets up its staging. "
+      "gather is in reads a second; chase is the time of one read.",
+      0);
+  for (const std::string& line : legend(run)) print_wrapped(out, line);
+}
+
+std::string job_name(const measurement& taken) {
+  return taken.phase == phase_kind::kernel ? taken.workload : to_string(taken.phase);
+}
+
+/// Everything that was skipped, or that failed, for one reason.
+struct problem {
+  outcome status = outcome::skipped;
+  std::string reason;
+  names subjects;
+  names jobs;  // empty if the subjects were skipped altogether
+};
+
+/// Names a layout alone where all of its recipes have the problem.
+std::string subject_name(const std::vector<case_results>& cases, const result& taken) {
+  const auto shares_it = [&](const case_results& other) {
+    return other.layout != taken.layout ||
+           std::ranges::any_of(other.results, [&](const result* each) {
+             return each->status == taken.status && each->reason == taken.reason;
+           });
+  };
+  return std::ranges::all_of(cases, shares_it) ? taken.layout : label({taken.layout, taken.recipe});
+}
+
+void print_problems(std::ostream& out, const std::vector<case_results>& cases,
+                    const std::vector<peer>& peers) {
+  std::vector<problem> problems;
+  const auto add = [&](const measurement& taken, const std::string& subject,
+                       const std::string& job) {
+    auto found = std::ranges::find_if(problems, [&](const problem& each) {
+      return each.status == taken.status && each.reason == taken.reason;
+    });
+    if (found == problems.end())
+      found = problems.insert(found, {taken.status, taken.reason, {}, {}});
+    add_once(found->subjects, subject);
+    if (!job.empty()) add_once(found->jobs, job);
+  };
+  for (const case_results& each : cases) {
+    const bool ran = each.has(outcome::ok) || each.has(outcome::failed);
+    for (const result* taken : each.results) {
+      if (taken->status == outcome::ok) continue;
+      std::string job = job_name(*taken);
+      if (!taken->schedule.empty() && taken->schedule != "auto") job += "/" + taken->schedule;
+      add(*taken, subject_name(cases, *taken), ran ? job : "");
+    }
+  }
+  for (const peer& theirs : peers) {
+    if (theirs.status != outcome::ok) add(theirs, theirs.name, job_name(theirs));
+  }
+  for (const auto& [status, reason, subjects, jobs] : problems) {
+    print_wrapped(out,
+                  fmt::format("{} {}{}: {}", status == outcome::failed ? "FAILED" : "Skipped",
+                              jobs.empty() ? "" : join(jobs) + " on ", join(subjects), reason));
+  }
+}
+
+std::string measured_note(const recommendation& advice) {
+  return advice.measured_s ? "; measured " + format_seconds(*advice.measured_s) : "";
+}
+
+std::string one_line(const recommendation& advice) {
+  const auto winner = std::ranges::find_if(
+      advice.ranking, [&](const life& each) { return same_choice(each, advice); });
+  const bool extrapolated = winner != advice.ranking.end() && winner->extrapolated;
+  std::string line = fmt::format("For {}: {}, {}{}{}", advice.workload, label(advice),
+                                 format_seconds(advice.predicted_s),
+                                 extrapolated ? " (extrapolated)" : "", measured_note(advice));
+  if (!advice.ties.empty()) {
+    line += "; a tie with " + format_count(advice.ties.size(), "other", "others");
+  }
+  if (advice.break_even) {
+    line += fmt::format("; {} from {} passes", label(*advice.break_even),
+                        format_count(advice.break_even->passes));
+  }
+  return line + ".";
+}
+
+void print_advice(std::ostream& out, const recommendation& leading,
+                  const std::vector<const recommendation*>& all) {
+  out << '\n';
+  for (const std::string& line : leading.lines) {
+    const bool is_checked = &line == &leading.lines.front() && leading.measured_s;
+    print_wrapped(out, is_checked ? fmt::format("{} Measured for real: {}.", line,
+                                                format_seconds(*leading.measured_s))
+                                  : line);
+  }
+  for (const recommendation* other : all) {
+    if (other != &leading) print_wrapped(out, one_line(*other));
+  }
+  if (leading.code.empty()) return;
+  out << '\n';
+  std::istringstream code(leading.code);
+  for (std::string line; std::getline(code, line);) {
+    out << (line.empty() ? "" : "    ") << line << '\n';
+  }
+}
+
+void print_shape(std::ostream& out, const report& run, const shape_summary& data) {
+  const auto cases = cases_of(run, data.name);
+  std::vector<peer> peers = run.peers;
+  std::erase_if(peers, [&](const peer& each) { return each.shape != data.name; });
+  if (cases.empty() && peers.empty()) return;
+
+  const std::string leader = leading_workload(workloads_of(cases));
+  std::vector<const recommendation*> advice;
+  const recommendation* leading = nullptr;
+  for (const recommendation& each : run.advice) {
+    if (each.shape != data.name) continue;
+    advice.push_back(&each);
+    if (leading == nullptr || each.workload == leader) leading = &each;
+  }
+
+  out << '\n';
+  print_shape_heading(out, data);
+  if (leading != nullptr) {
+    print_wrapped(out,
+                  fmt::format("Ranked by whole life: allocate, upload, {} of {}, download, free.",
+                              format_count(leading->passes, "pass", "passes"), leading->workload));
+  }
+  ranking_table(cases, leading != nullptr ? leading->ranking : std::vector<life>{}).print(out);
+  print_problems(out, cases, peers);
+  for (const text_table& table : {schedule_table(cases), peer_table(cases, peers)}) {
+    if (table.rows.size() > 1) out << '\n';
+    table.print(out);
+  }
+  if (leading != nullptr) print_advice(out, *leading, advice);
+}
+
+}  // namespace
+
+void print_report(std::ostream& out, const report& run) {
+  print_device(out, run);
+  print_legend(out, run);
+  for (const shape_summary& data : run.shapes) print_shape(out, run, data);
+}
+
+}  // namespace layoutbench

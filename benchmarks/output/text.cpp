@@ -1,0 +1,63 @@
+#include "benchmarks/output/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "benchmarks/output/units.hpp"
+
+namespace layoutbench {
+namespace {
+
+names render(const text_table& table) {
+  names lines(table.rows.size());
+  for (std::size_t column = 0; column < table.rows.front().size(); ++column) {
+    const auto cell_size = [&](const names& row) { return row[column].size(); };
+    if (std::none_of(table.rows.begin() + 1, table.rows.end(), cell_size)) continue;
+    const std::size_t width = cell_size(*std::ranges::max_element(table.rows, {}, cell_size));
+    for (std::size_t row = 0; row < lines.size(); ++row) {
+      const std::string& cell = table.rows[row][column];
+      const std::string padding(width - cell.size(), ' ');
+      lines[row].append(column == 0 ? 2 : table.gap, ' ');
+      lines[row] += column < table.left_columns ? cell + padding : padding + cell;
+    }
+  }
+  for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
+  return lines;
+}
+
+}  // namespace
+
+std::size_t text_table::width() const {
+  return std::ranges::max(render(*this), {}, &std::string::size).size();
+}
+
+void text_table::print(std::ostream& out) const {
+  if (rows.size() < 2) return;
+  for (const std::string& line : render(*this)) out << line << '\n';
+}
+
+void print_wrapped(std::ostream& out, std::string_view text, std::size_t indent) {
+  for (std::size_t margin = indent; !text.empty(); margin = indent + 2) {
+    std::size_t end = text.size();
+    if (margin + end > page_width) end = std::min(text.rfind(' ', page_width - margin), end);
+    out << std::string(margin, ' ') << text.substr(0, end) << '\n';
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+}
+
+void print_shape_heading(std::ostream& out, const shape_summary& data) {
+  std::string rows = format_count(data.rows, "row", "rows") + " of ";
+  if (data.min_length < data.max_length) rows += format_count(data.min_length) + " to ";
+  rows += format_count(data.max_length, "element", "elements");
+  if (data.height > 0) {
+    rows = fmt::format("{} of {}x{}", format_count(data.rows, "matrix", "matrices"), data.height,
+                       data.width);
+  }
+  if (data.empty_rows > 0) rows += fmt::format(" ({} empty)", format_count(data.empty_rows));
+  out << fmt::format("== {}: {}, {}\n", data.name, rows, format_bytes(data.payload_bytes));
+  if (!data.read_as.empty()) print_wrapped(out, "Read as " + data.read_as + ".");
+}
+
+}  // namespace layoutbench

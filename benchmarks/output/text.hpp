@@ -1,0 +1,35 @@
+// Laying text out for a terminal.
+#pragma once
+
+#include <cstddef>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "benchmarks/input/shapes.hpp"
+
+namespace layoutbench {
+
+/// Output aims to stay within this many columns.
+inline constexpr std::size_t page_width = 116;
+
+/// Rows of cells, indented and aligned. A column that is empty below its heading is left out.
+struct text_table {
+  std::vector<names> rows;       // the headings first; all of the same size
+  std::size_t left_columns = 1;  // these first ones align left, the rest right
+  std::size_t gap = 2;
+
+  [[nodiscard]] std::size_t width() const;
+
+  /// Prints nothing if there are only headings.
+  void print(std::ostream& out) const;
+};
+
+/// Breaks `text` at spaces to fit the page, indenting the further lines a little more.
+void print_wrapped(std::ostream& out, std::string_view text, std::size_t indent = 2);
+
+/// The shape's name and size, and how its file was read.
+void print_shape_heading(std::ostream& out, const shape_summary& data);
+
+}  // namespace layoutbench
