@@ -179,6 +179,11 @@ class Report:
     peers: list[Peer]
     advice: list[Advice]
 
+    @property
+    def layouts(self) -> set[str]:
+        lives = [life for advice in self.advice for life in advice.ranking]
+        return {each.layout for each in self.results + lives}
+
     def results_of(self, shape: Shape) -> list[Result]:
         return [result for result in self.results if result.shape == shape.name]
 
@@ -204,10 +209,14 @@ def load_report(path: Path) -> Report:
             f"{path} has schema version {document['schema_version']!r} and these scripts read "
             f"version {SCHEMA_VERSION}: use the scripts of the layoutbench that wrote it"
         )
-    report: Report = _convert(document, Report, f"{path} is not a valid report: $")
+    invalid = f"{path} is not a valid report: $"
+    report: Report = _convert(document, Report, invalid)
     named = {item.shape for item in report.results + report.peers}
     if unlisted := named - {shape.name for shape in report.shapes}:
-        raise InputError(f"{path} is not a valid report: $.shapes lacks {min(unlisted)!r}")
+        raise InputError(f"{invalid}.shapes lacks {min(unlisted)!r}")
+    for index, advice in enumerate(report.advice):
+        if advice.candidate not in [life.candidate for life in advice.ranking]:
+            raise InputError(f"{invalid}.advice[{index}].ranking lacks {advice.name}")
     return report
 
 

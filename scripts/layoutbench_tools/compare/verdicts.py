@@ -70,7 +70,8 @@ def judge(pairs: list[Pair], tolerance: Tolerance, kernels_on_host: bool) -> lis
 
 
 def _log_ratio(old: Result, new: Result) -> float:
-    assert old.median_s and new.median_s
+    assert old.median_s
+    assert new.median_s
     return math.log(new.median_s / old.median_s)
 
 
@@ -88,14 +89,14 @@ def _scatter(group: list[tuple[Result, Result]], alpha: float) -> float:
 def _compare(
     old: Result, new: Result, tolerance: Tolerance, scatter: float, alpha: float
 ) -> Comparison:
-    assert old.median_s and new.median_s
+    assert old.median_s
     if new.phase == "kernel":
         allowed = max(tolerance.kernel_drift, KERNEL_JITTER_S / old.median_s)
     else:
         allowed = max(tolerance.host_drift, HOST_JITTER_S / old.median_s)
     drift = max(math.log1p(allowed), scatter)
     verdict = _verdict(old, new, drift, math.log1p(tolerance.threshold), alpha)
-    change = new.median_s / old.median_s - 1
+    change = math.expm1(_log_ratio(old, new))
     notable = verdict is not Verdict.SAME and abs(_log_ratio(old, new)) > drift
     regression = verdict is Verdict.SLOWER and change > tolerance.threshold
     return Comparison(Pair(old, new), verdict, change, notable, regression)

@@ -1,5 +1,6 @@
 """Matrices and NumPy's files."""
 
+import io
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from .values import choose_column, from_numbers
 
 
 def read_matrix_market(request: Request) -> Reading:
-    return _entries_per_row(scipy.io.mmread(request.file))
+    return _entries_per_row(scipy.io.mmread(io.BytesIO(request.text().encode())))
 
 
 def read_npy(request: Request) -> Reading:
@@ -20,7 +21,7 @@ def read_npy(request: Request) -> Reading:
 
 
 def read_npz(request: Request) -> Reading:
-    with np.lib.npyio.NpzFile(request.file) as archive:
+    with request.file.open("rb") as stream, np.lib.npyio.NpzFile(stream) as archive:
         if "format" in archive and request.column is None:
             return _entries_per_row(scipy.sparse.load_npz(request.file))
         return from_numbers(archive[choose_column(archive.files, request.column)], request.meaning)

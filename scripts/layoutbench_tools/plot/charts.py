@@ -24,7 +24,7 @@ class Datum:
 class Scale:
     title: str
     format: Callable[[float], str]
-    log_base: int | None = None
+    log_base: int | None = None  # bars use it only if their lengths differ more than that
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Lines:
     x: Scale
     y: Scale
     series: dict[Candidate, dict[float, Datum]]
-    baseline: Candidate | None = None  # if set, a second plot shows each line relative to this one
+    baseline: Candidate | None = None  # what the lines are held against; else the highest at each x
     landmarks: Sequence[tuple[float, str]] = ()  # along x
 
     @property

@@ -1,6 +1,5 @@
 """Draws a table of bars."""
 
-import math
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
@@ -43,13 +42,14 @@ def draw(
     room = width - left - sum(_labels_width(c) + SHARES * bool(c.part_names) for c in chart.columns)
     bar_width = room / len(chart.columns)
     for column in chart.columns:
-        sheet.text(left, HEADING / 2, style.fit(column.scale.title, 40), weight="bold", size=8.5)
         bars = [column.bars.get(row, Datum()) for row in rows]
         axes = _row_axes(sheet, left, bar_width, height, len(rows))
         alike = [
             c for fellow in fellows for c in fellow.columns if c.scale.title == column.scale.title
         ]
-        _set_scale(axes, column, alike, ticks=max(2, int(bar_width / 0.6)))
+        _set_scale(axes, column, alike, ticks=min(7, max(2, int(bar_width / 0.55))))
+        heading = style.fit(column.scale.title, 40) + " (log scale)" * (axes.get_xscale() == "log")
+        sheet.text(left, HEADING / 2, heading, weight="bold", size=8.5)
         _draw_bars(axes, rows, bars, colours)
         for index, bar in enumerate(bars):
             # Where there is no bar, its place tells why.
@@ -97,11 +97,9 @@ def _row_axes(sheet: Sheet, left: float, width: float, height: float, rows: int)
 def _set_scale(axes: Axes, column: Column, alike: Sequence[Column], ticks: int) -> None:
     values = [bar.value for each in alike for bar in each.bars.values() if bar.value] or [1]
 
-    if base := column.scale.log_base:
+    if column.scale.log_base and max(values) > column.scale.log_base * min(values):
         axes.set_xscale("log")
-        # Start low enough for the smallest bar to show, and span at least one labelled step.
-        low = min(values) / 2
-        axes.set_xlim(low, max(1.2 * max(values), base ** (math.ceil(math.log(low, base)) + 1)))
+        axes.set_xlim(min(values) / 2, 1.2 * max(values))  # so that the smallest bar shows
     else:
         axes.set_xlim(0, 1.05 * max(*values, column.limit or 0))
     style.set_ticks(axes.xaxis, column.scale, ticks)

@@ -16,11 +16,10 @@ from .style import Sheet
 LEFT = 1.05
 LEGEND = 2.9
 LEGEND_ROW = 0.19
-RELATIVE_RANGE = 2  # the second plot shows the lines within this factor of the baseline
 
 
 def size(chart: Lines) -> tuple[float, float]:
-    return 0, max(5.4 if chart.baseline else 4.4, LEGEND_ROW * (len(chart.series) + 2))
+    return 0, max(5.4, LEGEND_ROW * (len(chart.series) + 2))
 
 
 def draw(
@@ -28,43 +27,49 @@ def draw(
 ) -> None:
     """`fellows` are all the charts of the picture, which share their scales."""
     plot_width, height = width - LEFT - LEGEND, size(chart)[1] - 0.8
-    main = sheet.axes(LEFT, 0.25, plot_width, height * (0.58 if chart.baseline else 1))
+    main = sheet.axes(LEFT, 0.25, plot_width, height * 0.58)
     values = [point.value for fellow in fellows for point in fellow.data if point.value]
     low, high = math.log10(min(values)), math.log10(max(values))
     _set_y(main, chart.y, 10 ** math.floor(low), 10 ** (math.floor(high) + 1))
-    plots = [main]
+    main.tick_params(labelbottom=False)
+    # Lines that span decades hide the few percent that decide, so a second plot shows ratios.
+    relative = sheet.axes(LEFT, 0.25 + height * 0.64, plot_width, height * 0.36)
     if chart.baseline:
-        relative = sheet.axes(LEFT, 0.25 + height * 0.64, plot_width, height * 0.36)
-        scale = Scale("Over the advised", units.ratio, log_base=2)
-        _set_y(relative, scale, 1 / RELATIVE_RANGE, RELATIVE_RANGE)
-        main.tick_params(labelbottom=False)
-        plots.append(relative)
+        _set_y(relative, Scale("Against the advised", units.ratio, log_base=2), 0.5, 2)
+    else:
+        _set_y(relative, Scale("Against the leader", units.percent), 0, 1.05)
+    relative.set_xlabel(chart.x.title)
 
     positions = sorted({x for each in fellows for points in each.series.values() for x in points})
-    for axes in plots:
+    for axes in (main, relative):
         _set_x(axes, chart, positions)
-    plots[-1].set_xlabel(chart.x.title)
     for x, name in chart.landmarks:
         where = main.get_xaxis_transform()
         side = "right" if name == chart.landmarks[0][1] else "left"
         main.text(x, 1.01, f" {name} ", transform=where, ha=side, size=8, c=style.MUTED)
 
-    handles = []
+    handles, reference = [], _reference(chart)
     for place, (row, points) in enumerate(chart.series.items()):
         look = _look(row, chart, colours[row.layout])
         values = [point.value or math.nan for point in points.values()]
         handles += main.plot(list(points), values, **look)
-        if chart.baseline:
-            bases = [point.value or math.nan for point in chart.series[chart.baseline].values()]
-            ratios = [value / base for value, base in zip(values, bases, strict=True)]
-            plots[1].plot(list(points), ratios, **look)
-        else:
+        ratios = [value / reference[x] for x, value in zip(points, values, strict=True)]
+        relative.plot(list(points), ratios, marker="" if chart.baseline else ".", **look)
+        if not chart.baseline:
             _mark_points(main, points, colours[row.layout], place / len(chart.series))
     _draw_legend(main, handles, chart)
 
 
+def _reference(chart: Lines) -> dict[float, float]:
+    lines = [chart.series[chart.baseline]] if chart.baseline else list(chart.series.values())
+    return {
+        x: max(line[x].value or 0 for line in lines if x in line) or math.nan
+        for x in set().union(*lines)
+    }
+
+
 def _set_y(axes: Axes, scale: Scale, low: float, high: float) -> None:
-    axes.set_yscale("log")
+    axes.set_yscale("log" if scale.log_base else "linear")
     axes.set_ylim(low, high)
     axes.set_ylabel(scale.title)
     style.set_ticks(axes.yaxis, scale, most=9)

@@ -48,7 +48,7 @@ def _plot(paths: list[Path], folder: Path | None, csv: Path | None, workloads: l
         print(f"Wrote {csv}")
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
-        colours = palette(r.layout for report in reports.values() for r in report.results)
+        colours = palette(layout for report in reports.values() for layout in report.layouts)
         for picture in pictures:
             save_picture(picture, reports, colours, folder)
         page = write_page(reports, pictures, colours, folder)

@@ -65,7 +65,7 @@ class Caveat(NamedTuple):
 
 CAVEATS = {
     "extrapolated": Caveat("*", "////", "extrapolated from part of the rows"),
-    "modelled placement": Caveat("†", "....", "modelled placement"),
+    "modelled placement": Caveat("†", "||||", "modelled placement"),
     "disturbed": Caveat("‡", "xxxx", "device busy or throttled"),
 }
 
@@ -86,8 +86,10 @@ def fit(text: str, length: int) -> str:
 
 
 def set_ticks(axis: Axis, scale: Scale, most: int) -> None:
-    base = scale.log_base
-    axis.set_major_locator(LogLocator(base, numticks=most) if base else MaxNLocator(most - 1))
+    if axis.get_scale() == "log":
+        axis.set_major_locator(LogLocator(scale.log_base or 10, numticks=most))
+    else:
+        axis.set_major_locator(MaxNLocator(most - 1, steps=[1, 2, 5, 10]))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: scale.format(value) if value else "0"))
 
@@ -108,7 +110,8 @@ class Sheet:
         return (self.left + x) / width, 1 - (self.top + y) / height
 
     def text(self, x: float, y: float, text: str, **style: Any) -> Text:
-        return self.figure.text(*self.point(x, y), text, **({"va": "center"} | style))
+        style.setdefault("va", "center")
+        return self.figure.text(*self.point(x, y), text, **style)
 
     def axes(self, x: float, y: float, width: float, height: float) -> Axes:
         (left, top), (right, bottom) = self.point(x, y), self.point(x + width, y + height)

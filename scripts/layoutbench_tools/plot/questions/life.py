@@ -28,7 +28,7 @@ def where_time_goes(report: Report, shape: Shape, advice: Advice) -> Answer:
     if worst.candidate != advice.candidate:
         times = units.ratio(worst.total_s / advice.predicted_s)
         title += f"; {named(worst, bars[worst.candidate])} takes {times} as long"
-    scale = Scale("Whole life (log scale)", units.seconds, log_base=10)
+    scale = Scale("Whole life", units.seconds, log_base=10)
     return Answer(
         Topic("time", "Where does the time go?", shape.name, advice.workload),
         title,

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import fmean
+from statistics import median
 
 from ... import units
 from ...report import Candidate, Measurement, Peer, Report, Result, Shape
 from ..charts import PEER, Answer, Bars, Column, Datum, Scale, Topic
 from .common import by_candidate, datum, measured, named, representative, setting, streaming_jobs
+
+NEGLIGIBLE = 0.01  # of the limit: the data is so small that fixed costs are all that shows
 
 
 def how_near_the_limit(report: Report, shape: Shape) -> Answer | None:
@@ -27,17 +29,12 @@ def how_near_the_limit(report: Report, shape: Shape) -> Answer | None:
 
 
 def _column(job: str, results: Sequence[Result], peers: Sequence[Peer]) -> Column:
-    # A warm cache has no ceiling, so the bandwidth itself is shown.
-    has_limit = any(result.fraction_of_limit is not None for result in results)
-    scale = (
-        Scale(f"{job}, of limit", units.percent)
-        if has_limit
-        else Scale(f"{job}, GB/s", lambda rate: units.number(rate / 1e9))
-    )
+    # Where the limit says nothing, as with a warm cache, the time itself is shown.
+    has_limit = any((result.fraction_of_limit or 0) > NEGLIGIBLE for result in results)
+    scale = Scale(f"{job}, of limit", units.percent) if has_limit else Scale(job, units.seconds)
 
     def bar(item: Measurement) -> Datum:
-        value = item.fraction_of_limit if has_limit else item.bytes_per_second
-        return datum(item, value, scale.format)
+        return datum(item, item.fraction_of_limit if has_limit else item.median_s, scale.format)
 
     bars = {}
     for candidate, schedules in by_candidate(results).items():
@@ -58,11 +55,18 @@ def _title(columns: dict[str, Column]) -> str:
     }
     if not ranked:
         return "Nothing could be measured"
-    job = max(ranked, key=lambda job: ranked[job][-1][0] - fmean(v for v, _ in ranked[job]))
-    column, (low, worst), (high, best) = columns[job], ranked[job][0], ranked[job][-1]
-    reach = f"{units.percent(high)} of the limit" if column.limit else units.bandwidth(high)
-    title = f"On {job}, {named(best, column.bars[best])} reaches {reach}"
+    job = max(ranked, key=lambda job: _spread([value for value, _ in ranked[job]]))
+    column, ends = columns[job], [ranked[job][0], ranked[job][-1]]
+    (best_value, best), (worst_value, worst) = reversed(ends) if column.limit else ends
+    show, name = column.scale.format, named(best, column.bars[best])
+    if column.limit:
+        title = f"On {job}, {name} reaches {show(best_value)} of the limit"
+    else:
+        title = f"The limit is no guide here: on {job}, {name} takes {show(best_value)}"
     if worst == best:
         return title
-    least = units.percent(low) if column.limit else units.bandwidth(low)
-    return f"{title} and {named(worst, column.bars[worst])} {least}"
+    return f"{title} and {named(worst, column.bars[worst])} {show(worst_value)}"
+
+
+def _spread(values: list[float]) -> float:
+    return max(values) / median(values)

@@ -19,7 +19,7 @@ def what_is_wasted(report: Report, shape: Shape) -> Answer | None:
     if largest != leanest:
         title += f" and {largest.name} {units.ratio(most)}"
     bars = {row: bars[row] for _, row in ranked} | bars
-    scale = Scale("Memory over data (log scale)", units.ratio, log_base=10)
+    scale = Scale("Memory over data", units.ratio, log_base=10)
     return Answer(
         Topic("memory", "What does each layout waste in memory?", shape.name),
         title,

@@ -1,0 +1,170 @@
+import csv
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+import made_up
+from layoutbench_tools.plot.main import main
+from layoutbench_tools.plot.selection import choose_pictures
+from layoutbench_tools.plot.style import LAYOUT_COLOURS, palette
+from layoutbench_tools.report import Candidate
+
+FLAT = Candidate("flattened", "tuned")
+NAME = r"=<script>$\x$&" + "\x01"
+
+
+@pytest.fixture
+def answers(loaded):
+    """A report's answers, by the name of their picture."""
+
+    def ask(document, workloads=()):
+        pictures = choose_pictures({"": loaded(document)}, workloads)
+        return {picture.name: picture.answers[""] for picture in pictures}
+
+    return ask
+
+
+def text_of(svg):
+    return " ".join(" ".join(ElementTree.parse(svg).getroot().itertext()).split())
+
+
+def test_the_titles_quote_the_reports_own_advice(answers):
+    document = made_up.report()
+    rival = {"layout": "double_pointer", "recipe": "tuned", "passes": 1234}
+    document["advice"][0].update(vars(FLAT), predicted_s=0.05, break_even=rival)
+    found = answers(document)
+    assert found["time-uniform-1-31-scale"].title.startswith("flattened tuned takes 50 ms")
+    assert "(extrapolated, modelled placement) takes" in found["time-uniform-1-31-scale"].title
+    overtaking = found["passes-uniform-1-31-scale"]
+    assert overtaking.title == "double_pointer tuned overtakes flattened tuned from 1,234 passes"
+    [life] = [
+        life for life in document["advice"][0]["ranking"] if vars(FLAT).items() < life.items()
+    ]
+    one_pass = overtaking.chart.series[FLAT][1].value
+    assert one_pass == pytest.approx(life["total_s"] - 99 * life["later_pass_s"])
+
+
+def test_memory_and_hops_are_per_byte_and_per_read(answers):
+    found = answers(made_up.report(layouts=["padded", "double_pointer"], recipes=["tuned"]))
+    assert found["memory-uniform-1-31"].title == (
+        "double_pointer tuned needs 1.25× the data's size and padded tuned 2×"
+    )
+    [column] = found["hops-uniform-1-31"].chart.columns
+    assert [bar.value for bar in column.bars.values()] == pytest.approx([3e-7, 6e-7], rel=0.01)
+
+
+def test_of_several_schedules_the_fastest_shows_unless_one_failed(answers):
+    document = made_up.report()
+    auto = made_up.find(document, workload="scale", **vars(FLAT))
+    document["results"].append(
+        auto | {"schedule": "warp", "median_s": 1e-6, "fraction_of_limit": 1}
+    )
+
+    def bar():
+        return answers(document)["limit-uniform-1-31"].chart.columns[1].bars[FLAT]
+
+    assert bar().label == "100% warp"
+    made_up.spoil(auto, "failed", "wrong")
+    assert bar().status == "failed"
+
+
+def test_without_a_limit_times_are_shown(answers):
+    document = made_up.report()
+    for item in document["results"]:
+        item["fraction_of_limit"] = None
+    assert answers(document)["limit-uniform-1-31"].title.startswith("The limit is no guide here")
+
+
+def test_a_sweep_is_one_line_for_each_candidate(answers):
+    found = answers(made_up.sweeps())
+    assert list(found["length-equal-rows-scale"].chart.series[FLAT]) == [4, 64, 1024]
+    assert list(found["size-skewed-upload"].chart.series[FLAT]) == [2**12, 2**20, 2**28]
+
+
+@pytest.mark.parametrize(
+    ("shapes", "asked", "drawn"),
+    [
+        ("a", [], ["a-scale", "a-walk"]),
+        ("ab", [], ["a-scale", "b-scale"]),
+        ("ab", ["walk"], ["a-walk", "b-walk"]),
+        ("aA", ["all"], ["a-scale", "a-walk", "a-scale_", "a-walk_"]),
+    ],
+)
+def test_which_workloads_are_drawn(answers, shapes, asked, drawn):
+    document = made_up.report(list(map(made_up.shape, shapes)), workloads=["scale", "walk"])
+    assert [name[5:] for name in answers(document, asked) if name.startswith("time-")] == drawn
+
+
+def test_users_layouts_get_colours_of_their_own():
+    colours = palette(["mine", "flattened", "yours"])
+    assert LAYOUT_COLOURS.items() < colours.items()
+    assert len(set(colours.values())) == len(LAYOUT_COLOURS) + 2
+
+
+def test_every_question_is_drawn_side_by_side_with_its_marks(saved, tmp_path):
+    first, second = made_up.sweeps(layouts=["double_pointer", "padded"]), made_up.sweeps(device="B")
+    made_up.spoil(made_up.find(first, shape="fixed:4", workload="scale"), "failed", "wrong")
+    assert main([saved(first, "a.json"), saved(second, "b.json"), "-o", str(tmp_path)]) == 0
+    texts = {svg.name.split("-")[0]: text_of(svg) for svg in sorted(tmp_path.glob("*scale.svg"))}
+    kinds = {png.name.split("-")[0] for png in tmp_path.glob("*.png")}
+    assert kinds == {"time", "passes", "limit", "memory", "hops", "length", "size"}
+    for expected in ["Made-up GPU (cuda) · a.json", "B (cuda) · b.json", "* extrapolated"]:
+        assert expected in texts["time"]
+    assert "skipped: needs more" in texts["time"]
+    assert "failed" in texts["length"]
+
+
+@pytest.mark.parametrize(
+    ("keep", "kinds"),
+    [
+        (lambda item: item["phase"] == "kernel", {"limit", "memory", "hops"}),
+        (lambda item: item["phase"] != "kernel", {"limit", "memory"}),
+        (lambda item: False, set()),
+    ],
+)
+def test_part_of_a_run_gets_the_pictures_that_it_can(saved, tmp_path, keep, kinds):
+    document = made_up.report() | {"advice": [], "complete": False}
+    document["results"] = list(filter(keep, document["results"]))
+    assert main([saved(document), "-o", str(tmp_path)]) == 0
+    assert {png.name.split("-")[0] for png in tmp_path.glob("*.png")} == kinds
+    assert "This run is incomplete" in (tmp_path / "index.html").read_text()
+
+
+def test_a_run_in_which_everything_failed_says_so(saved, tmp_path):
+    document = made_up.sweeps() | {"advice": []}
+    for item in document["results"]:
+        made_up.spoil(item, "failed", "out of memory")
+    assert main([saved(document), "-o", str(tmp_path)]) == 0
+    assert "Nothing could be measured" in text_of(next(tmp_path.glob("limit-*.svg")))
+
+
+def test_a_users_text_stays_text_in_pictures_and_csv(saved, tmp_path):
+    document = made_up.report([made_up.shape(NAME)], layouts=["$_^$"], recipes=["tuned"])
+    assert main([saved(document), "-o", str(tmp_path), "--csv", str(tmp_path / "a.csv")]) == 0
+    texts = [text_of(svg) for svg in tmp_path.glob("*.svg")]
+    assert [NAME[:-1] in text and "$_^$ tuned" in text for text in texts] == [True] * 5
+    with (tmp_path / "a.csv").open(newline="") as stream:
+        *results, peer = csv.DictReader(stream)
+    assert {row["shape"] for row in results} == {f"'{NAME}"}
+    assert [float(row["median_s"]) for row in results] == [
+        item["median_s"] for item in document["results"]
+    ]
+    assert (peer["peer"], peer["layout"]) == ("all threads flatten", "")
+
+
+def test_bad_options_are_refused_before_anything_is_written(saved, tmp_path, capsys):
+    path = saved(made_up.report())
+    assert main([path, "--csv", path]) == 2
+    assert main([path, "-o", str(tmp_path / "out"), "--workloads", "sort"]) == 2
+    assert "choose from: chase, scale, all" in capsys.readouterr().err
+    assert [file.read_text()[0] for file in tmp_path.iterdir()] == ["{"]
+
+
+def test_plotting_needs_neither_pyarrow_nor_jsonschema():
+    code = "import sys, layoutbench_tools.plot.main; print(*sys.modules)"
+    scripts = Path(__file__).parents[1]
+    modules = subprocess.check_output([sys.executable, "-c", code], cwd=scripts, text=True).split()
+    assert {"matplotlib", "pyarrow", "jsonschema"} & set(modules) == {"matplotlib"}
