@@ -22,19 +22,28 @@ constexpr std::string_view richer_formats = "scripts/lengths.py reads other form
 constexpr std::string_view separators = " \t,;|";
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-bool is_letter(unsigned char letter) { return std::isalpha(letter) != 0 || letter >= 0x80; }
+bool is_letter(unsigned char letter) { return std::isalpha(letter) != 0; }
 bool is_control(unsigned char letter) { return letter < ' ' && letter != '\t'; }
+
+bool is_bare_number(std::string_view line) {
+  const auto belongs = [](char letter) {
+    return is_digit(letter) || letter == '.' || letter == 'e' || letter == '+';
+  };
+  return !line.empty() && is_digit(line.front()) && std::ranges::all_of(line, belongs);
+}
 
 /// Whether `text` is what a spreadsheet or NumPy writes where a number is missing.
 bool is_missing_value(std::string_view text) {
-  static const names spellings{"nan",  "-nan", "inf",  "-inf",    "na",    "n/a",    "<na>",
-                               "null", "none", "#n/a", "#div/0!", "#ref!", "#name?", "#value!"};
+  static const names spellings{"nan",     "-nan",  "inf",    "-inf",    "na",
+                               "n/a",     "<na>",  "null",   "none",    "#n/a",
+                               "#div/0!", "#ref!", "#name?", "#value!", R"("")"};
   return contains(spellings, lowercase(text));
 }
 
 /// A line without its comment, and without the quotes and empty cells that a spreadsheet adds.
 std::string_view content_of(std::string_view line) {
   constexpr std::string_view padding = " \t,;\"";
+  if (line == R"("")") return line;  // pandas' missing value, not an empty line
   line = trim(line, padding);
   if (line.empty() || line.starts_with('%') || line.starts_with("//")) return "";
   const std::size_t comment = line.find('#');
@@ -60,8 +69,7 @@ class line_reader {
   line_reader(number_kind kind, std::size_t max_rows) : kind_(kind), max_rows_(max_rows) {}
 
   void take(std::string_view line) {
-    // Nearly every line is bare digits, and there may be tens of millions.
-    if (!line.empty() && std::ranges::all_of(line, is_digit)) {
+    if (is_bare_number(line)) {  // nearly every line, and there may be tens of millions
       take_number(line);
     } else {
       take_text(line.substr(line.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
@@ -81,7 +89,10 @@ class line_reader {
                                             format_count(first_))
                               : format_count(lengths_.size(), "length", "lengths");
     if (headings_ > 0) {
-      read_as += ", after " + format_count(headings_, "heading line", "heading lines");
+      // Quoted, so that a damaged first number cannot pass unseen for a heading.
+      read_as += fmt::format(", after {} ending with {}",
+                             format_count(headings_, "heading line", "heading lines"),
+                             quote(last_heading_));
     }
     return {.lengths = std::move(lengths_), .read_as = read_as};
   }
@@ -92,6 +103,7 @@ class line_reader {
     if (text.empty()) {
       if (!previous_ && kind_ == number_kind::unstated) take_declaration(line);
     } else if (!previous_ && is_heading(text)) {
+      last_heading_ = text;
       if (++headings_ > max_heading_lines) {
         throw usage_error(fmt::format("still no line is one number; {}", richer_formats));
       }
@@ -154,6 +166,7 @@ class line_reader {
   std::size_t max_rows_;
   std::vector<std::uint32_t> lengths_;
   std::size_t headings_ = 0;
+  std::string last_heading_;
   std::uint64_t first_ = 0;
   std::optional<std::uint64_t> previous_;
   bool has_fallen_ = false;
@@ -173,7 +186,9 @@ void for_each_line(std::istream& in, const Take& take) {
       in.read(&block[carried], static_cast<std::streamsize>(block_bytes - carried));
       std::string_view rest(block.data(), carried + static_cast<std::size_t>(in.gcount()));
       while (true) {
-        const std::string_view line(rest.begin(), std::ranges::find_if(rest, is_control));
+        const std::string_view line(rest.begin(), std::ranges::find_if(rest, [](char letter) {
+                                      return is_control(letter);
+                                    }));
         if (line.size() > max_line_bytes) {
           throw usage_error(fmt::format("longer than the limit of {} bytes; put one number on each",
                                         format_count(max_line_bytes)));

@@ -16,7 +16,7 @@ enum class number_kind : std::uint8_t { unstated, lengths, offsets };
 
 struct lengths_file {
   std::vector<std::uint32_t> lengths;  // never empty
-  std::string read_as;                 // "2,003 lengths, after 1 heading line"
+  std::string read_as;                 // in words: "2,003 lengths"
 };
 
 /// Throws usage_error, with the line and the cause, at the first thing that it would have to guess

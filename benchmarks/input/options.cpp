@@ -52,7 +52,10 @@ CLI::Option* add_value(CLI::App& app, text name, text placeholder, text help,
     }
     return true;
   };
-  return app.add_option(name, take_each, help)->take_all()->option_text(placeholder);
+  return app.add_option(name, take_each, help)
+      ->take_all()
+      ->type_name(placeholder)
+      ->option_text(placeholder);
 }
 
 CLI::Option* add_list(CLI::App& app, text name, text help, const value_handler& take) {
@@ -140,7 +143,9 @@ void add_run_options(CLI::App& app, options& asked) {
 
 [[noreturn]] void refuse_unknown(const CLI::App& app, text argument) {
   if (!argument.starts_with('-')) {
-    const std::string hint = suggestion(argument, {"describe", "list"});
+    const names commands{"describe", "list"};
+    if (contains(commands, argument)) throw usage_error("give one of describe and list");
+    const std::string hint = suggestion(argument, commands);
     throw usage_error("unexpected " + quote(argument) +
                       (hint.empty() ? "; a shape follows --shape, and lists take commas" : hint));
   }

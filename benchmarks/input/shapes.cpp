@@ -212,7 +212,8 @@ std::vector<shape> make_shapes(const options& asked, const shape_budget& budget)
   std::vector<plan> plans;
   double rows = 0;
   for (const request& each : list_requests(asked)) {
-    plans.push_back(blaming(each.spec, [&] { return make_plan(each, budget, gate); }));
+    const std::string place = each.spec == "-" ? "standard input" : each.spec;
+    plans.push_back(blaming(place, [&] { return make_plan(each, budget, gate); }));
     rows += plans.back().rows;
   }
   gate.check_all(rows);

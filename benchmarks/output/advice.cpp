@@ -103,13 +103,9 @@ std::string repeat_line(const predictions& ranking, const life& winner) {
 
 /// What the tuned recipe alone gains someone whose kernels need this layout.
 std::optional<std::string> recipe_line(const predictions& ranking, const std::string& layout) {
-  const auto find = [&](const char* recipe) {
-    return std::ranges::find_if(
-        ranking, [&](const life& each) { return same_choice(each, {layout, recipe}); });
-  };
-  const auto textbook = find("textbook");
-  const auto tuned = find("tuned");
-  if (textbook == ranking.end() || tuned == ranking.end()) return std::nullopt;
+  const life* textbook = find_choice(ranking, {.layout = layout, .recipe = "textbook"});
+  const life* tuned = find_choice(ranking, {.layout = layout, .recipe = "tuned"});
+  if (textbook == nullptr || tuned == nullptr) return std::nullopt;
   std::string verdict = format_ratio(textbook->total_s / tuned->total_s) + " as fast";
   if (tuned->total_s > textbook->total_s) verdict = "no gain";
   if (is_tie(*textbook, *tuned)) verdict = "a tie";

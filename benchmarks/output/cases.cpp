@@ -39,9 +39,8 @@ std::vector<case_results> cases_of(const report& run, std::string_view shape) {
   for (const result& each : run.results) {
     if (each.shape != shape) continue;
     const candidate choice{.layout = each.layout, .recipe = each.recipe};
-    auto found =
-        std::ranges::find_if(cases, [&](const auto& other) { return same_choice(other, choice); });
-    if (found == cases.end()) found = cases.insert(found, {choice, {}});
+    case_results* found = find_choice(cases, choice);
+    if (found == nullptr) found = &cases.emplace_back(case_results{choice, {}});
     found->results.push_back(&each);
   }
   return cases;

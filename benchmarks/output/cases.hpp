@@ -1,6 +1,7 @@
 // A shape's results, sorted by the layout and recipe that they belong to.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,19 @@ names workloads_of(const std::vector<case_results>& cases);
 
 inline bool same_choice(const candidate& a, const candidate& b) {
   return a.layout == b.layout && a.recipe == b.recipe;
+}
+
+/// The one of `items` that has the layout and recipe of `choice`, or null.
+template <class Items>
+auto* find_choice(Items& items, const candidate& choice) {
+  const auto found =
+      std::ranges::find_if(items, [&](const candidate& each) { return same_choice(each, choice); });
+  return found == items.end() ? nullptr : &*found;
+}
+
+/// A kernel's workload, or else the phase.
+inline std::string job_name(const measurement& taken) {
+  return taken.phase == phase_kind::kernel ? taken.workload : to_string(taken.phase);
 }
 
 /// "flattened (tuned)".

@@ -31,10 +31,12 @@ std::optional<prediction> predict(const case_results& measured, std::string_view
   whole.modelled_placement = kernel->modelled_placement;
 
   bool is_complete = true;
-  const auto seconds = [&](phase_kind kind, bool first_call) {
+  const auto find = [&](phase_kind kind, bool first_call) -> const result& {
+    static const result missing;
     const result* part = measured.phase(kind, first_call);
-    if (part == nullptr || !part->verified) is_complete = false;
-    return is_complete ? part->time.median_s : 0;
+    if (part == nullptr) part = &missing;
+    is_complete &= part->verified;
+    return *part;
   };
   // The parts are measured apart, so their errors add in quadrature.
   const auto add = [&](double part_s, double noise) {
@@ -43,11 +45,9 @@ std::optional<prediction> predict(const case_results& measured, std::string_view
     return part_s;
   };
   const auto add_phase = [&](phase_kind kind, bool first_call) {
-    const double part_s = seconds(kind, first_call);
-    if (!is_complete) return 0.0;
-    const result& part = *measured.phase(kind, first_call);
+    const result& part = find(kind, first_call);
     whole.extrapolated |= part.extrapolated;
-    return add(part_s, relative_noise(part));
+    return add(part.time.median_s, relative_noise(part));
   };
 
   whole.later_pass_s = kernel->later_pass_s.value_or(kernel->time.median_s);
@@ -61,8 +61,9 @@ std::optional<prediction> predict(const case_results& measured, std::string_view
   whole.download_s = kernel->in_place ? add_phase(phase_kind::download, false)
                                       : add(kernel->output_s.value_or(0), host_noise_floor);
   whole.free_s = add_phase(phase_kind::free, true);
-  whole.repeated_s = whole.allocate_s + seconds(phase_kind::upload, false) + whole.kernels_s +
-                     whole.download_s + seconds(phase_kind::free, false);
+  whole.repeated_s = whole.allocate_s + find(phase_kind::upload, false).time.median_s +
+                     whole.kernels_s + whole.download_s +
+                     find(phase_kind::free, false).time.median_s;
   return is_complete ? std::optional(whole) : std::nullopt;
 }
 

@@ -55,12 +55,6 @@ bool is_rankable(const case_results& row) {
   return row.has(outcome::ok) && !row.has(outcome::failed);
 }
 
-const life* life_of(const candidate& row, const std::vector<life>& lives) {
-  const auto found =
-      std::ranges::find_if(lives, [&](const life& each) { return same_choice(each, row); });
-  return found == lives.end() ? nullptr : &*found;
-}
-
 /// By whole life; cases without one follow, by the leading kernel and then by the upload.
 std::vector<case_results> ranked(std::vector<case_results> rows, const std::vector<life>& lives,
                                  const std::string& leader) {
@@ -70,7 +64,7 @@ std::vector<case_results> ranked(std::vector<case_results> rows, const std::vect
   };
   std::erase_if(rows, [](const case_results& row) { return !is_rankable(row); });
   std::ranges::stable_sort(rows, {}, [&](const case_results& row) {
-    const life* whole = life_of(row, lives);
+    const life* whole = find_choice(lives, row);
     return std::array{whole != nullptr ? whole->total_s : missing,
                       leader.empty() ? missing : seconds(row.kernel(leader)),
                       seconds(row.phase(phase_kind::upload, false))};
@@ -91,7 +85,7 @@ text_table build_ranking(const std::vector<case_results>& rows, const std::vecto
   for (const auto& workload : workloads) table.rows[0].insert(table.rows[0].end(), {workload, ""});
 
   for (const case_results& row : rows) {
-    const life* whole = level < squeeze::life ? life_of(row, lives) : nullptr;
+    const life* whole = level < squeeze::life ? find_choice(lives, row) : nullptr;
     names cells{row.layout,
                 recipe_cell(row),
                 whole == nullptr ? ""
@@ -149,7 +143,7 @@ text_table ranking_table(const std::vector<case_results>& cases, const std::vect
   const auto rows = ranked(cases, lives, leading_workload(workloads));
   for (const squeeze level : {squeeze::nothing, squeeze::spaces, squeeze::life}) {
     text_table table = build_ranking(rows, lives, workloads, level);
-    if (table.width() <= page_width) return table;
+    if (table.width() <= table_width) return table;
   }
   return build_ranking(rows, lives, workloads, squeeze::other_percentages);
 }
@@ -192,9 +186,9 @@ text_table peer_table(const std::vector<case_results>& cases, const std::vector<
     for (const case_results& row : cases) {
       const result* ours = is_kernel ? row.kernel(theirs.workload) : row.phase(theirs.phase, false);
       if (ours == nullptr || !is_rankable(row)) continue;
-      if (best == nullptr || ours->time.median_s < best->time.median_s) best = ours;
+      if (best == nullptr || ours->time.median_s <= best->time.median_s) best = ours;
     }
-    table.rows.push_back({theirs.name, is_kernel ? theirs.workload : to_string(theirs.phase),
+    table.rows.push_back({theirs.name, job_name(theirs),
                           format_seconds(theirs.time.median_s) + marks(theirs),
                           percent(theirs.fraction_of_limit),
                           theirs.pack_gbps ? format_rate(*theirs.pack_gbps * 1e9) : "", cell(best),

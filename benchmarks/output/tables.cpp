@@ -39,10 +39,6 @@ void print_legend(std::ostream& out, const report& run) {
   for (const std::string& line : legend(run)) print_wrapped(out, line);
 }
 
-std::string job_name(const measurement& taken) {
-  return taken.phase == phase_kind::kernel ? taken.workload : to_string(taken.phase);
-}
-
 /// Everything that was skipped, or that failed, for one reason.
 struct problem {
   outcome status = outcome::skipped;
@@ -99,9 +95,8 @@ std::string measured_note(const recommendation& advice) {
 }
 
 std::string one_line(const recommendation& advice) {
-  const auto winner = std::ranges::find_if(
-      advice.ranking, [&](const life& each) { return same_choice(each, advice); });
-  const bool extrapolated = winner != advice.ranking.end() && winner->extrapolated;
+  const life* winner = find_choice(advice.ranking, advice);
+  const bool extrapolated = winner != nullptr && winner->extrapolated;
   std::string line = fmt::format("For {}: {}, {}{}{}", advice.workload, label(advice),
                                  format_seconds(advice.predicted_s),
                                  extrapolated ? " (extrapolated)" : "", measured_note(advice));

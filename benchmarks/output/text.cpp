@@ -27,6 +27,15 @@ names render(const text_table& table) {
   return lines;
 }
 
+/// The last space that fits and does not part a number from its unit, or else the end.
+std::size_t line_end(std::string_view text, std::size_t width) {
+  if (text.size() <= width) return text.size();
+  for (std::size_t end = width; end > 0; --end) {
+    if (text[end] == ' ' && (text[end - 1] < '0' || text[end - 1] > '9')) return end;
+  }
+  return text.size();
+}
+
 }  // namespace
 
 std::size_t text_table::width() const {
@@ -40,8 +49,7 @@ void text_table::print(std::ostream& out) const {
 
 void print_wrapped(std::ostream& out, std::string_view text, std::size_t indent) {
   for (std::size_t margin = indent; !text.empty(); margin = indent + 2) {
-    std::size_t end = text.size();
-    if (margin + end > page_width) end = std::min(text.rfind(' ', page_width - margin), end);
+    const std::size_t end = line_end(text, prose_width - margin);
     out << std::string(margin, ' ') << text.substr(0, end) << '\n';
     text.remove_prefix(std::min(end + 1, text.size()));
   }

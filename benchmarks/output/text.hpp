@@ -11,8 +11,9 @@
 
 namespace layoutbench {
 
-/// Output aims to stay within this many columns.
-inline constexpr std::size_t page_width = 116;
+/// The columns that output aims to stay within.
+inline constexpr std::size_t table_width = 120;
+inline constexpr std::size_t prose_width = 110;
 
 /// Rows of cells, indented and aligned. A column that is empty below its heading is left out.
 struct text_table {

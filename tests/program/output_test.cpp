@@ -1,0 +1,359 @@
+// Advice, tables, the JSON report and saving it, all on made-up measurements.
+#include <gtest/gtest.h>
+#include <sys/resource.h>
+
+#include <cmath>
+#include <csignal>
+#include <nlohmann/json.hpp>
+#include <random>
+#include <sstream>
+
+#include "benchmarks/output/advice.hpp"
+#include "benchmarks/output/cases.hpp"
+#include "benchmarks/output/describe.hpp"
+#include "benchmarks/output/safe_file.hpp"
+#include "benchmarks/output/tables.hpp"
+#include "benchmarks/output/text.hpp"
+#include "benchmarks/output/units.hpp"
+#include "tests/program/support.hpp"
+
+namespace layoutbench {
+namespace {
+
+/// Each case takes 1 s to allocate, 3 s to download and 1 s to free. A first call adds 2 s.
+struct made_up_case {
+  std::string layout;
+  double upload_s;
+  double pass_s;
+  std::string recipe = "tuned";
+};
+
+report made_up_run(const std::vector<made_up_case>& cases, const names& workloads = {"reduce"}) {
+  report run;
+  run.complete = true;
+  run.context.backend = "cpu";
+  shape_summary& data = run.shapes.emplace_back();
+  data.name = "rows";
+  data.max_length = 9;
+  data.payload_bytes = 1 << 20;
+  for (const made_up_case& each : cases) {
+    const auto add = [&](phase_kind phase, double seconds) -> result& {
+      result& taken = run.results.emplace_back();
+      taken.shape = data.name;
+      taken.layout = each.layout;
+      taken.recipe = each.recipe;
+      taken.phase = phase;
+      taken.verified = true;
+      taken.time = {.samples_s = {seconds}, .median_s = seconds, .noise = 0, .stopped_by = "count"};
+      taken.device_bytes = 2 << 20;
+      return taken;
+    };
+    add(phase_kind::allocate, 1);
+    for (const auto& [phase, seconds] : {std::pair{phase_kind::upload, each.upload_s},
+                                         {phase_kind::download, 3},
+                                         {phase_kind::free, 1}}) {
+      add(phase, seconds + 2).first_call = true;
+      add(phase, seconds);
+    }
+    for (const auto& workload : workloads) {
+      result& kernel = add(phase_kind::kernel, each.pass_s);
+      kernel.workload = workload;
+      kernel.schedule = "auto";
+      kernel.in_place = workload == "scale";
+      kernel.fraction_of_limit = 0.85;
+    }
+  }
+  return run;
+}
+
+result& first(report& run, phase_kind phase) {
+  return *std::ranges::find(run.results, phase, &result::phase);
+}
+
+recommendation advice_for(const std::vector<made_up_case>& cases, std::size_t passes) {
+  return advise(made_up_run(cases), passes).at(0);
+}
+
+std::string printed(report run) {
+  if (run.advice.empty()) run.advice = advise(run, 100);
+  std::ostringstream out;
+  print_report(out, run);
+  return out.str();
+}
+
+TEST(advice, adds_up_the_whole_life) {
+  report run = made_up_run({{"flattened", 10, 1}}, {"reduce", "scale"});
+  result& reduce = first(run, phase_kind::kernel);
+  reduce.first_pass_s = 2;
+  reduce.later_pass_s = 0.5;  // the data stays in the cache
+  reduce.output_s = 0.25;
+  const auto advice = advise(run, 11);
+  ASSERT_EQ(advice.size(), 2U);
+  EXPECT_EQ(advice[0].predicted_s, 1 + 12 + (2 + (10 * 0.5)) + 0.25 + 3);
+  EXPECT_EQ(advice[0].ranking[0].repeated_s, advice[0].predicted_s - 4);
+  EXPECT_EQ(advice[1].predicted_s, 1 + 12 + 11 + 3 + 3);
+}
+
+TEST(advice, depends_on_the_passes_and_names_the_reason) {
+  const std::vector<made_up_case> cases{{"flattened", 10, 2}, {"sliced", 50.5, 1}};
+  const recommendation few = advice_for(cases, 1);
+  EXPECT_EQ(few.layout, "flattened");
+  EXPECT_TRUE(few.ties.empty());
+  EXPECT_TRUE(has(few.reason, "the upload: 12.0 s against 52.5 s"));
+  EXPECT_EQ(few.break_even.value_or(overtaking{}).layout, "sliced");
+  EXPECT_EQ(few.break_even.value_or(overtaking{}).passes, 41U);
+
+  const recommendation many = advice_for(cases, 1000);
+  EXPECT_EQ(many.layout, "sliced");
+  EXPECT_TRUE(has(many.reason, "the kernels"));
+  EXPECT_FALSE(many.break_even);
+}
+
+TEST(advice, breaks_even_only_on_a_gain_beyond_noise) {
+  EXPECT_FALSE(advice_for({{"flattened", 10, 1}, {"sliced", 50, 0.995}}, 1).break_even);
+  EXPECT_TRUE(advice_for({{"flattened", 10, 1}, {"sliced", 50, 0.95}}, 1).break_even);
+}
+
+TEST(advice, break_even_is_where_the_order_changes) {
+  std::mt19937 random(1);
+  const auto between = [&](double low, double high) {
+    return std::uniform_real_distribution(low, high)(random);
+  };
+  for (int trial = 0; trial < 50; ++trial) {
+    const std::vector<made_up_case> cases{{"padded", between(1, 10), between(2, 3)},
+                                          {"sliced", between(30, 900), between(0.1, 1.5)},
+                                          {"transposed", between(30, 900), between(0.1, 1.5)}};
+    const overtaking rival = advice_for(cases, 1).break_even.value_or(overtaking{});
+    ASSERT_GT(rival.passes, 1U);
+    EXPECT_EQ(advice_for(cases, rival.passes - 1).ranking[0].layout, "padded");
+    EXPECT_NE(advice_for(cases, rival.passes).ranking[0].layout, "padded");
+  }
+}
+
+TEST(advice, prefers_the_simplest_of_a_tie) {
+  report run = made_up_run({{"custom", 9.9, 1},
+                            {"padded", 10, 1},
+                            {"flattened", 10.1, 1, "textbook"},
+                            {"flattened", 10.2, 1},
+                            {"pitched", 30, 1}});
+  const recommendation jagged = advise(run, 1).at(0);
+  EXPECT_EQ(label(jagged), "flattened (tuned)");
+  EXPECT_EQ(jagged.ranking[0].layout, "custom");
+  EXPECT_EQ(jagged.ties.size(), 3U);
+  EXPECT_TRUE(has(jagged.lines[1], "tie"));
+
+  run.shapes[0].min_length = run.shapes[0].max_length;
+  EXPECT_EQ(advise(run, 1).at(0).layout, "padded");
+}
+
+TEST(advice, lets_a_tied_rival_overtake_once_its_lead_is_clear) {
+  const std::vector<made_up_case> cases{{"flattened", 100, 1}, {"sliced", 100, 0.9}};
+  const recommendation tied = advice_for(cases, 10);
+  ASSERT_EQ(tied.layout, "flattened");
+  EXPECT_EQ(advice_for(cases, tied.break_even.value_or(overtaking{{}, 10}).passes).layout,
+            "sliced");
+}
+
+TEST(advice, assumes_much_noise_where_it_is_unknown) {
+  report run = made_up_run({{"flattened", 10, 1}, {"sliced", 10, 0.9}});
+  EXPECT_EQ(advise(run, 1000).at(0).layout, "sliced");
+  for (result& each : run.results) each.time.noise.reset();
+  EXPECT_EQ(advise(run, 1000).at(0).layout, "flattened");
+}
+
+TEST(advice, never_ranks_what_failed_or_is_missing_or_unverified) {
+  const report sound = made_up_run({{"flattened", 1, 1}, {"pitched", 50, 5}});
+  std::vector<report> spoilt(3, sound);
+  first(spoilt[0], phase_kind::download).status = outcome::failed;  // not even part of this life
+  first(spoilt[1], phase_kind::upload).status = outcome::skipped;
+  first(spoilt[2], phase_kind::kernel).verified = false;
+  for (const report& run : spoilt) {
+    const recommendation advice = advise(run, 1).at(0);
+    EXPECT_EQ(advice.layout, "pitched");
+    EXPECT_EQ(advice.ranking.size(), 1U);
+  }
+  EXPECT_TRUE(advise(made_up_run({{"flattened", 1, 1}}, {}), 1).empty());
+}
+
+TEST(advice, uses_auto_or_else_the_fastest_schedule) {
+  report run = made_up_run({{"flattened", 10, 4}});
+  run.results.push_back(run.results.back());
+  run.results.back().schedule = "warp";
+  run.results.back().time.median_s = 2;
+  EXPECT_EQ(advise(run, 1).at(0).ranking[0].kernels_s, 4);
+  EXPECT_TRUE(has(printed(run), "4.00 s  2.00 s"));
+  first(run, phase_kind::kernel).schedule = "thread";
+  EXPECT_EQ(advise(run, 1).at(0).ranking[0].kernels_s, 2);
+}
+
+TEST(advice, says_what_the_recipe_alone_gains) {
+  report run = made_up_run({{"double_pointer", 193, 1, "textbook"}, {"double_pointer", 13, 1}});
+  first(run, phase_kind::upload).extrapolated = true;
+  EXPECT_TRUE(has(advise(run, 1).at(0).lines.back(), "200 s (extrapolated) into 20.0 s: 10.0x"));
+}
+
+TEST(tables, rank_by_life_and_end_with_the_leading_code) {
+  report run = made_up_run({{"pitched", 1, 5}, {"flattened", 10, 1}}, {"scale", "reduce"});
+  run.advice = advise(run, 100);
+  run.advice[0].code = "for_scale();";
+  run.advice[1].code = "for_reduce();";
+  run.advice[1].measured_s = 120;
+  const std::string text = printed(run);
+  EXPECT_LT(text.find("\n  flattened"), text.find("\n  pitched"));
+  for (const char* part : {"[cpu]", "1.00 s  85%", "Measured for real: 120 s", "For scale:"}) {
+    EXPECT_TRUE(has(text, part));
+  }
+  EXPECT_TRUE(text.ends_with("    for_reduce();\n"));
+  EXPECT_FALSE(has(text, "extrapolated"));
+}
+
+TEST(tables, group_what_did_not_run_and_never_rank_it) {
+  report run = made_up_run({{"sliced", 1, 1}, {"pitched", 1, 1}, {"padded", 1, 1}});
+  for (result& each : run.results) {
+    if (each.layout == "sliced") continue;
+    each.status = outcome::skipped;
+    each.reason = "too much padding";
+  }
+  first(run, phase_kind::kernel).status = outcome::failed;
+  first(run, phase_kind::kernel).reason = "row 3 differs";
+  const std::string text = printed(run);
+  EXPECT_TRUE(has(text, "Skipped pitched, padded: too much padding"));
+  EXPECT_TRUE(has(text, "FAILED reduce on sliced: row 3 differs"));
+  EXPECT_FALSE(has(text, "\n  sliced"));
+}
+
+TEST(tables, mark_and_explain_doubtful_numbers) {
+  report run = made_up_run({{"flattened", 10, 7}});
+  first(run, phase_kind::allocate).extrapolated = true;
+  result& kernel = first(run, phase_kind::kernel);
+  kernel.modelled_placement = kernel.device_busy = true;
+  kernel.throttled_samples = 1;
+  for (const char* part :
+       {"1.00 s*", "tuned~", "7.00 s!?", "* extrapolated", "~ modelled", "! throttled", "? busy"}) {
+    EXPECT_TRUE(has(printed(run), part));
+  }
+}
+
+TEST(tables, show_random_reads_and_peers) {
+  report run = made_up_run({{"flattened", 10, 2}}, {"reduce", "gather", "chase"});
+  for (result& each : run.results) {
+    if (each.workload == "gather" || each.workload == "chase") each.reads = 4'000'000;
+  }
+  peer& theirs = run.peers.emplace_back();
+  static_cast<measurement&>(theirs) = first(run, phase_kind::kernel);
+  theirs.name = "cub";
+  theirs.time.median_s = 9;
+  for (const char* part : {"2.00 M/s", "500 ns", "cub   reduce  9.00 s", "flattened (tuned)\n"}) {
+    EXPECT_TRUE(has(printed(run), part));
+  }
+}
+
+TEST(tables, fit_the_page_with_every_workload) {
+  std::istringstream lines(
+      printed(made_up_run({{"pointer_structs", 0.0123, 0.00123, "textbook"}},
+                          {"scale", "reduce", "matvec", "walk", "gather", "chase"})));
+  for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), table_width) << line;
+}
+
+TEST(describe, shows_quantiles_a_histogram_and_memory) {
+  shape data;
+  for (std::uint32_t length = 100; length > 0; --length) data.lengths.push_back(length);
+  data.rows = data.max_length = 100;
+  data.min_length = 1;
+  data.elements = data.payload_bytes = 5050;
+  std::ostringstream out;
+  print_description(out, data,
+                    {{"padded", "tuned", 10'000, ""}, {"embedded", "tuned", 0, "too long"}});
+  for (const char* part : {"50.50    1   25      50   75   90   99    100  100", "64-100", "37.0%",
+                           "1.98x", "embedded cannot hold it: too long"}) {
+    EXPECT_TRUE(has(out.str(), part));
+  }
+}
+
+TEST(describe, lists_the_catalog_and_the_devices) {
+  std::ostringstream out;
+  print_catalog(out, {}, {"cpu", "0"});
+  EXPECT_TRUE(has(out.str(), "recipes    textbook, tuned\n"));
+  EXPECT_TRUE(has(out.str(), "devices    cpu\n           0\n"));
+}
+
+TEST(units, keep_three_digits) {
+  EXPECT_EQ((names{format_seconds(4.24e-7), format_seconds(0.9996e-3), format_seconds(9.996),
+                   format_seconds(1234), format_seconds(0)}),
+            (names{"424 ns", "1.00 ms", "10.0 s", "1234 s", "0 s"}));
+  EXPECT_EQ((names{format_bytes(80), format_bytes(256 << 20), format_bytes(SIZE_MAX)}),
+            (names{"80 B", "256 MiB", "16.0 EiB"}));
+  EXPECT_EQ(format_rate(3.15e12), "3150 GB/s");
+  EXPECT_EQ(format_count(1'234'567), "1,234,567");
+}
+
+TEST(json_report, is_strict_flat_and_has_every_key) {
+  report run = made_up_run({{"flattened", 10, 1.23456789}});
+  run.advice = advise(run, 1);
+  run.context.seed = UINT64_MAX;
+  run.context.device = "bad \xFF byte";
+  run.ceilings.upload_gbps = NAN;
+  run.results[0].status = outcome::skipped;
+  const std::string text = to_json_text(run);
+  EXPECT_TRUE(text.starts_with("{\n\"schema_version\": 1,"));
+  EXPECT_EQ(std::ranges::count(text, '\n'), 16 + std::ssize(run.results) - 1);
+
+  const auto json = nlohmann::json::parse(text);
+  EXPECT_EQ(json.at("context").at("seed").dump(), "18446744073709551615");
+  EXPECT_EQ(json.at("context").at("device").dump(), "\"bad \uFFFD byte\"");
+  EXPECT_TRUE(json.at("ceilings").at("upload_gbps").is_null());
+  const auto& skipped = json.at("results").front();
+  const auto& kernel = json.at("results").back();
+  EXPECT_EQ(skipped.size(), kernel.size());
+  EXPECT_TRUE(skipped.at("median_s").is_null() && skipped.at("workload").is_null());
+  EXPECT_EQ(skipped.at("status").dump(), R"("skipped")");
+  EXPECT_EQ(kernel.at("phase").dump(), R"("kernel")");
+  EXPECT_EQ(kernel.at("samples_s").dump(), "[1.23457]");
+  EXPECT_EQ(json.at("advice").at(0).at("ranking").at(0).at("layout").dump(), R"("flattened")");
+}
+
+TEST(safe_file, checks_a_path_and_leaves_nothing_behind) {
+  const scratch_folder folder;
+  require_writable(folder.path("new.json"));
+  EXPECT_TRUE(has(usage_error_of([&] { require_writable(folder.path("a/b")); }), "No such file"));
+  EXPECT_TRUE(has(usage_error_of([&] { require_writable(folder.path("")); }), "Is a directory"));
+  EXPECT_EQ(folder.files(), 0);
+}
+
+TEST(safe_file, puts_an_incomplete_run_beside_an_earlier_report) {
+  const scratch_folder folder;
+  const std::string path = folder.path("run.json");
+  EXPECT_EQ(save(path, "first", false), path);
+  EXPECT_EQ(save(path, "second", true), path);
+  EXPECT_EQ(save(path, "third", false), folder.path("run.partial.json"));
+  EXPECT_EQ(folder.read("run.json"), "second");
+  EXPECT_EQ(folder.read("run.partial.json"), "third");
+  EXPECT_EQ(folder.files(), 2);
+}
+
+TEST(safe_file, writes_through_links_and_to_devices) {
+  const scratch_folder folder;
+  std::filesystem::create_symlink("real.json", folder.path("link.json"));
+  save(folder.path("link.json"), "text", true);
+  EXPECT_EQ(folder.read("real.json"), "text");
+  require_writable("/dev/null");
+  EXPECT_EQ(save("/dev/null", "text", false), "/dev/null");
+}
+
+TEST(safe_file, keeps_the_earlier_report_when_the_disk_fills) {
+  const scratch_folder folder;
+  const std::string path = folder.write("run.json", "earlier");
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit tiny{.rlim_cur = 4, .rlim_max = usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &tiny);
+  EXPECT_THROW(save(path, "more than fits", true), std::system_error);
+  setrlimit(RLIMIT_FSIZE, &usual);
+  std::signal(SIGXFSZ, handler);
+  EXPECT_EQ(folder.read("run.json"), "earlier");
+  EXPECT_EQ(folder.files(), 1);
+}
+
+}  // namespace
+}  // namespace layoutbench
