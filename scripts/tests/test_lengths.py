@@ -92,6 +92,7 @@ def test_reads(lengths, command, content, expected):
         ("a.csv --column n", 'id,n\n1,"1,200"\n', "'1,200'"),
         ("a.csv --column n", "id;n\n1;1.000\n", "'1.000'"),
         ("a.csv --column n", "n\n1\n1,200\n", "line 3"),
+        ("a.csv --column n", "id,n\na,1\nb,2\nTotal,3\n", "last row is a total"),
         ("a.csv", "x\n[1 2]\n", "is not a list"),
         ("a.csv", b"word\nn\xe9\n", "--encoding"),
         ("a.json", "[1, [2]]", "int and list"),

@@ -19,6 +19,8 @@ NUMBER_LIKE = r"[-+]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?"
 
 def read_table(request: Request) -> Reading:
     text = request.text()
+    if not text:
+        raise ValueError("is empty")
     head = list(islice(io.StringIO(text), HEAD_LINES))
     column = request.column or _only_column(head)
     line, delimiter, position = _find_header(head, column)
@@ -28,7 +30,17 @@ def read_table(request: Request) -> Reading:
     if table.shape[1] > 1:
         table = table[(table != "").any(axis="columns")]  # a spreadsheet's empty rows
     lengths, words = _from_cells(table.iloc[:, position], request.meaning)
+    if (
+        len(lengths) > 1
+        and lengths[-1] == lengths[:-1].sum()
+        and _is_labelled_total(table.iloc[-1])
+    ):
+        raise ValueError("its last row is a total of the others: remove it")
     return lengths, f"column {column!r}, {words}"
+
+
+def _is_labelled_total(row: "pd.Series[str]") -> bool:
+    return bool(row.str.contains(r"\b(?:total|sum)\b", case=False).any())
 
 
 def _fields(line: str, delimiter: str) -> list[str]:
@@ -40,8 +52,6 @@ def _widest(head: list[str]) -> list[str]:
 
 
 def _only_column(head: list[str]) -> str:
-    if not head:
-        raise ValueError("is empty")
     names = _widest(head)
     if len(names) != 1:
         raise no_such_column(_widest(head[:1]), None)
@@ -61,7 +71,7 @@ def _find_header(head: list[str], column: str) -> tuple[int, str, int]:
             raise ValueError(f"has several columns named {column!r}")
         if column in names:
             return number, delimiter, names.index(column)
-    raise no_such_column(_widest(head[:1] or [""]), column)
+    raise no_such_column(_widest(head[:1]), column)
 
 
 def _from_cells(cells: "pd.Series[str]", meaning: str | None) -> Reading:

@@ -1,5 +1,6 @@
 """Puts a picture together: one panel for each report, side by side."""
 
+import re
 import textwrap
 import warnings
 from pathlib import Path
@@ -37,10 +38,7 @@ def _compose(picture: Picture, reports: dict[str, Report], colours: dict[str, st
     bars = [answer.chart for answer in answers.values() if isinstance(answer.chart, Bars)]
     lines = [answer.chart for answer in answers.values() if isinstance(answer.chart, Lines)]
     widths, heights = zip(*map(draw_bars.size, bars), *map(draw_lines.size, lines), strict=True)
-    titles = {
-        name: textwrap.wrap(style.fit(answer.title, 3 * TITLE_LETTERS), TITLE_LETTERS)
-        for name, answer in answers.items()
-    }
+    titles = {name: _wrap(answer.title) for name, answer in answers.items()}
     header = 0.6 + TITLE_LINE * max(map(len, titles.values()))
     width, height = max(PANEL_WIDTH, *widths), header + max(heights) + FOOTER
     figure = Figure(figsize=((width + 2 * MARGIN) * len(answers), height + MARGIN))
@@ -49,7 +47,7 @@ def _compose(picture: Picture, reports: dict[str, Report], colours: dict[str, st
     subject = ", ".join(filter(None, [style.fit(topic.subject, 70), style.fit(topic.job, 30)]))
     for index, (name, answer) in enumerate(answers.items()):
         sheet = Sheet(figure, MARGIN + index * (width + 2 * MARGIN), MARGIN)
-        sheet.text(0, 0, f"{topic.question}  {subject}", color=style.MUTED, size=10)
+        sheet.text(0, 0, f"{topic.question} · {subject}", color=style.MUTED, size=10)
         sheet.text(0, 0.17, "\n".join(titles[name]), va="top", size=12, weight="bold")
         source = [answer.setting, reports[name].context.machine]
         source += [name] if len(reports) > 1 else []
@@ -65,11 +63,18 @@ def _compose(picture: Picture, reports: dict[str, Report], colours: dict[str, st
     return figure
 
 
+def _wrap(title: str) -> list[str]:
+    """A long title breaks between its clauses where they fit a line each."""
+    title = style.fit(title, 3 * TITLE_LETTERS)
+    clauses = re.split(r"(?<=;) | (?=and )", title) if len(title) > TITLE_LETTERS else [title]
+    return [line for clause in clauses for line in textwrap.wrap(clause, TITLE_LETTERS)]
+
+
 def _key(answer: Answer) -> str:
     """Explains the marks that this panel uses."""
     data = answer.chart.data
     used = {caveat for each in data for caveat in each.caveats}
     notes = [f"{c.sign} {c.meaning}" for name, c in style.CAVEATS.items() if name in used]
     if any(each.error for each in data):
-        notes.insert(0, "Whiskers: noise (95% confidence)")
-    return "     ".join(notes)
+        notes.insert(0, "Whiskers: noise")
+    return " · ".join(notes)

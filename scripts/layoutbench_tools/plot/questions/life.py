@@ -47,9 +47,7 @@ def when_overtaken(report: Report, shape: Shape, advice: Advice) -> Answer:
     last = max(10_000, *(30 * passes for passes, _ in landmarks))
     series = {
         life.candidate: {
-            passes: Datum(
-                life.total_s + (passes - advice.passes) * life.later_pass_s, caveats=caveats(life)
-            )
+            passes: Datum(_total_at(passes, life, advice), caveats=caveats(life))
             for passes in np.geomspace(1, last, CURVE_POINTS).tolist()
         }
         for life in advice.ranking
@@ -61,6 +59,12 @@ def when_overtaken(report: Report, shape: Shape, advice: Advice) -> Answer:
         setting(report, shape),
         Lines(x, y, series, advice.candidate, landmarks),
     )
+
+
+def _total_at(passes: float, life: Life, advice: Advice) -> float:
+    # Far below the advice's passes, the report's rounding could take the difference under zero.
+    total = life.total_s + (passes - advice.passes) * life.later_pass_s
+    return max(total, passes * life.later_pass_s)
 
 
 def _bar(life: Life) -> Datum:

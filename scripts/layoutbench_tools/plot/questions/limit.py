@@ -55,7 +55,8 @@ def _title(columns: dict[str, Column]) -> str:
     }
     if not ranked:
         return "Nothing could be measured"
-    job = max(ranked, key=lambda job: _spread([value for value, _ in ranked[job]]))
+    limited = [job for job in ranked if columns[job].limit]
+    job = max(limited or ranked, key=lambda job: _spread([value for value, _ in ranked[job]]))
     column, ends = columns[job], [ranked[job][0], ranked[job][-1]]
     (best_value, best), (worst_value, worst) = reversed(ends) if column.limit else ends
     show, name = column.scale.format, named(best, column.bars[best])
