@@ -34,9 +34,8 @@ bool is_bare_number(std::string_view line) {
 
 /// Whether `text` is what a spreadsheet or NumPy writes where a number is missing.
 bool is_missing_value(std::string_view text) {
-  static const names spellings{"nan",     "-nan",  "inf",    "-inf",    "na",
-                               "n/a",     "<na>",  "null",   "none",    "#n/a",
-                               "#div/0!", "#ref!", "#name?", "#value!", R"("")"};
+  static const names spellings{"nan",  "-nan", "inf",  "-inf",    "na",    "n/a",    "<na>",
+                               "null", "none", "#n/a", "#div/0!", "#ref!", "#name?", "#value!"};
   return contains(spellings, lowercase(text));
 }
 

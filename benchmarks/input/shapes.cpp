@@ -37,6 +37,7 @@ std::vector<request> list_requests(const options& asked) {
     return variant_of_spec{"", sweep, asked.rows, asked.size_bytes};
   };
   std::vector<variant_of_spec> variants;
+  variants.reserve(asked.sweep_sizes.size());
   for (const std::size_t bytes : asked.sweep_sizes) {
     variants.push_back({"@" + spell_size(bytes), "size", std::nullopt, bytes});
   }

@@ -40,6 +40,8 @@ std::string percent(const std::optional<double>& fraction) {
   return fraction ? fmt::format("{:.0f}%", *fraction * 100) : "";
 }
 
+std::string rate(const std::optional<double>& gbps) { return gbps ? format_rate(*gbps * 1e9) : ""; }
+
 /// A time or, for the random reads, what one read costs.
 std::string cell(const result* taken) {
   if (taken == nullptr) return "";
@@ -190,8 +192,7 @@ text_table peer_table(const std::vector<case_results>& cases, const std::vector<
     }
     table.rows.push_back({theirs.name, job_name(theirs),
                           format_seconds(theirs.time.median_s) + marks(theirs),
-                          percent(theirs.fraction_of_limit),
-                          theirs.pack_gbps ? format_rate(*theirs.pack_gbps * 1e9) : "", cell(best),
+                          percent(theirs.fraction_of_limit), rate(theirs.pack_gbps), cell(best),
                           best != nullptr ? label({best->layout, best->recipe}) : ""});
   }
   return table;

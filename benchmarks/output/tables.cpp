@@ -58,8 +58,8 @@ std::string subject_name(const std::vector<case_results>& cases, const result& t
   return std::ranges::all_of(cases, shares_it) ? taken.layout : label({taken.layout, taken.recipe});
 }
 
-void print_problems(std::ostream& out, const std::vector<case_results>& cases,
-                    const std::vector<peer>& peers) {
+std::vector<problem> group_problems(const std::vector<case_results>& cases,
+                                    const std::vector<peer>& peers) {
   std::vector<problem> problems;
   const auto add = [&](const measurement& taken, const std::string& subject,
                        const std::string& job) {
@@ -83,6 +83,10 @@ void print_problems(std::ostream& out, const std::vector<case_results>& cases,
   for (const peer& theirs : peers) {
     if (theirs.status != outcome::ok) add(theirs, theirs.name, job_name(theirs));
   }
+  return problems;
+}
+
+void print_problems(std::ostream& out, const std::vector<problem>& problems) {
   for (const auto& [status, reason, subjects, jobs] : problems) {
     print_wrapped(out,
                   fmt::format("{} {}{}: {}", status == outcome::failed ? "FAILED" : "Skipped",
@@ -153,7 +157,7 @@ void print_shape(std::ostream& out, const report& run, const shape_summary& data
                               format_count(leading->passes, "pass", "passes"), leading->workload));
   }
   ranking_table(cases, leading != nullptr ? leading->ranking : std::vector<life>{}).print(out);
-  print_problems(out, cases, peers);
+  print_problems(out, group_problems(cases, peers));
   for (const text_table& table : {schedule_table(cases), peer_table(cases, peers)}) {
     if (table.rows.size() > 1) out << '\n';
     table.print(out);

@@ -282,8 +282,7 @@ TEST(shapes, take_a_file_as_it_is_or_repeat_it_in_order) {
 TEST(lengths_file, is_read_as_people_save_it) {
   for (const char* text : {
            "12\n0\n7",
-           "\xEF\xBB\xBF"
-           "12\r\n0\r\n7\r\n",
+           "\uFEFF12\r\n0\r\n7\r\n",
            "12\r0\r7\r",
            "\n  12 \n\n\t0\n+7\n\n",
            "# a comment\n% another\n12 # the first\n// more\n0\n7\n",
