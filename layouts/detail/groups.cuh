@@ -1,0 +1,198 @@
+// The schedules that give each row a fixed group of threads: thread, subwarp, warp and block.
+#pragma once
+
+#include "layouts/detail/packets.cuh"
+#include "layouts/operators.cuh"
+#include "layouts/schedule.hpp"
+
+namespace layouts::detail {
+
+/// A running result that may have nothing in it yet, since an operator need have no identity.
+template <class Acc>
+struct partial {
+  uninitialized<Acc> value;
+  bool any = false;
+
+  template <class Op>
+  __device__ void add(const Acc& next, const Op& op) {
+    value[0] = any ? op(value[0], next) : next;
+    any = true;
+  }
+};
+
+/// Where a thread stands in a mapping.
+struct group_member {
+  unsigned lane;
+  unsigned part;
+  unsigned group;    // within the block
+  std::size_t item;  // the row that it works on, which may be past the last
+
+  __device__ explicit group_member(mapping map) {
+    // All are powers of two, and shifts are far cheaper than division.
+    const unsigned lane_bits = __ffs(static_cast<int>(map.lanes)) - 1;
+    const unsigned part_bits = __ffs(static_cast<int>(map.parts)) - 1;
+    const unsigned warp = threadIdx.x / warp_threads;
+    lane = threadIdx.x & (map.lanes - 1);
+    part = warp & (map.parts - 1);
+    group = ((warp >> part_bits) * warp_threads + threadIdx.x % warp_threads) >> lane_bits;
+    item = std::size_t{blockIdx.x} * (group_threads >> (lane_bits + part_bits)) + group;
+  }
+};
+
+/// Leaves in lane 0 of each value the ordered reduction over its first `valid` lanes.
+template <std::size_t Count, class Acc, class Op>
+__device__ void reduce_lanes(uninitialized<Acc, Count>& values, const unsigned (&valid)[Count],
+                             unsigned lane, unsigned lanes, const Op& op) {
+#pragma unroll 1
+  for (unsigned distance = 1; distance < lanes; distance *= 2) {
+#pragma unroll
+    for (unsigned u = 0; u < Count; ++u) {
+      const Acc later = shuffle_down(values[u], distance);
+      if (lane + distance < valid[u]) values[u] = op(values[u], later);
+    }
+  }
+}
+
+/// Adds packets [first, first + count) to lane 0's total. The whole warp keeps in step, so that
+/// shuffles need no masks.
+template <class Row, class Acc, class Op, class Term>
+__device__ void reduce_packets(const packets<Row>& body, std::uint32_t first, std::uint32_t count,
+                               unsigned lane, unsigned lanes, partial<Acc>& total, const Op& op,
+                               const Term& term) {
+  using cut = packets<Row>;
+#pragma unroll 1
+  for (; __any_sync(whole_warp, count > 0); first += cut::in_flight * lanes) {
+    typename cut::packet loaded[cut::in_flight];
+    unsigned valid[cut::in_flight];
+#pragma unroll
+    for (unsigned u = 0; u < cut::in_flight; ++u) {
+      valid[u] = lesser(count, lanes);
+      count -= valid[u];
+      if (lane < valid[u]) loaded[u] = body.load(first + u * lanes + lane);
+    }
+    uninitialized<Acc, cut::in_flight> sums;
+#pragma unroll
+    for (unsigned u = 0; u < cut::in_flight; ++u) {
+      if (lane >= valid[u]) continue;
+      const std::uint32_t index = body.index_of(first + u * lanes + lane);
+      sums[u] = term(loaded[u][0], index);
+#pragma unroll
+      for (unsigned i = 1; i < cut::size; ++i) sums[u] = op(sums[u], term(loaded[u][i], index + i));
+    }
+    reduce_lanes(sums, valid, lane, lanes, op);
+#pragma unroll
+    for (unsigned u = 0; u < cut::in_flight; ++u) {
+      if (lane < valid[u]) total.add(sums[u], op);
+    }
+  }
+}
+
+// A reduction is described by a Job: count() items, and for each its row(item), its term(item),
+// which is a function of an element and its index, and where its result(item) goes.
+
+template <class Job, class Acc, class Op>
+__global__ void __launch_bounds__(group_threads) reduce_by_thread(Job job, Acc total, Op op) {
+  const std::size_t item = std::size_t{blockIdx.x} * group_threads + threadIdx.x;
+  if (!job.has(item)) return;
+  const auto term = job.term(item);
+  read_in_order(job.row(item), [&](const auto& value, std::uint32_t index) {
+    total = op(total, term(value, index));
+  });
+  job.result(item) = total;
+}
+
+template <class Job, class Acc, class Op>
+__global__ void __launch_bounds__(group_threads)
+    reduce_by_group(Job job, mapping map, Acc init, Op op) {
+  const group_member me(map);
+  const bool used = job.has(me.item);
+  const std::size_t item = used ? me.item : 0;
+  const auto row = job.row(item);
+  const auto term = job.term(item);
+  using row_type = std::remove_const_t<decltype(row)>;
+  const packets<row_type> body(row, used);
+  const bool leads = used && me.lane == 0 && me.part == 0;
+  const edge<row_type> head(row, 0, leads ? body.head : 0);
+  const edge<row_type> tail(row, body.tail(), leads ? body.length : 0);
+
+  std::uint32_t first = 0;
+  std::uint32_t count = body.count;
+  if (map.parts > 1) {
+    const std::uint32_t each = (divide_up(count, map.parts) + map.lanes - 1) & -map.lanes;
+    first = lesser(me.part * each, count);
+    count = lesser(each, count - first);
+  }
+  partial<Acc> sum;
+  reduce_packets(body, first, count, me.lane, map.lanes, sum, op, term);
+
+  if (map.parts > 1) {
+    __shared__ uninitialized<partial<Acc>, group_threads> sums;
+    if (me.lane == 0) sums[threadIdx.x] = sum;
+    __syncthreads();
+#pragma unroll 1
+    for (unsigned part = 1; leads && part < map.parts; ++part) {
+      const partial<Acc>& later = sums[threadIdx.x + part * warp_threads];
+      if (later.any) sum.add(later.value[0], op);
+    }
+  }
+  if (!leads) return;
+  const auto add = [&](const auto& value, std::uint32_t index) { init = op(init, term(value, index)); };
+  head.for_each(add);
+  if (sum.any) init = op(init, sum.value[0]);
+  tail.for_each(add);
+  job.result(item) = init;
+}
+
+template <class Job, class Acc, class Op>
+void reduce_in_groups(const Job& job, mapping map, const Acc& init, const Op& op, stream_t stream) {
+  const std::size_t blocks = map.blocks(job.count());
+  if (map.threads() == 1) {
+    return launch_kernel("reduce_by_thread", reduce_by_thread<Job, Acc, Op>, blocks, group_threads,
+                         stream, job, init, op);
+  }
+  launch_kernel("reduce_by_group", reduce_by_group<Job, Acc, Op>, blocks, group_threads, stream, job,
+                map, init, op);
+}
+
+template <class View, class Acc, class Transform>
+struct row_reduction {
+  View view;
+  Acc* out;
+  Transform transform;
+
+  std::size_t count() const { return view.rows(); }
+  __device__ bool has(std::size_t item) const { return item < view.rows(); }
+  __device__ auto row(std::size_t item) const { return view[item]; }
+  __device__ Acc& result(std::size_t item) const { return out[item]; }
+  __device__ auto term(std::size_t /*item*/) const {
+    return [this](const typename View::value_type& value, std::uint32_t /*index*/) {
+      return static_cast<Acc>(transform(value));
+    };
+  }
+};
+
+template <class View, class Transform>
+__global__ void __launch_bounds__(group_threads)
+    transform_by_group(View view, mapping map, Transform transform) {
+  const group_member me(map);
+  if (me.item >= view.rows()) return;
+  transform_together(view[me.item], me.part * map.lanes + me.lane, map.threads(), transform);
+}
+
+template <class View, class Visit>
+__global__ void __launch_bounds__(group_threads) visit_by_group(View view, mapping map, Visit visit) {
+  const group_member me(map);
+  if (me.item >= view.rows()) return;
+  const auto row = view[me.item];
+  for (std::uint32_t i = me.part * map.lanes + me.lane; i < row.size(); i += map.threads()) {
+    visit(row[i], me.item, i);
+  }
+}
+
+template <class Visit>
+__global__ void __launch_bounds__(group_threads) visit_indices(std::size_t count, Visit visit) {
+  const std::size_t index = std::size_t{blockIdx.x} * group_threads + threadIdx.x;
+  if (index < count) visit(index);
+}
+
+}  // namespace layouts::detail

@@ -1,0 +1,193 @@
+// Reading and writing a row 16 bytes at a time, and never outside it.
+#pragma once
+
+#include "layouts/detail/warp.cuh"
+
+namespace layouts::detail {
+
+inline constexpr std::size_t packet_bytes = 16;
+
+/// Types that fill an aligned packet exactly, wherever they start.
+template <class T>
+concept vectorisable = sizeof(T) == alignof(T) && sizeof(T) < packet_bytes;
+
+/// One access for all Count elements, where their size allows. `from` is aligned for it.
+template <std::size_t Count, class T>
+__device__ uninitialized<T, Count> load_aligned(const T* from) {
+  constexpr std::size_t bytes = Count * sizeof(T);
+  uninitialized<T, Count> loaded;
+  if constexpr (vectorisable<T> && bytes % sizeof(unsigned) == 0) {
+    using word = std::conditional_t<bytes % packet_bytes == 0, uint4, unsigned>;
+    word words[bytes / sizeof(word)];
+#pragma unroll
+    for (std::size_t i = 0; i < bytes / sizeof(word); ++i) {
+      words[i] = reinterpret_cast<const word*>(from)[i];
+    }
+    memcpy(loaded.at, words, bytes);
+  } else {
+#pragma unroll
+    for (std::size_t i = 0; i < Count; ++i) loaded[i] = from[i];
+  }
+  return loaded;
+}
+
+/// A row as [0, head) single elements, `count` whole packets, then single elements from tail() on.
+template <class Row>
+struct packets {
+  using T = element_of<Row>;
+  static constexpr bool wide = vectorisable<T> && (contiguous<Row> || folded<Row>);
+  static constexpr std::uint32_t size = wide ? packet_bytes / sizeof(T) : 1;
+  /// How many a thread loads before it uses the first: about 64 bytes, to cover the latency.
+  static constexpr unsigned in_flight = wide ? 4 : std::clamp<std::size_t>(64 / sizeof(T), 1, 8);
+  using packet = uninitialized<T, size>;
+
+  Row row;
+  std::uint32_t length;
+  std::uint32_t head = 0;
+  std::uint32_t count;
+
+  /// A thread with no row of its own passes any row, and `used` false.
+  __device__ explicit packets(const Row& whole, bool used = true)
+      : row(whole), length(used ? whole.size() : 0) {
+    if constexpr (wide && contiguous<Row>) {
+      const auto address = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(row.elements));
+      head = lesser<std::uint32_t>(-address % packet_bytes / sizeof(T), length);
+    }
+    count = (length - head) / size;
+  }
+
+  __device__ std::uint32_t index_of(std::uint32_t p) const { return head + p * size; }
+  __device__ std::uint32_t tail() const { return index_of(count); }
+
+  __device__ packet load(std::uint32_t p) const {
+    if (is_aligned()) return load_aligned<size>(&row[index_of(p)]);
+    packet loaded;
+    for_each_address(p, [&](unsigned i, const T* address) { loaded[i] = *address; });
+    return loaded;
+  }
+
+  __device__ void store(std::uint32_t p, const packet& values) const {
+    if constexpr (wide) {
+      if (is_aligned()) {
+        uint4 word;
+        memcpy(&word, values.at, packet_bytes);
+        *reinterpret_cast<uint4*>(&row[index_of(p)]) = word;
+        return;
+      }
+    }
+    for_each_address(p, [&](unsigned i, T* address) { *address = values[i]; });
+  }
+
+ private:
+  __device__ bool is_aligned() const {
+    if constexpr (folded<Row>) return row.width % size == 0;
+    return true;
+  }
+
+  /// For a packet that may run on into the next line of a matrix.
+  template <class Visit>
+  __device__ void for_each_address(std::uint32_t p, const Visit& visit) const {
+    if constexpr (folded<Row>) {
+      std::uint32_t line = index_of(p) / row.width;
+      std::uint32_t column = index_of(p) % row.width;
+#pragma unroll
+      for (unsigned i = 0; i < size; ++i, ++column) {
+        if (column == row.width) {
+          column = 0;
+          ++line;
+        }
+        visit(i, row.lines[line] + column);
+      }
+    } else {
+      visit(0, &row[index_of(p)]);
+    }
+  }
+};
+
+/// The single elements before or after a row's packets. They share one sector, so fetching the
+/// first ahead of the packets hides the latency of all.
+template <class Row>
+class edge {
+ public:
+  __device__ edge(const Row& row, std::uint32_t begin, std::uint32_t end)
+      : row_(row), begin_(begin), end_(packets<Row>::wide ? end : begin) {
+    if (begin_ < end_) first_[0] = row[begin];
+  }
+
+  /// Calls visit(value, index) in order.
+  template <class Visit>
+  __device__ void for_each(const Visit& visit) const {
+    if (begin_ >= end_) return;
+    visit(first_[0], begin_);
+#pragma unroll 1
+    for (std::uint32_t i = begin_ + 1; i < end_; ++i) visit(row_[i], i);
+  }
+
+ private:
+  const Row& row_;
+  std::uint32_t begin_;
+  std::uint32_t end_;
+  uninitialized<element_of<Row>> first_;
+};
+
+/// One thread calls visit(value, index) for a whole row, in order.
+template <class Row, class Visit>
+__device__ void read_in_order(const Row& row, const Visit& visit) {
+  using cut = packets<Row>;
+  const cut body(row);
+  const edge<Row> tail(row, body.tail(), body.length);
+  const edge<Row> head(row, 0, body.head);
+  typename cut::packet loaded[cut::in_flight];
+  const auto load_from = [&](std::uint32_t first) {
+#pragma unroll
+    for (unsigned u = 0; u < cut::in_flight; ++u) {
+      if (first + u < body.count) loaded[u] = body.load(first + u);
+    }
+  };
+  load_from(0);
+  head.for_each(visit);
+#pragma unroll 1
+  for (std::uint32_t first = 0; first < body.count; load_from(first += cut::in_flight)) {
+#pragma unroll
+    for (unsigned u = 0; u < cut::in_flight; ++u) {
+      if (first + u >= body.count) break;
+#pragma unroll
+      for (unsigned i = 0; i < cut::size; ++i) visit(loaded[u][i], body.index_of(first + u) + i);
+    }
+  }
+  tail.for_each(visit);
+}
+
+/// This thread's part when `workers` threads replace each element x of a row with transform(x).
+template <class Row, class Transform>
+__device__ void transform_together(const Row& row, unsigned worker, unsigned workers,
+                                   const Transform& transform) {
+  using cut = packets<Row>;
+  const cut body(row);
+  const std::uint32_t singles = body.head + (body.length - body.tail());
+  const auto single = [&](std::uint32_t i) -> auto& {
+    return row[i < body.head ? i : body.tail() + (i - body.head)];
+  };
+  uninitialized<typename cut::T> early;
+  if (worker < singles) early[0] = single(worker);
+#pragma unroll 1
+  for (std::uint32_t first = worker; first < body.count; first += workers * cut::in_flight) {
+    typename cut::packet loaded[cut::in_flight];
+#pragma unroll
+    for (unsigned u = 0; u < cut::in_flight; ++u) {
+      if (first + u * workers < body.count) loaded[u] = body.load(first + u * workers);
+    }
+#pragma unroll
+    for (unsigned u = 0; u < cut::in_flight; ++u) {
+      if (first + u * workers >= body.count) break;
+#pragma unroll
+      for (unsigned i = 0; i < cut::size; ++i) loaded[u][i] = transform(loaded[u][i]);
+      body.store(first + u * workers, loaded[u]);
+    }
+  }
+  if (worker < singles) single(worker) = transform(early[0]);
+#pragma unroll 1
+  for (std::uint32_t i = worker + workers; i < singles; i += workers) single(i) = transform(single(i));
+}
+
+}  // namespace layouts::detail

@@ -1,0 +1,91 @@
+// A T** and the rows' lengths.
+//
+//   pointers  [*][*][*]      lengths  [3][1][2]
+//              |  |  |
+//            abc  d  ef
+#pragma once
+
+#include "layouts/array.cuh"
+
+namespace layouts {
+
+/// A batch of matrices, each a struct that holds its own T**: three hops to an element.
+template <class T>
+struct double_pointer_matrices_view {
+  using value_type = T;
+  static constexpr const char* name = "double_pointer";
+
+  struct alignas(16) matrix {
+    std::uint32_t height;
+    std::uint32_t width;
+    T** lines;
+  };
+
+  matrix* structs;
+  std::size_t count;
+  // For the tuned recipe; kernels go through the pointers.
+  T* storage;
+  T** line_tables;
+  std::size_t line_room;
+  std::size_t table_room;
+  std::uint32_t height;
+  std::uint32_t width;
+
+  LAYOUTS_HD std::size_t rows() const { return count; }
+  LAYOUTS_HD folded_row<T**> operator[](std::size_t row) const {
+    const matrix found = structs[row];
+    return {found.lines, found.height * found.width, found.width};
+  }
+
+  static double_pointer_matrices_view allocate(const extent& shape, arena& memory) {
+    const std::size_t line_room = round_up<std::size_t>(shape.width, shape.spacing);
+    const std::size_t table_room =
+        round_up<std::size_t>(shape.height, divide_up(shape.spacing * sizeof(T), sizeof(T*)));
+    T* storage = memory.records<T>(shape.rows * shape.height * line_room, shape);
+    T** line_tables = memory.record_tables<T*>(shape.rows * table_room);
+    return {memory.table<matrix>(shape.rows), shape.rows, storage, line_tables, line_room,
+            table_room, shape.height, shape.width};
+  }
+
+  LAYOUTS_HD void link(const row_place& row, const table_writer& tables) const {
+    T** lines = tables.record_table(line_tables, row.index * table_room, height);
+    for (std::uint32_t line = 0; line < height; ++line) {
+      const std::size_t start = (row.index * height + line) * line_room;
+      tables.store(lines + line, tables.record(storage, start, width));
+    }
+    tables.store(structs + row.index, {height, width, lines});
+  }
+};
+
+template <class T>
+struct double_pointer_view {
+  using value_type = T;
+  using for_matrices = double_pointer_matrices_view<T>;
+  static constexpr const char* name = "double_pointer";
+
+  T** pointers;
+  std::uint32_t* lengths;
+  std::size_t count;
+  T* storage;  // where the tuned recipe puts the rows; kernels go through the pointers
+
+  LAYOUTS_HD std::size_t rows() const { return count; }
+  LAYOUTS_HD contiguous_row<T> operator[](std::size_t row) const {
+    return {pointers[row], lengths[row]};
+  }
+
+  static double_pointer_view allocate(const extent& shape, arena& memory) {
+    T* storage = memory.records<T>(shape.slots, shape);
+    return {memory.table<T*>(shape.rows), memory.table<std::uint32_t>(shape.rows), shape.rows,
+            storage};
+  }
+
+  LAYOUTS_HD void link(const row_place& row, const table_writer& tables) const {
+    tables.store(pointers + row.index, tables.record(storage, row.start, row.length));
+    tables.store(lengths + row.index, row.length);
+  }
+};
+
+template <class T, class Space = device>
+using double_pointer = array<double_pointer_view<T>, Space>;
+
+}  // namespace layouts

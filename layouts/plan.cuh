@@ -1,0 +1,91 @@
+// What the kernels know about a shape. It is made once, with the tables.
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "layouts/shape.hpp"
+
+namespace layouts {
+
+namespace detail {
+
+/// The `balanced` schedule cuts the data into tiles of equal work, where an element counts 1 and a
+/// row `row_weight`. A cut that falls early in a row moves back to the row's start, so only rows
+/// longer than `slack` are ever split.
+#ifndef LAYOUTS_TILE
+#define LAYOUTS_TILE 16384
+#endif
+struct tiling {
+  std::uint32_t size;
+  std::uint32_t slack;
+  std::uint32_t row_weight;
+
+  LAYOUTS_HD constexpr explicit tiling(std::size_t element_bytes)
+      : size(static_cast<std::uint32_t>(LAYOUTS_TILE / lesser<std::size_t>(element_bytes, 256))),
+        slack(size / 8),
+        row_weight(static_cast<std::uint32_t>(divide_up(sizeof(std::uint32_t), element_bytes))) {}
+
+  /// The most work in one tile, with a row that only starts in it.
+  LAYOUTS_HD constexpr std::uint32_t capacity() const { return size + slack + 2 * row_weight; }
+
+  LAYOUTS_HD std::size_t work_before(std::size_t element, std::size_t row) const {
+    return element + row * row_weight;
+  }
+
+  /// Where `tile` starts, given the row in which its cut falls.
+  LAYOUTS_HD position start(std::size_t tile, std::size_t first_element, std::uint32_t row,
+                            std::uint32_t length) const {
+    const std::size_t into = tile * size - work_before(first_element, row);
+    if (into <= slack) return {first_element, row, 0};
+    if (into >= length) return {first_element + length, row + 1, 0};
+    return {first_element + into, row, static_cast<std::uint32_t>(into)};
+  }
+
+  struct tile_range {
+    std::size_t first;
+    std::uint32_t count;
+  };
+
+  /// The tiles that start inside a split row.
+  LAYOUTS_HD tile_range continuing(std::size_t first_element, std::size_t row,
+                                   std::uint32_t length) const {
+    const std::size_t before = work_before(first_element, row);
+    const std::size_t first = (before + slack) / size + 1;
+    return {first, static_cast<std::uint32_t>((before + length - 1) / size + 1 - first)};
+  }
+};
+
+/// The largest accumulator with which `balanced` can reduce.
+inline constexpr std::size_t partial_bytes = 32;
+
+struct tile_table {
+  position* starts = nullptr;         // count + 1 of them
+  std::uint32_t* arrivals = nullptr;  // how many pieces of a split row are done; 0 between kernels
+  std::byte* partials = nullptr;      // the results of those pieces
+  std::size_t count = 0;
+};
+
+/// Makes reductions on different streams take turns with the partials.
+struct partials_turn {
+  std::mutex mutex;
+  std::shared_ptr<void> last_use;  // a CUDA event
+};
+
+}  // namespace detail
+
+struct plan {
+  extent shape;
+  bool packed = false;  // the rows lie back to back, even if kernels find them through pointers
+  detail::tile_table tiles;
+  detail::partials_turn* turn = nullptr;  // null for a view that no array made
+};
+
+/// A view as an array hands it out. It converts to the plain View, which is all that a kernel of
+/// your own needs.
+template <class View, class Space>
+struct planned : View {
+  layouts::plan plan;
+};
+
+}  // namespace layouts

@@ -1,0 +1,73 @@
+// The forms that host rows come in. A range of contiguous ranges, such as vector<vector<T>> or
+// vector<string>, is taken as it is; rows_of and flat_rows describe the others without copying.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <iterator>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace layouts {
+
+template <class Rows>
+concept host_rows = requires(Rows& rows) {
+  std::size(rows);
+  std::data(*std::begin(rows));
+  std::size(*std::begin(rows));
+};
+
+/// Rows made on demand: `row(i)` gives a span, or a reference to a container.
+template <class RowAt>
+struct indexed_rows {
+  std::size_t count;
+  RowAt row;
+
+  std::size_t size() const { return count; }
+  decltype(auto) operator[](std::size_t i) const { return row(i); }
+};
+
+template <class RowAt>
+indexed_rows(std::size_t, RowAt) -> indexed_rows<RowAt>;
+
+/// A T** and its rows' lengths.
+template <class T, std::integral Length>
+auto rows_of(T* const* pointers, const Length* lengths, std::size_t count) {
+  return indexed_rows{count, [=](std::size_t i) {
+                        return std::span<T>(pointers[i], static_cast<std::size_t>(lengths[i]));
+                      }};
+}
+
+/// One row for each struct. `projection` gives a span, or names a member that is a container.
+template <class Structs, class Projection>
+auto rows_of(Structs& structs, Projection projection) {
+  return indexed_rows{std::size(structs), [&structs, projection](std::size_t i) -> decltype(auto) {
+                        return std::invoke(projection, structs[i]);
+                      }};
+}
+
+/// Rows that already lie back to back. In pinned memory they cross the link with no packing.
+template <class T, std::integral Offset>
+struct flat_source {
+  T* values;
+  const Offset* offsets;  // count + 1 of them
+  std::size_t count;
+
+  std::size_t size() const { return count; }
+  std::span<T> operator[](std::size_t i) const {
+    // Offsets that fall wrap to a length past the limit, which is refused.
+    return {values + offsets[i],
+            static_cast<std::size_t>(offsets[i + 1]) - static_cast<std::size_t>(offsets[i])};
+  }
+  T* first_value() const { return count == 0 ? values : values + offsets[0]; }
+};
+
+/// `offsets` has one entry more than there are rows.
+template <class T, std::integral Offset>
+flat_source<T, Offset> flat_rows(T* values, const Offset* offsets, std::size_t rows) {
+  return {values, offsets, rows};
+}
+
+}  // namespace layouts

@@ -1,0 +1,100 @@
+// What transfers keep between calls: threads, pinned memory and a buffer on the device.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+
+#include "layouts/detail/tuning.hpp"
+#include "layouts/spaces.cuh"
+#include "layouts/thread_pool.hpp"
+
+namespace layouts {
+
+namespace detail {
+
+/// The CUDA side of a staging, which only code compiled by nvcc can see into.
+struct link_buffers_base {
+  virtual ~link_buffers_base() = default;
+  virtual std::size_t bytes() const = 0;
+};
+
+}  // namespace detail
+
+struct staging_limits {
+  std::size_t bytes = std::size_t{64} << 20;  // pinned and device memory together
+  unsigned threads = 0;                       // with the caller's; 0 follows the CPU affinity
+};
+
+/// Costs nothing until a transfer is large enough to need it, and frees everything when destroyed.
+/// Transfers that share one take turns.
+class staging {
+ public:
+  static constexpr std::size_t least_bytes = 256 << 10;
+
+  explicit staging(staging_limits limits = {}) : limit_(limits.bytes), threads_(limits.threads) {
+    if (limit_ < least_bytes) {
+      throw error("staging needs a limit of at least " + std::to_string(least_bytes) + " bytes");
+    }
+  }
+
+  /// The default: one for each host thread, alive as long as an array that has used it.
+  static std::shared_ptr<staging> of_this_thread() {
+    thread_local std::weak_ptr<staging> current;
+    std::shared_ptr<staging> found = current.lock();
+    if (!found) current = found = std::make_shared<staging>();
+    return found;
+  }
+
+  /// `given`, which its caller goes on owning, or the default if it is null.
+  static std::shared_ptr<staging> or_default(staging* given) {
+    return given == nullptr ? of_this_thread() : std::shared_ptr<staging>(std::shared_ptr<void>(), given);
+  }
+
+  /// Says that many transfers will follow, so that medium ones set the pipeline up at once.
+  void expect_reuse() { moved_directly_ = pays_for_set_up; }
+
+  /// Pinned and device memory held now.
+  std::size_t bytes() const { return link_ ? link_->bytes() : 0; }
+  std::size_t limit() const { return limit_; }
+  thread_pool& threads() { return threads_; }
+
+  // The rest is for the transfers.
+
+  [[nodiscard]] std::unique_lock<std::mutex> take_turn() { return std::unique_lock(turn_); }
+
+  /// Whether `bytes` are better moved in one plain copy. Pinning costs more than a medium transfer
+  /// gains, so it waits until such transfers have added up.
+  bool choose_direct(std::size_t bytes) {
+    if (bytes < detail::tuning.direct_warm) return true;
+    if (link_ || bytes >= std::min(detail::tuning.direct_cold, limit_)) return false;
+    moved_directly_ += bytes;
+    return moved_directly_ <= pays_for_set_up;
+  }
+
+  /// Pageable memory in which a direct or textbook transfer lays the data out.
+  std::byte* image(std::size_t bytes) {
+    if (bytes > image_bytes_) {
+      image_bytes_ = 0;
+      image_.reset();
+      image_ = allocate_in<host>(bytes);
+      image_bytes_ = bytes;
+    }
+    return image_.get();
+  }
+
+  std::unique_ptr<detail::link_buffers_base>& link() { return link_; }
+
+ private:
+  static constexpr std::size_t pays_for_set_up = std::size_t{32} << 20;
+
+  std::size_t limit_;
+  std::size_t moved_directly_ = 0;
+  std::mutex turn_;
+  thread_pool threads_;
+  unique_memory<host> image_;
+  std::size_t image_bytes_ = 0;
+  std::unique_ptr<detail::link_buffers_base> link_;
+};
+
+}  // namespace layouts
