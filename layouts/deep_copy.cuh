@@ -116,17 +116,17 @@ class pointees<member<Struct, T, Size>> {
   flattened<value> values_;
 };
 
+struct first_lines {
+  const std::size_t* entries;
+  __device__ std::size_t offset(std::size_t i) const { return entries[i]; }
+};
+
 /// The lines of all structs are one double_pointer array, and each struct points into its table.
 template <class Struct, class T, class Height, class Width>
 class pointees<nested_member<Struct, T, Height, Width>> {
   using value = std::remove_const_t<T>;
 
  public:
-  struct first_lines {
-    const std::size_t* entries;
-    __device__ std::size_t offset(std::size_t i) const { return entries[i]; }
-  };
-
   pointees(const nested_member<Struct, T, Height, Width>& which, std::span<const Struct> structs,
            const options& how)
       : which_(which),

@@ -64,15 +64,19 @@ inline mapping mapping_for(schedule kind, const workload_shape& work) {
           1};
 }
 
+/// How often the longest row's threads must wait for memory.
+inline std::size_t steps_of_longest(schedule kind, const workload_shape& work) {
+  const std::size_t per_thread = work.interleaved ? 8 * work.element_bytes : 64;
+  return divide_up(work.shape.longest * work.element_bytes, mapping_for(kind, work).threads() * per_thread);
+}
+
 inline schedule choose(const workload_shape& work) {
   const extent& shape = work.shape;
   const std::size_t bytes = shape.elements * work.element_bytes;
-  const std::size_t longest_bytes = shape.longest * work.element_bytes;
   // A row's threads move 64 bytes each in about a microsecond, while a GPU moves megabytes. The
   // longest row must not keep its threads for more than a small part of the whole time.
   const auto keeps_up = [&](schedule kind) {
-    const std::size_t step = mapping_for(kind, work).threads() * (work.interleaved ? 32 : 64);
-    return divide_up(longest_bytes, step) <= std::max<std::size_t>(2, bytes >> 24);
+    return steps_of_longest(kind, work) <= std::max<std::size_t>(2, bytes >> 24);
   };
   const std::size_t mean = work.mean_bytes();
   if (work.packed && work.can_balance && mean < 4096 && bytes > (8 << 20)) return schedule::balanced;

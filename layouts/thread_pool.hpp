@@ -74,6 +74,7 @@ class thread_pool {
     {
       const std::lock_guard lock(mutex_);
       task_ = &task;
+      resting_ = false;
       seats_ = static_cast<std::ptrdiff_t>(bytes / bytes_per_woken_thread) - 1;
       ++round_;
     }
@@ -83,6 +84,9 @@ class thread_pool {
     for (detail::spinner wait; busy_ > 0;) wait.pause();
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
+
+  /// Threads stay awake for a moment after a task. This sends them to sleep now.
+  void rest() { resting_ = true; }
 
   /// Calls work(i) for each i below `count`.
   template <class Work>
@@ -129,7 +133,7 @@ class thread_pool {
 
   void await_round_after(std::size_t seen) {
     const auto bedtime = std::chrono::steady_clock::now() + stay_awake;
-    for (detail::spinner wait; std::chrono::steady_clock::now() < bedtime; wait.pause()) {
+    for (detail::spinner wait; !resting_ && std::chrono::steady_clock::now() < bedtime; wait.pause()) {
       if (round_ != seen) return;
     }
     std::unique_lock lock(mutex_);
@@ -152,6 +156,7 @@ class thread_pool {
   std::atomic<std::size_t> round_ = 0;
   std::atomic<std::ptrdiff_t> seats_ = 0;
   std::atomic<int> busy_ = 0;
+  std::atomic<bool> resting_ = false;
   std::atomic<bool> stopping_ = false;
   const std::function<void(bool)>* task_ = nullptr;
   std::exception_ptr failure_;

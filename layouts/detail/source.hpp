@@ -35,7 +35,10 @@ class source {
 };
 
 template <class Container>
-concept resizable = requires(Container&& container) { container.resize(std::size_t{}); };
+concept resizable = requires(Container&& container) {
+  container.resize(std::size_t{});
+  requires std::default_initializable<typename std::remove_reference_t<Container>::value_type>;
+};
 
 template <class Rows>
 concept indexable = requires(Rows& rows) { std::data(rows[std::size_t{}]); };

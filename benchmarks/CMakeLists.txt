@@ -1,0 +1,73 @@
+find_package(benchmark REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+set(capacities 5 16 64 1024 ${LAYOUTBENCH_CAPACITIES})
+list(REMOVE_DUPLICATES capacities)
+list(JOIN capacities ", " capacities)
+
+# Layouts times element types make hundreds of kernels. Each file costs a few seconds of headers,
+# so there are only as many as the cores can use.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+if(cores GREATER 4)
+  set(host_shards 3)
+  set(device_shards 8)
+else()
+  set(host_shards 1)
+  set(device_shards 3)
+endif()
+if(NOT with_cuda)
+  set(host_shards 3)
+  set(device_shards 0)
+endif()
+configure_file(config.hpp.in ${generated}/benchmarks/config.hpp)
+
+function(add_shards space shards extension)
+  math(EXPR last "${shards} - 1")
+  foreach(shard RANGE ${last})
+    configure_file(cases/shard.in ${generated}/${space}_${shard}.${extension})
+    target_sources(layoutbench_harness PRIVATE ${generated}/${space}_${shard}.${extension})
+  endforeach()
+endfunction()
+
+add_custom_target(layoutbench_commit
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${generated}/benchmarks/git_commit.hpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/git_commit.cmake
+  BYPRODUCTS ${generated}/benchmarks/git_commit.hpp)
+
+add_library(layoutbench_harness STATIC)
+add_library(layoutbench::harness ALIAS layoutbench_harness)
+set_target_properties(layoutbench_harness PROPERTIES EXPORT_NAME harness)
+add_dependencies(layoutbench_harness layoutbench_commit)
+target_include_directories(layoutbench_harness PUBLIC
+  $<BUILD_INTERFACE:${generated}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/layoutbench>)
+target_link_libraries(layoutbench_harness
+  PUBLIC layoutbench::layouts
+  PRIVATE benchmark::benchmark fmt::fmt
+          $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+if(with_cuda)
+  add_shards(device ${device_shards} cu)
+  target_sources(layoutbench_harness PRIVATE peers/kernel_peers.cu peers/transfer_peers.cu backends/cuda.cu)
+  target_link_libraries(layoutbench_harness PRIVATE CUDA::cublas CUDA::cusparse CUDA::cudart_static)
+else()
+  target_sources(layoutbench_harness PRIVATE backends/no_cuda.cpp)
+endif()
+add_shards(host ${host_shards} cpp)
+
+file(GLOB sources CONFIGURE_DEPENDS cases/*.cpp input/*.cpp measure/*.cpp output/*.cpp)
+list(APPEND sources backends/cpu.cpp backends/machine.cpp run.cpp)
+target_sources(layoutbench_harness PRIVATE ${sources})
+# These take longer to optimise than to run.
+file(GLOB untimed input/options.cpp input/benchmark_flags.cpp output/*.cpp
+     measure/recorder.cpp measure/shape_run.cpp measure/suite.cpp measure/test_case.cpp)
+list(FILTER untimed EXCLUDE REGEX describe.cpp)
+set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS -O2)
+set_property(SOURCE ${untimed} PROPERTY COMPILE_OPTIONS -O0)
+
+add_executable(layoutbench main.cpp)
+target_link_libraries(layoutbench PRIVATE layoutbench::harness)
+set_target_properties(layoutbench PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)

@@ -1,0 +1,65 @@
+// Where the measuring happens: a CUDA device, or the CPU.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "benchmarks/output/report.hpp"
+#include "layouts/staging.hpp"
+
+namespace layoutbench {
+
+using buffer = std::shared_ptr<std::byte>;
+using action = std::function<void()>;
+
+/// Every byte of memory that a result is about to be written to.
+inline constexpr int poison = 0xa5;
+
+struct kernel_sample {
+  double seconds = 0;
+  bool throttled = false;
+};
+
+class backend {
+ public:
+  virtual ~backend() = default;
+
+  [[nodiscard]] virtual bool is_gpu() const = 0;
+  /// Fills in the backend, the device, its cache and its versions.
+  virtual void describe(run_context& context) const = 0;
+  [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+  /// How far apart its allocator puts small allocations.
+  virtual std::size_t granule() = 0;
+
+  virtual buffer allocate(std::size_t bytes) = 0;
+  virtual buffer allocate_pinned(std::size_t bytes) = 0;
+  virtual void poison_bytes(std::span<std::byte> memory) = 0;
+  /// Returns when it is done.
+  virtual void move(layouts::direction way, void* on_host, void* placed, std::size_t bytes) = 0;
+  virtual void wait() = 0;
+
+  virtual kernel_sample time_kernel(const action& launch, bool cold) = 0;
+  /// Watches the device for a moment.
+  virtual bool sees_other_work() = 0;
+  /// Runs `work` in a range that profilers show by this name.
+  virtual void in_range(const std::string& name, const action& work) = 0;
+  /// Each rate is verified; a wrong result throws.
+  virtual ceiling_rates measure_ceilings(bool quick) = 0;
+};
+
+std::unique_ptr<backend> make_cpu_backend(layouts::thread_pool& threads);
+
+/// Throws layouts::error, saying why, if there is no such device.
+std::unique_ptr<backend> make_cuda_backend(int number, bool profile);
+
+/// A line of text for each. Throws as make_cuda_backend does.
+names cuda_devices();
+
+/// The host memory that this process can still take, within its container's limit.
+std::size_t available_host_bytes();
+
+std::string cpu_name();
+
+}  // namespace layoutbench

@@ -1,0 +1,143 @@
+// Templates that fill a registry.
+#pragma once
+
+#include "benchmarks/cases/registry.hpp"
+#include "benchmarks/cases/workloads.cuh"
+#include "benchmarks/config.hpp"
+
+namespace layoutbench {
+
+template <class T>
+using built_in_views = layouts::all_views<T, LAYOUTBENCH_CAPACITIES>;
+
+using built_in_types = layouts::type_list<std::uint8_t, std::int32_t, float, double>;
+
+namespace detail {
+
+template <class View, class Space>
+class array_of final : public any_array {
+  using rows_type = typed_rows<typename View::value_type>;
+
+ public:
+  array_of(const layouts::shape& rows, const layouts::options& how) : array_(rows, how) {}
+
+  void upload(host_rows& rows, const layouts::transfer& how) override {
+    static_cast<rows_type&>(rows).visit([&](const auto& source) { array_.upload(source, how); });
+  }
+  void download(host_rows& rows, const layouts::transfer& how) override {
+    static_cast<rows_type&>(rows).visit([&](auto& target) { array_.download(target, how); });
+  }
+  [[nodiscard]] std::vector<std::span<std::byte>> allocations() const override {
+    return array_.allocations();
+  }
+  const void* view() override { return &view_.emplace(array_.view()); }
+
+  static std::unique_ptr<any_array> make(const layouts::shape& rows, const layouts::options& how) {
+    return std::unique_ptr<any_array>(new array_of(rows, how));
+  }
+
+ private:
+  layouts::array<View, Space> array_;
+  std::optional<layouts::planned<View, Space>> view_;
+};
+
+template <class Workload, class T>
+concept suits = requires(typed_rows<T>& rows, const shape_summary& shape) {
+  Workload::prepare(rows, shape, 0);
+};
+
+template <class Workload, class View, class Space, bool HoldsMatrices>
+void add_kernel(registry& to) {
+  using planned = layouts::planned<View, Space>;
+  constexpr bool by_line = Workload::traits.schedules == scheduling::by_line;
+  if constexpr (suits<Workload, typename View::value_type> && (HoldsMatrices || !by_line)) {
+    const auto run = [](const void* view, const kernel_call& call) {
+      Workload::run(*static_cast<const planned*>(view), call);
+    };
+    const auto work = [](const void* view) {
+      const auto& data = *static_cast<const planned*>(view);
+      if constexpr (by_line) return layouts::detail::shape_of_lines(layouts::as_batch(data));
+      return layouts::detail::shape_of_work(data, Workload::traits.in_place);
+    };
+    to.kernels.push_back({Workload::traits.name, typeid(planned), run, work});
+  }
+}
+
+/// Each workload's kernels for a layout's view, and for its view of matrices if that is another.
+template <class View, class Space, class... Workloads>
+void add_kernels(registry& to, layouts::type_list<Workloads...> /*workloads*/) {
+  using batch_view = layouts::matrix_view<View>;
+  (add_kernel<Workloads, batch_view, Space, true>(to), ...);
+  if constexpr (!std::is_same_v<View, batch_view>) (add_kernel<Workloads, View, Space, false>(to), ...);
+}
+
+template <class View, class Space>
+void add_view(registry& to, bool for_rows, bool for_matrices) {
+  std::optional<std::size_t> capacity;
+  if constexpr (requires { View::capacity; }) capacity = View::capacity;
+  to.layouts.push_back({View::name, typeid(typename View::value_type), typeid(layouts::planned<View, Space>),
+                        !std::is_same_v<Space, layouts::host>, for_rows, for_matrices, capacity,
+                        layouts::array<View, Space>::footprint, array_of<View, Space>::make});
+}
+
+template <class View, class Space>
+void add_layout_in(registry& to) {
+  using batch_view = layouts::matrix_view<View>;
+  add_view<View, Space>(to, true, std::is_same_v<View, batch_view>);
+  if constexpr (!std::is_same_v<View, batch_view>) add_view<batch_view, Space>(to, false, true);
+  add_kernels<View, Space>(to, workloads::all{});
+}
+
+template <class Workload, class T>
+void add_reference(registry& to) {
+  if constexpr (suits<Workload, T>) {
+    to.workloads.push_back(
+        {Workload::traits, typeid(T), [](host_rows& rows, const shape_summary& shape, std::uint64_t seed) {
+           return Workload::prepare(static_cast<typed_rows<T>&>(rows), shape, seed);
+         }});
+  }
+}
+
+template <class T, class... Workloads>
+void add_element_type(registry& to, const std::string& name, layouts::type_list<Workloads...> /*workloads*/) {
+  const auto make_rows = [](const host_form& form, layouts::thread_pool& threads) {
+    return std::unique_ptr<host_rows>(new typed_rows<T>(form, threads));
+  };
+  const auto fill = [](std::span<std::byte> row, std::uint64_t seed) {
+    for (std::size_t i = 0; i < row.size() / sizeof(T); ++i) {
+      reinterpret_cast<T*>(row.data())[i] = sample_value<T>(seed, i);
+    }
+  };
+  to.types.push_back({name, typeid(T), sizeof(T), make_rows, fill});
+  (add_reference<Workloads, T>(to), ...);
+}
+
+/// Adds the pairs of a built-in type and layout whose number is Shard modulo Shards, so that they
+/// can compile in parallel.
+template <class Space, std::size_t Shard, std::size_t Shards>
+struct shard {
+  template <class... Types>
+  static void add(registry& to, layouts::type_list<Types...> /*types*/) {
+    [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+      (add_views<Index>(to, built_in_views<Types>{}), ...);
+    }(std::index_sequence_for<Types...>{});
+  }
+
+  template <std::size_t TypeIndex, class... Views>
+  static void add_views(registry& to, layouts::type_list<Views...> /*views*/) {
+    [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+      (add_if<(TypeIndex * sizeof...(Views) + Index) % Shards == Shard, Views>(to), ...);
+    }(std::index_sequence_for<Views...>{});
+  }
+
+  template <bool Mine, class View>
+  static void add_if(registry& to) {
+    if constexpr (Mine) add_layout_in<View, Space>(to);
+  }
+};
+
+template <class Space, std::size_t Shard>
+void add_shard(registry& to);
+
+}  // namespace detail
+}  // namespace layoutbench

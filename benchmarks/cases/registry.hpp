@@ -1,0 +1,70 @@
+// The layouts, element types and workloads that a program can measure, with their types erased.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <typeindex>
+#include <vector>
+
+#include "benchmarks/cases/workload.hpp"
+#include "layouts/options.hpp"
+
+namespace layoutbench {
+
+/// A layouts::array of any kind.
+class any_array {
+ public:
+  virtual ~any_array() = default;
+  virtual void upload(host_rows& rows, const layouts::transfer& how) = 0;
+  virtual void download(host_rows& rows, const layouts::transfer& how) = 0;
+  [[nodiscard]] virtual std::vector<std::span<std::byte>> allocations() const = 0;
+  /// The layouts::planned view, after an upload.
+  virtual const void* view() = 0;
+};
+
+struct type_entry {
+  std::string name;
+  std::type_index type;
+  std::size_t bytes;
+  std::unique_ptr<host_rows> (*make_rows)(const host_form&, layouts::thread_pool&);
+  void (*fill)(std::span<std::byte> row, std::uint64_t seed);
+};
+
+struct layout_entry {
+  std::string name;
+  std::type_index type;
+  std::type_index view;
+  bool on_device;
+  bool for_rows;
+  bool for_matrices;
+  std::optional<std::size_t> capacity;
+  layouts::footprint (*footprint)(const layouts::shape&, const layouts::options&);
+  std::unique_ptr<any_array> (*allocate)(const layouts::shape&, const layouts::options&);
+};
+
+struct workload_entry {
+  workload_traits traits;
+  std::type_index type;
+  problem (*prepare)(host_rows&, const shape_summary&, std::uint64_t seed);
+};
+
+struct kernel_entry {
+  std::string workload;
+  std::type_index view;
+  void (*run)(const void* view, const kernel_call&);
+  layouts::detail::workload_shape (*work)(const void* view);
+};
+
+struct registry {
+  names layout_names;  // in the order in which they are measured
+  std::vector<type_entry> types;
+  std::vector<layout_entry> layouts;
+  std::vector<workload_entry> workloads;
+  std::vector<kernel_entry> kernels;
+};
+
+/// Everything that layoutbench itself measures.
+registry built_in();
+
+}  // namespace layoutbench

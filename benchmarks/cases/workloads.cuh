@@ -1,0 +1,237 @@
+// The built-in workloads. Each is written once, for every layout and both memories.
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "benchmarks/cases/workload.hpp"
+#include "layouts/all.cuh"
+
+namespace layoutbench::workloads {
+
+template <class T>
+concept number = std::is_arithmetic_v<T>;
+
+/// Integers are summed in the next wider type.
+template <number T>
+using sum_of = std::conditional_t<std::is_floating_point_v<T>, T,
+                                  std::conditional_t<(sizeof(T) < 4), std::uint32_t, std::int64_t>>;
+
+/// Multiplies every element by -1, which stays exact however often it runs.
+struct scale {
+  static constexpr workload_traits traits{"scale", scheduling::elements, ceiling::copy,
+                                          /*in_place=*/true, /*undoes_itself=*/true};
+
+  template <class T>
+  struct times {
+    T factor;
+    LAYOUTS_HD T operator()(T value) const { return static_cast<T>(value * factor); }
+  };
+
+  template <number T>
+  static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t /*seed*/) {
+    problem made;
+    T* next = made.expected.hold<T>(shape.elements).data();
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      for (const T value : rows[row]) *next++ = static_cast<T>(-value);
+    }
+    made.bytes = 2 * shape.payload_bytes;
+    return made;
+  }
+
+  template <class View>
+  static void run(const View& view, const kernel_call& call) {
+    using T = typename View::value_type;
+    layouts::transform_elements(view, times<T>{static_cast<T>(-1)}, call.launch);
+  }
+};
+
+struct reduce {
+  static constexpr workload_traits traits{"reduce", scheduling::reduction};
+
+  template <number T>
+  static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t /*seed*/) {
+    return result_per_row(rows, shape, [](std::span<const T> row) {
+      return std::accumulate(row.begin(), row.end(), sum_of<T>{});
+    });
+  }
+
+  template <class View>
+  static void run(const View& view, const kernel_call& call) {
+    layouts::reduce_rows(view, call.output<sum_of<typename View::value_type>>(), 0, layouts::plus{},
+                         layouts::identity{}, call.launch);
+  }
+};
+
+/// Each matrix times a vector of its own.
+struct matvec {
+  static constexpr workload_traits traits{"matvec", scheduling::by_line};
+
+  template <class T>
+  struct times_vector {
+    const T* vectors;
+    std::uint32_t width;
+
+    LAYOUTS_HD sum_of<T> operator()(T value, std::size_t matrix, std::uint32_t column) const {
+      return static_cast<sum_of<T>>(value) * (vectors + matrix * width)[column];
+    }
+  };
+
+  template <number T>
+  static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t seed) {
+    problem made;
+    const auto vectors = made.input.hold<T>(rows.size() * shape.width);
+    for (std::size_t i = 0; i < vectors.size(); ++i) vectors[i] = sample_value<T>(~seed, i);
+    auto* next = made.expected.hold<sum_of<T>>(rows.size() * shape.height).data();
+    for (std::size_t matrix = 0; matrix < rows.size(); ++matrix) {
+      const T* value = rows[matrix].data();
+      for (std::uint32_t line = 0; line < shape.height; ++line) {
+        sum_of<T> sum = 0;
+        for (const T factor : vectors.subspan(matrix * shape.width, shape.width)) {
+          sum += static_cast<sum_of<T>>(*value++) * factor;
+        }
+        *next++ = sum;
+      }
+    }
+    made.bytes = shape.payload_bytes + made.input.size() + made.expected.size();
+    return made;
+  }
+
+  template <class View>
+  static void run(const View& view, const kernel_call& call) {
+    using T = typename View::value_type;
+    const auto batch = layouts::as_batch(view);
+    layouts::reduce_lines(batch, call.output<sum_of<T>>(), 0, layouts::plus{},
+                          times_vector<T>{call.input<T>(), batch.width}, call.launch);
+  }
+};
+
+/// A hash of each row, which no reordering can speed up.
+struct walk {
+  static constexpr workload_traits traits{"walk", scheduling::by_row};
+
+  struct step {
+    template <class T>
+    LAYOUTS_HD std::uint32_t operator()(std::uint32_t hash, T value) const {
+      return (hash ^ static_cast<std::uint32_t>(static_cast<std::int32_t>(value))) * 16777619U;
+    }
+  };
+
+  struct hash_row {
+    std::uint32_t* hashes;
+
+    template <class Row>
+    LAYOUTS_HD void operator()(const Row& row, std::size_t index) const {
+      hashes[index] = layouts::fold(row, 1U, step{});
+    }
+  };
+
+  template <number T>
+  static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t /*seed*/) {
+    return result_per_row(rows, shape, [](std::span<const T> row) {
+      return std::accumulate(row.begin(), row.end(), 1U, step{});
+    });
+  }
+
+  template <class View>
+  static void run(const View& view, const kernel_call& call) {
+    layouts::for_each_row(view, hash_row{call.output<std::uint32_t>()}, call.launch);
+  }
+};
+
+struct alignas(8) place {
+  std::uint32_t row;
+  std::uint32_t index;
+};
+
+/// `count` places, uniform over the elements, in random order.
+void draw_places(host_rows& rows, const shape_summary& shape, std::uint64_t seed, std::span<place> places);
+
+template <class T>
+problem random_reads(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t seed,
+                     std::size_t most) {
+  problem made;
+  made.reads = std::min(shape.elements, most);
+  const auto places = made.input.hold<place>(*made.reads);
+  draw_places(rows, shape, seed, places);
+  T* next = made.expected.hold<T>(places.size()).data();
+  for (const place at : places) *next++ = rows[at.row][at.index];
+  made.bytes = made.input.size() + 2 * made.expected.size();
+  return made;
+}
+
+/// Independent random reads.
+struct gather {
+  static constexpr workload_traits traits{"gather", scheduling::none, ceiling::none};
+
+  template <class View>
+  struct read {
+    View view;
+    const place* places;
+    typename View::value_type* out;
+
+    LAYOUTS_HD void operator()(std::size_t i) const {
+      const place at = places[i];
+      out[i] = view[at.row][at.index];
+    }
+  };
+
+  template <class T>
+  static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t seed) {
+    // Few enough that two reads seldom share a cache line, on data larger than the cache.
+    return random_reads(rows, shape, seed, std::clamp<std::size_t>(shape.payload_bytes / 128, 1024, 1 << 22));
+  }
+
+  template <class View, class Space>
+  static void run(const layouts::planned<View, Space>& view, const kernel_call& call) {
+    layouts::for_each_index<Space>(
+        call.reads, read<View>{view, call.input<place>(), call.output<typename View::value_type>()},
+        call.launch);
+  }
+};
+
+/// Random reads on one thread, each of which must wait for the last.
+struct chase {
+  static constexpr workload_traits traits{"chase", scheduling::none, ceiling::none};
+
+  template <class View>
+  struct follow {
+    View view;
+    const place* places;
+    typename View::value_type* out;
+    std::size_t count;
+    std::uint32_t zero;  // which the compiler cannot know
+
+    LAYOUTS_HD void operator()(std::size_t /*thread*/) const {
+      place next = places[0];
+      std::uint32_t after_last = 0;
+      for (std::size_t i = 0; i < count; ++i) {
+        const place at = next;
+        if (i + 1 < count) next = places[i + 1];  // early, to stay out of the chain
+        const typename View::value_type value = view[at.row + after_last][at.index];
+        unsigned char first_byte = 0;
+        memcpy(&first_byte, &value, 1);
+        after_last = first_byte & zero;
+        out[i] = value;
+      }
+    }
+  };
+
+  template <class T>
+  static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t seed) {
+    return random_reads(rows, shape, seed + 1, 1024);
+  }
+
+  template <class View, class Space>
+  static void run(const layouts::planned<View, Space>& view, const kernel_call& call) {
+    layouts::for_each_index<Space>(
+        1,
+        follow<View>{view, call.input<place>(), call.output<typename View::value_type>(), call.reads, 0},
+        call.launch);
+  }
+};
+
+using all = layouts::type_list<scale, reduce, matvec, walk, gather, chase>;
+
+}  // namespace layoutbench::workloads

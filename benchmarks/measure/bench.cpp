@@ -1,0 +1,38 @@
+#include "benchmarks/measure/bench.hpp"
+
+#include <limits>
+
+namespace layoutbench {
+
+budget budget::for_run(const options& asked, bool on_gpu) {
+  budget allowed{.kernel = {0.005, on_gpu ? 0.05 : 0.025, 3, 40},
+                 .first_transfer = {0.03, on_gpu ? 0.12 : 0.05, 1, 15},
+                 .later_transfer = {0.02, on_gpu ? 0.2 : 0.08, 1, 20},
+                 .records = on_gpu ? 4'000U : 2'000'000U,
+                 .image_bytes = on_gpu ? 300U << 20 : 80U << 20,
+                 .longest_kernel_s = 0.15,
+                 .longest_check_s = 0.5,
+                 .warm_up_s = 0.003};
+  if (asked.quick) {
+    allowed.kernel = {0.02, 0.003, 2, 10};
+    allowed.first_transfer = {0.1, 0.005, 1, 3};
+    allowed.later_transfer = {0.1, 0.005, 1, 5};
+    allowed.records /= 8;
+    allowed.image_bytes /= 8;
+    allowed.longest_check_s = 0.02;
+    allowed.warm_up_s = 0.0005;
+  }
+  if (asked.full) {
+    allowed.first_transfer = {0.02, 0.5, 1, 20};
+    allowed.later_transfer = {0.01, 1, 1, 40};
+    allowed.records = allowed.image_bytes = SIZE_MAX;
+    allowed.longest_kernel_s = allowed.longest_check_s = std::numeric_limits<double>::infinity();
+  }
+  if (asked.profile) {
+    allowed.kernel = {0, 0, 1, 1};
+    allowed.longest_check_s = 0;
+  }
+  return allowed;
+}
+
+}  // namespace layoutbench

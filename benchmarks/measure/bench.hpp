@@ -1,0 +1,47 @@
+// What all measurements of a run share.
+#pragma once
+
+#include <stdexcept>
+
+#include "benchmarks/backends/backend.hpp"
+#include "benchmarks/cases/registry.hpp"
+#include "benchmarks/measure/sampler.hpp"
+
+namespace layoutbench {
+
+/// A case that is not measured, and why.
+struct skipped : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// A result that differs from its reference.
+struct wrong_result : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// How much time and memory each kind of measurement may take.
+struct budget {
+  stopping_rule kernel;
+  stopping_rule first_transfer;
+  stopping_rule later_transfer;
+  std::size_t records;      // that the textbook recipe really allocates one by one
+  std::size_t image_bytes;  // that the textbook recipe really packs on one thread
+  double longest_kernel_s;
+  double longest_check_s;  // of a whole life
+  double warm_up_s;        // of back-to-back passes
+
+  static budget for_run(const options& asked, bool on_gpu);
+};
+
+struct bench {
+  const options& asked;
+  const registry& cases;
+  const type_entry& type;
+  backend& device;
+  layouts::staging& staging;  // for all that is not a timed transfer
+  budget allowed = budget::for_run(asked, device.is_gpu());
+
+  [[nodiscard]] layouts::staging_limits staging_limits() const { return {.threads = asked.threads}; }
+};
+
+}  // namespace layoutbench

@@ -1,0 +1,90 @@
+#include "benchmarks/measure/dataset.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <random>
+
+namespace layoutbench {
+
+dataset::dataset(const bench& run, shape lengths) : run_(run), shape_(std::move(lengths)) {
+  for_each_row([&](std::size_t row, std::size_t /*before*/) {
+    run_.type.fill(rows_->bytes_of(row), (run_.asked.seed << 32) + row);
+  });
+}
+
+std::unique_ptr<host_rows> dataset::make_rows() const {
+  const std::string& source = run_.asked.source;
+  host_form form{shape_.lengths, {}, {}};
+  std::vector<std::uint32_t> order;
+  if (source == "shuffled") {
+    order.resize(shape_.rows);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::shuffle(order, std::mt19937_64(run_.asked.seed));
+    form.order = order;
+  } else if (source == "flat") {
+    form.allocate = [](std::size_t bytes) { return layouts::allocate_in<layouts::host>(bytes); };
+  } else if (source == "pinned") {
+    form.allocate = [&](std::size_t bytes) { return run_.device.allocate_pinned(bytes); };
+  }
+  return run_.type.make_rows(form, run_.staging.threads());
+}
+
+layouts::shape dataset::scan(layouts::staging& with) {
+  const layouts::shape found = rows_->scan(with);
+  return shape_.width == 0 ? found : found.as_matrices({shape_.height, shape_.width});
+}
+
+void dataset::for_each_row(const std::function<void(std::size_t, std::size_t)>& visit) {
+  const std::size_t work = scanned_.work(1);
+  run_.staging.threads().for_each_range(work, work * run_.type.bytes, [&](std::size_t from, std::size_t to) {
+    const layouts::detail::position first = scanned_.locate(from, 1);
+    const std::size_t last_row = scanned_.locate(to, 1).row;
+    std::size_t before = first.element - first.skip;
+    for (std::size_t row = first.row; row < last_row; before += shape_.lengths[row++]) {
+      if (shape_.lengths[row] > 0) visit(row, before * run_.type.bytes);
+    }
+  });
+}
+
+host_rows& dataset::poisoned_copy() {
+  if (!copy_) copy_ = make_rows();
+  for_each_row([&](std::size_t row, std::size_t /*before*/) {
+    const std::span<std::byte> bytes = copy_->bytes_of(row);
+    std::memset(bytes.data(), poison, bytes.size());
+  });
+  return *copy_;
+}
+
+void dataset::compare_row(std::size_t row, const std::byte* expected) {
+  const std::span<std::byte> found = copy_->bytes_of(row);
+  if (found.size() != shape_.lengths[row] * run_.type.bytes ||
+      std::memcmp(found.data(), expected, found.size()) != 0) {
+    throw wrong_result("row " + std::to_string(row) + " differs from the reference");
+  }
+}
+
+void dataset::check_copy() {
+  for_each_row([&](std::size_t row, std::size_t /*before*/) { compare_row(row, rows_->bytes_of(row).data()); });
+}
+
+void dataset::check_copy(const blob& expected) {
+  for_each_row([&](std::size_t row, std::size_t before) { compare_row(row, expected.data() + before); });
+}
+
+shape dataset::sample_rows(std::size_t count, bool with_longest) const {
+  shape part{static_cast<const shape_summary&>(shape_), {}};
+  std::mt19937_64 random(run_.asked.seed);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint32_t length = shape_.lengths[random() % shape_.rows];
+    // Scaled up, one draw of an outsized row would outweigh all the data.
+    if (length <= shape_.elements / count) part.lengths.push_back(length);
+  }
+  if (with_longest || part.lengths.empty()) part.lengths.push_back(static_cast<std::uint32_t>(shape_.max_length));
+  part.rows = part.lengths.size();
+  part.elements = std::accumulate(part.lengths.begin(), part.lengths.end(), std::size_t{0});
+  part.payload_bytes = part.elements * run_.type.bytes;
+  return part;
+}
+
+}  // namespace layoutbench

@@ -1,0 +1,43 @@
+// One shape's rows on the host, and a second set for downloads to land in.
+#pragma once
+
+#include <span>
+
+#include "benchmarks/measure/bench.hpp"
+
+namespace layoutbench {
+
+class dataset {
+ public:
+  dataset(const bench& run, shape lengths);
+
+  [[nodiscard]] const shape& about() const { return shape_; }
+  host_rows& rows() { return *rows_; }
+
+  /// Scans the rows as a user's call would.
+  layouts::shape scan(layouts::staging& with);
+  [[nodiscard]] const layouts::shape& scanned() const { return scanned_; }
+
+  /// The second set, with every byte poisoned.
+  host_rows& poisoned_copy();
+  /// Throw wrong_result unless the second set equals the rows, or these elements, back to back.
+  void check_copy();
+  void check_copy(const blob& expected);
+
+  /// About `count` rows from all over the shape.
+  [[nodiscard]] shape sample_rows(std::size_t count, bool with_longest) const;
+
+ private:
+  [[nodiscard]] std::unique_ptr<host_rows> make_rows() const;
+  /// Calls visit(row, bytes_before) on all threads.
+  void for_each_row(const std::function<void(std::size_t, std::size_t)>& visit);
+  void compare_row(std::size_t row, const std::byte* expected);
+
+  const bench& run_;
+  shape shape_;
+  std::unique_ptr<host_rows> rows_ = make_rows();
+  layouts::shape scanned_ = scan(run_.staging);
+  std::unique_ptr<host_rows> copy_;
+};
+
+}  // namespace layoutbench

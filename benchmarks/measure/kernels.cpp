@@ -1,0 +1,190 @@
+#include "benchmarks/measure/kernels.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "benchmarks/output/units.hpp"
+
+namespace layoutbench {
+namespace {
+
+using layouts::schedule;
+
+/// The schedule that will really run.
+schedule resolve(const workload_traits& traits, schedule asked, const layouts::detail::workload_shape& work) {
+  return traits.schedules == scheduling::by_row ? schedule::thread : layouts::detail::resolve(asked, work);
+}
+
+void require_time(const bench& run, schedule kind, const layouts::detail::workload_shape& work) {
+  if (kind == schedule::balanced) return;
+  constexpr double memory_latency_s = 0.7e-6;
+  const double seconds = static_cast<double>(layouts::detail::steps_of_longest(kind, work)) * memory_latency_s;
+  if (seconds > run.allowed.longest_kernel_s) {
+    throw skipped("the longest row alone would take about " + format_seconds(seconds) + "; --full runs it");
+  }
+}
+
+/// What a program sees that launches passes back to back and then waits.
+void time_passes(const bench& run, const action& launch, result& taken) {
+  const auto wall_time = [&](std::size_t passes) {
+    return seconds_of([&] {
+      for (std::size_t pass = 0; pass < passes; ++pass) launch();
+      run.device.wait();
+    });
+  };
+  const stopping_rule rule{0, run.allowed.warm_up_s, 1, 5};
+  const double first = sample(rule, [&] { return wall_time(1); }).median_s;
+  const auto passes = std::min<std::size_t>(static_cast<std::size_t>(run.allowed.warm_up_s / first), 200);
+  taken.first_pass_s = first;
+  taken.later_pass_s = first;
+  if (passes < 2) return;
+  const double all = sample({0, 2 * run.allowed.warm_up_s, 1, 3}, [&] { return wall_time(passes + 1); }).median_s;
+  taken.later_pass_s = std::max(all - first, all / 2) / static_cast<double>(passes);
+}
+
+}  // namespace
+
+job::job(const bench& run, const workload_traits& traits, const problem& reference)
+    : run_(run), traits_(traits), reference_(reference), input_(run.device.allocate(reference.input.size())) {
+  run.device.move(layouts::direction::upload, reference.input.data(), input_.get(), reference.input.size());
+  if (traits.in_place) return;
+  output_ = run.device.allocate(reference.expected.size());
+  fetched_.hold<std::byte>(reference.expected.size());
+}
+
+kernel_call job::call(schedule kind) const {
+  return {input_.get(), output_.get(), reference_.reads.value_or(0), {kind, nullptr, &run_.staging}};
+}
+
+void job::poison_output() {
+  run_.device.poison_bytes({output_.get(), fetched_.size()});
+  std::fill_n(fetched_.data(), fetched_.size(), std::byte{poison});
+}
+
+void job::fetch_output() {
+  run_.device.move(layouts::direction::download, fetched_.data(), output_.get(), fetched_.size());
+}
+
+double job::fetch_seconds() {
+  if (!fetch_s_) fetch_s_ = sample({0, 0.01, 1, 9}, [&] { return seconds_of([&] { fetch_output(); }); }).median_s;
+  return *fetch_s_;
+}
+
+void job::check_output() const {
+  const std::byte* found = fetched_.data();
+  if (fetched_.size() == 0 || std::memcmp(found, reference_.expected.data(), fetched_.size()) == 0) return;
+  const std::byte* wrong = std::mismatch(found, found + fetched_.size(), reference_.expected.data()).first;
+  throw wrong_result("byte " + std::to_string(wrong - found) + " of the output differs from the reference");
+}
+
+void sample_kernel(const bench& run, const action& launch, measurement& taken) {
+  taken.cache = run.asked.cache;
+  taken.time = sample(run.allowed.kernel, [&] {
+    const kernel_sample one = run.device.time_kernel(launch, run.asked.cache == "cold");
+    taken.throttled_samples += one.throttled ? 1 : 0;
+    return one.seconds;
+  });
+  taken.device_busy = run.device.sees_other_work();
+}
+
+resident::resident(const bench& run, dataset& data, const fit& layout)
+    : run_(run), data_(data), layout_(layout), modelled_(layout.records > run.allowed.records) {
+  // Without separate records the recipes place the rows alike, and the tuned one is quicker.
+  const bool separate = layout.records > 0 && !modelled_;
+  made_ = allocate_poisoned(run, *layout.entry, data.scanned(),
+                            {.recipe = separate ? layouts::recipe::textbook : layouts::recipe::tuned,
+                             .staging = &run.staging,
+                             .record_alignment = modelled_ ? run.device.granule() : 0});
+  upload();
+}
+
+bool resident::serves(const fit& layout) const {
+  return layout.entry == layout_.entry && layout.records == layout_.records;
+}
+
+void resident::upload() { made_.array->upload(data_.rows(), {.staging = &run_.staging}); }
+
+void resident::check_rows(const blob& expected) {
+  made_.array->download(data_.poisoned_copy(), {.staging = &run_.staging});
+  data_.check_copy(expected);
+}
+
+void resident::measure(job& work, schedule kind, result& taken) {
+  const workload_traits& traits = work.traits();
+  const kernel_entry& kernel = find_kernel(run_, *layout_.entry, traits.name);
+  const void* data = view();
+  if (run_.device.is_gpu() && traits.schedules != scheduling::none) {
+    const schedule chosen = resolve(traits, kind, kernel.work(data));
+    taken.chosen_schedule = layouts::schedule_names.at(static_cast<std::size_t>(chosen));
+    require_time(run_, chosen, kernel.work(data));
+  }
+  const kernel_call call = work.call(kind);
+  std::size_t launches = 0;
+  const action launch = [&] {
+    kernel.run(data, call);
+    ++launches;
+  };
+
+  launch();  // loads the kernel
+  run_.device.wait();
+  if (!run_.asked.profile) time_passes(run_, launch, taken);
+  work.poison_output();
+  sample_kernel(run_, launch, taken);
+
+  if (!traits.in_place) {
+    work.fetch_output();
+    work.check_output();
+    taken.output_s = work.fetch_seconds();
+  } else if (traits.undoes_itself) {
+    if (launches % 2 == 0) launch();
+    check_rows(work.reference().expected);
+    launch();
+  } else {
+    upload();
+    launch();
+    check_rows(work.reference().expected);
+    upload();
+  }
+  taken.device_bytes = made_.device_bytes;
+  taken.modelled_placement = modelled_;
+}
+
+const kernel_entry& find_kernel(const bench& run, const layout_entry& layout, const std::string& workload) {
+  const auto found = std::ranges::find_if(run.cases.kernels, [&](const kernel_entry& kernel) {
+    return kernel.view == layout.view && kernel.workload == workload;
+  });
+  if (found == run.cases.kernels.end()) throw skipped(workload + " is not built for this layout");
+  return *found;
+}
+
+double time_whole_life(const bench& run, dataset& data, const fit& layout, job& work) {
+  const workload_traits& traits = work.traits();
+  const kernel_entry& kernel = find_kernel(run, *layout.entry, traits.name);
+  host_rows* copy = traits.in_place ? &data.poisoned_copy() : nullptr;
+  work.poison_output();
+  run.device.wait();
+  run.staging.threads().rest();
+
+  const double seconds = seconds_of([&] {
+    layouts::staging own(run.staging_limits());
+    const auto array = layout.entry->allocate(data.scan(own), {.recipe = layout.recipe, .staging = &own});
+    array->upload(data.rows(), {.staging = &own});
+    kernel_call call = work.call(schedule::automatic);
+    if (layout.recipe == layouts::recipe::tuned) call.launch.staging = &own;
+    const void* view = array->view();
+    for (std::size_t pass = 0; pass < run.asked.passes; ++pass) kernel.run(view, call);
+    if (copy != nullptr) return array->download(*copy, {.staging = &own});
+    work.fetch_output();
+  });
+
+  if (!traits.in_place) {
+    work.check_output();
+  } else if (run.asked.passes % 2 == 0) {
+    data.check_copy();
+  } else {
+    data.check_copy(work.reference().expected);
+  }
+  return seconds;
+}
+
+}  // namespace layoutbench

@@ -1,0 +1,68 @@
+// Times and verifies kernels on data that stays on the device.
+#pragma once
+
+#include "benchmarks/measure/dataset.hpp"
+#include "benchmarks/measure/fit.hpp"
+
+namespace layoutbench {
+
+/// A workload on one shape, with its input and output where the kernels run.
+class job {
+ public:
+  job(const bench& run, const workload_traits& traits, const problem& reference);
+
+  [[nodiscard]] const workload_traits& traits() const { return traits_; }
+  [[nodiscard]] const problem& reference() const { return reference_; }
+  [[nodiscard]] kernel_call call(layouts::schedule kind) const;
+
+  void poison_output();
+  void fetch_output();
+  /// Timed once, so that its noise cannot set layouts apart.
+  double fetch_seconds();
+  /// Throws wrong_result unless what was fetched is the reference.
+  void check_output() const;
+
+ private:
+  const bench& run_;
+  workload_traits traits_;
+  const problem& reference_;
+  buffer input_;
+  buffer output_;
+  blob fetched_;
+  std::optional<double> fetch_s_;
+};
+
+/// Samples `launch` into `taken`, with what the device's state was meanwhile.
+void sample_kernel(const bench& run, const action& launch, measurement& taken);
+
+/// A shape's rows, uploaded in one layout.
+class resident {
+ public:
+  resident(const bench& run, dataset& data, const fit& layout);
+
+  /// Whether `layout` would place the rows as they are placed here.
+  [[nodiscard]] bool serves(const fit& layout) const;
+  const void* view() { return made_.array->view(); }
+
+  /// Fills in the times and marks of `taken`. Throws `skipped` and wrong_result; after the second
+  /// the rows are no longer to be trusted.
+  void measure(job& work, layouts::schedule kind, result& taken);
+
+ private:
+  void check_rows(const blob& expected);
+  void upload();
+
+  const bench& run_;
+  dataset& data_;
+  fit layout_;
+  bool modelled_;
+  allocation made_;
+};
+
+/// Throws `skipped` if the workload is not built for the layout.
+const kernel_entry& find_kernel(const bench& run, const layout_entry& layout, const std::string& workload);
+
+/// Runs the data's whole life once, as a program would, and verifies it.
+double time_whole_life(const bench& run, dataset& data, const fit& layout, job& work);
+
+}  // namespace layoutbench

@@ -1,0 +1,168 @@
+#include "benchmarks/measure/recorder.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <iostream>
+
+#include "benchmarks/output/advice.hpp"
+#include "benchmarks/output/usage.hpp"
+
+namespace layoutbench {
+namespace {
+
+std::atomic<bool> interrupt_seen = false;
+
+void merge(measurement& all, const measurement& more) {
+  if (all.status != outcome::ok) return;
+  if (more.status != outcome::ok) {
+    all = more;
+    return;
+  }
+  std::vector<double> samples = all.time.samples_s;
+  samples.insert(samples.end(), more.time.samples_s.begin(), more.time.samples_s.end());
+  all.time = summarize(samples, more.time.stopped_by);
+  all.throttled_samples += more.throttled_samples;
+  all.device_busy = all.device_busy || more.device_busy;
+}
+
+}  // namespace
+
+void catch_interrupts() {
+  struct sigaction handling {};
+  handling.sa_handler = [](int /*signal*/) { interrupt_seen = true; };
+  handling.sa_flags = SA_RESTART | static_cast<int>(SA_RESETHAND);
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &handling, nullptr);
+}
+
+bool interrupted() { return interrupt_seen; }
+
+recorder::recorder(const bench& run, std::vector<shape> shapes, report& found)
+    : run_(run), shapes_(std::move(shapes)), found_(found) {}
+
+void recorder::expect(const test_case& which) {
+  auto& workloads = workloads_[which.shape];
+  if (which.workload != nullptr && std::ranges::count(workloads, which.workload) == 0) {
+    workloads.push_back(which.workload);
+  }
+}
+
+void recorder::measure_ceilings() {
+  measurement taken;
+  attempt(taken, [&] { found_.ceilings = run_.device.measure_ceilings(run_.asked.quick); });
+  if (taken.status == outcome::skipped) std::cerr << "No ceilings: " << taken.reason << '\n';
+}
+
+measurement recorder::measure(const test_case& which, std::size_t repetition) {
+  if (current_ != which.shape) {
+    finish();
+    current_ = which.shape;
+    found_.shapes.push_back(static_cast<const shape_summary&>(shapes_[which.shape]));
+    current_run_ = std::async(std::launch::deferred, [this, index = which.shape] {
+      return std::make_shared<shape_run>(run_, std::move(shapes_[index]), workloads_[index]);
+    });
+  }
+  if (!which.peer.empty()) {
+    peer taken;
+    taken.name = which.peer;
+    return enter(found_.peers, taken, which, repetition);
+  }
+  result taken;
+  taken.layout = which.layout;
+  taken.recipe = which.recipe;
+  taken.schedule = which.schedule;
+  taken.first_call = which.first_call;
+  return enter(found_.results, taken, which, repetition);
+}
+
+template <class Entry>
+measurement recorder::enter(std::vector<Entry>& entries, Entry taken, const test_case& which, std::size_t repetition) {
+  taken.shape = found_.shapes.back().name;
+  taken.type = run_.type.name;
+  taken.source = run_.asked.source;
+  taken.phase = which.phase;
+  if (which.workload != nullptr) taken.workload = which.workload->traits.name;
+  attempt(taken, [&] {
+    run_.device.in_range(which.name, [&] { current_run_.get()->measure(which, repetition, taken); });
+    taken.verified = true;
+  });
+
+  if (repetition == 0) {
+    entries.push_back(taken);
+  } else {
+    merge(entries.back(), taken);
+  }
+  Entry& entry = entries.back();
+  if (const auto limit = ceiling_of(which); limit && entry.status == outcome::ok) {
+    entry.fraction_of_limit = static_cast<double>(entry.bytes) / entry.time.median_s / (*limit * 1e9);
+  }
+  return static_cast<const measurement&>(taken);
+}
+
+void recorder::attempt(measurement& taken, const action& work) {
+  const auto end_as = [&](outcome status, const std::string& reason) {
+    taken.status = status;
+    taken.reason = reason;
+    taken.time = {};
+  };
+  try {
+    work();
+  } catch (const skipped& why) {
+    end_as(outcome::skipped, why.what());
+  } catch (const layouts::shape_error& why) {
+    end_as(outcome::skipped, why.what());
+  } catch (const layouts::out_of_memory& why) {
+    end_as(outcome::skipped, why.what());
+  } catch (const std::bad_alloc&) {
+    end_as(outcome::skipped, "the host ran out of memory");
+  } catch (const wrong_result& why) {
+    end_as(outcome::failed, why.what());
+  } catch (const std::exception& why) {
+    end_as(outcome::failed, why.what());
+    fatal_error_ = why.what();
+  }
+}
+
+std::optional<double> recorder::ceiling_of(const test_case& which) const {
+  const ceiling_rates& rates = found_.ceilings;
+  if (which.phase == phase_kind::upload) return rates.upload_gbps;
+  if (which.phase == phase_kind::download) return rates.download_gbps;
+  if (which.phase != phase_kind::kernel || run_.asked.cache != "cold") return std::nullopt;
+  if (which.workload->traits.limit == ceiling::read) return rates.device_read_gbps;
+  return which.workload->traits.limit == ceiling::copy ? rates.device_copy_gbps : std::nullopt;
+}
+
+void recorder::finish() {
+  if (!current_) return;
+  for (recommendation& advice : advise(found_, run_.asked.passes)) {
+    const shape_summary& about = found_.shapes.back();
+    if (advice.shape != about.name) continue;
+    const auto winner = std::ranges::find_if(found_.results, [&](const result& each) {
+      return each.shape == advice.shape && each.layout == advice.layout && each.recipe == advice.recipe;
+    });
+    advice.code = usage_code({advice, advice.workload, run_.type.name, winner->capacity, about.height, about.width,
+                              run_.device.is_gpu()});
+    if (check_advice(advice)) found_.advice.push_back(std::move(advice));
+  }
+  current_.reset();
+  current_run_ = {};
+}
+
+bool recorder::check_advice(recommendation& advice) {
+  if (advice.predicted_s > run_.allowed.longest_check_s || interrupted() || !fatal_error_.empty()) return true;
+  measurement check;
+  attempt(check, [&] { advice.measured_s = current_run_.get()->time_life(advice); });
+  if (check.status != outcome::failed) return true;
+  for (result& each : found_.results) {
+    if (each.shape == advice.shape && each.layout == advice.layout && each.recipe == advice.recipe &&
+        each.workload == advice.workload) {
+      each.status = outcome::failed;
+      each.reason = "over the whole life, " + check.reason;
+      each.verified = false;
+      each.time = {};
+      each.fraction_of_limit.reset();
+    }
+  }
+  return false;
+}
+
+}  // namespace layoutbench

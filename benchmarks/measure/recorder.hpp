@@ -1,0 +1,48 @@
+// Measures one case at a time, and enters the outcome in the report, whatever it is.
+#pragma once
+
+#include <map>
+
+#include "benchmarks/measure/shape_run.hpp"
+
+namespace layoutbench {
+
+class recorder {
+ public:
+  recorder(const bench& run, std::vector<shape> shapes, report& found);
+
+  /// Announces a case, so that its reference is made with its shape.
+  void expect(const test_case& which);
+  void measure_ceilings();
+
+  /// A repetition adds its samples to the earlier ones. Returns this repetition alone.
+  measurement measure(const test_case& which, std::size_t repetition);
+
+  /// Advises on the last shape.
+  void finish();
+
+  /// Not empty once the device can measure nothing more.
+  [[nodiscard]] const std::string& fatal_error() const { return fatal_error_; }
+
+ private:
+  template <class Entry>
+  measurement enter(std::vector<Entry>& entries, Entry taken, const test_case& which, std::size_t repetition);
+  void attempt(measurement& taken, const action& work);
+  /// False if the life gave a wrong result, which then fails its kernel.
+  bool check_advice(recommendation& advice);
+  [[nodiscard]] std::optional<double> ceiling_of(const test_case& which) const;
+
+  const bench& run_;
+  std::vector<shape> shapes_;
+  report& found_;
+  std::map<std::size_t, std::vector<const workload_entry*>> workloads_;
+  std::optional<std::size_t> current_;
+  std::shared_future<std::shared_ptr<shape_run>> current_run_;
+  std::string fatal_error_;
+};
+
+/// From now on the first SIGINT or SIGTERM only sets a flag; a second ends the process.
+void catch_interrupts();
+bool interrupted();
+
+}  // namespace layoutbench

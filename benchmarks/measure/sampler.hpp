@@ -1,0 +1,49 @@
+// Repeats a measurement until its median is known well enough, or its time is up.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <vector>
+
+#include "benchmarks/output/report.hpp"
+
+namespace layoutbench {
+
+struct stopping_rule {
+  double noise;  // half the median's 95% confidence interval, over the median
+  double cap_s;  // of wall time, with whatever a sample does untimed
+  std::size_t least;  // samples, even past the cap
+  std::size_t most;
+};
+
+timing summarize(std::vector<double> samples_s, std::string stopped_by);
+
+/// Of one part of each sample.
+template <class Sample>
+timing summarize(const std::vector<Sample>& samples, double Sample::* part, const std::string& stopped_by) {
+  std::vector<double> seconds;
+  seconds.reserve(samples.size());
+  for (const Sample& each : samples) seconds.push_back(each.*part);
+  return summarize(seconds, stopped_by);
+}
+
+/// `take` returns one sample in seconds.
+timing sample(const stopping_rule& rule, const std::function<double()>& take);
+
+class stopwatch {
+ public:
+  [[nodiscard]] double seconds() const { return std::chrono::duration<double>(clock::now() - start_).count(); }
+
+ private:
+  using clock = std::chrono::steady_clock;
+  clock::time_point start_ = clock::now();
+};
+
+template <class Work>
+double seconds_of(const Work& work) {
+  const stopwatch watch;
+  work();
+  return watch.seconds();
+}
+
+}  // namespace layoutbench

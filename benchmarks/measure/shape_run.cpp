@@ -1,0 +1,163 @@
+#include "benchmarks/measure/shape_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "benchmarks/peers/peers.hpp"
+
+namespace layoutbench {
+namespace {
+
+template <class Value, class Make>
+const Value& remember(std::map<std::string, std::shared_future<Value>>& known, const std::string& key, Make make) {
+  if (!known.contains(key)) known[key] = std::async(std::launch::deferred, make);
+  return known[key].get();
+}
+
+layouts::schedule schedule_named(const std::string& name) {
+  if (name.empty()) return layouts::schedule::automatic;
+  return static_cast<layouts::schedule>(std::ranges::find(layouts::schedule_names, name) - layouts::schedule_names.begin());
+}
+
+template <class Peer>
+Peer peer_named(const std::vector<Peer>& peers, const std::string& name) {
+  return *std::ranges::find(peers, name, &Peer::name);
+}
+
+}  // namespace
+
+shape_run::shape_run(const bench& run, shape rows, const std::vector<const workload_entry*>& workloads)
+    : run_(run), data_(run, std::move(rows)) {
+  for (const workload_entry* entry : workloads) {
+    references_[entry->traits.name] = {
+        entry, std::async(std::launch::async, entry->prepare, std::ref(data_.rows()), std::cref(data_.about()), run.asked.seed)};
+  }
+  // They would take cores and memory bandwidth from the first measurements.
+  for (const auto& [name, reference] : references_) reference.second.wait();
+}
+
+fit shape_run::fit_of(const candidate& choice) {
+  return remember(fits_, choice.layout + "/" + choice.recipe, [&] {
+    return find_fit({run_.cases, run_.type, run_.device.is_gpu(), run_.device.granule(), run_.staging}, choice,
+                    data_.about(), data_.scanned());
+  });
+}
+
+job& shape_run::job_for(const std::string& workload) {
+  const auto& [entry, reference] = references_.at(workload);
+  return jobs_.try_emplace(workload, run_, entry->traits, reference.get()).first->second;
+}
+
+resident& shape_run::resident_for(const fit& layout) {
+  if (!resident_ || !resident_->serves(layout)) {
+    resident_.reset();
+    require_room(run_, layout, data_.about());
+    resident_ = std::make_unique<resident>(run_, data_, layout);
+  }
+  return *resident_;
+}
+
+void shape_run::measure(const test_case& which, std::size_t repetition, result& taken) {
+  const fit layout = fit_of(which);
+  taken.capacity = layout.entry->capacity;
+  taken.device_bytes = layout.bytes;
+  taken.table_bytes = layout.table_bytes;
+  if (which.phase == phase_kind::kernel) return measure_kernel(which, repetition, layout, taken);
+
+  const lives& found = remember(lives_, fmt::format("{}/{}/{}", which.layout, which.recipe, repetition), [&] {
+    resident_.reset();
+    require_room(run_, layout, data_.about());
+    return measure_lives(run_, data_, layout);
+  });
+  taken.time = found.of(which.phase, which.first_call);
+  taken.device_bytes = found.device_bytes;
+  taken.extrapolated = found.extrapolated;
+  if (which.phase == phase_kind::upload || which.phase == phase_kind::download) {
+    taken.bytes = data_.about().payload_bytes;
+  }
+}
+
+void shape_run::measure_kernel(const test_case& which, std::size_t repetition, const fit& layout, result& taken) {
+  const std::string workload = which.workload->traits.name;
+  const std::string key = fmt::format("{}/{}/{}/{}/{}", which.layout, layout.records, workload, which.schedule, repetition);
+  taken = remember(kernels_, key, [&] {
+    result shared = taken;
+    job& work = job_for(workload);
+    try {
+      resident_for(layout).measure(work, schedule_named(which.schedule), shared);
+    } catch (const wrong_result&) {
+      resident_.reset();
+      throw;
+    }
+    shared.bytes = work.reference().bytes;
+    shared.reads = work.reference().reads;
+    shared.in_place = work.traits().in_place;
+    return shared;
+  });
+  taken.recipe = which.recipe;
+}
+
+void shape_run::measure(const test_case& which, std::size_t repetition, peer& taken) {
+  if (run_.type.type != typeid(float)) throw skipped("the peers are built for f32");
+  if (which.phase == phase_kind::kernel) return measure_kernel_peer(which, taken);
+  const auto& both = remember(transfer_peers_, fmt::format("{}/{}", which.peer, repetition),
+                              [&] { return measure_transfer_peer(which.peer); });
+  const peer& found = both.at(which.phase == phase_kind::upload ? 0 : 1);
+  taken.time = found.time;
+  taken.pack_gbps = found.pack_gbps;
+  taken.bytes = data_.about().payload_bytes;
+}
+
+void shape_run::measure_kernel_peer(const test_case& which, peer& taken) {
+  job& work = job_for(which.workload->traits.name);
+  const void* rows = resident_for(fit_of({"flattened", "tuned"})).view();
+  const ready_peer ready =
+      peer_named(kernel_peers(), which.peer).prepare({data_.about(), rows, work.call(layouts::schedule::automatic)});
+  ready.launch();
+  work.poison_output();
+  sample_kernel(run_, ready.launch, taken);
+  ready.finish();
+  work.fetch_output();
+  work.check_output();
+  taken.bytes = work.reference().bytes;
+}
+
+std::array<peer, 2> shape_run::measure_transfer_peer(const std::string& name) {
+  resident_.reset();
+  const round_trip trip = peer_named(transfer_peers(), name).prepare(run_, data_.about());
+  const auto checked_trip = [&] {
+    host_rows& copy = data_.poisoned_copy();
+    run_.staging.threads().rest();
+    const transfer_sample took = trip(data_.rows(), copy);
+    data_.check_copy();
+    return took;
+  };
+  checked_trip();
+  std::vector<transfer_sample> trips;
+  stopping_rule rule = run_.allowed.later_transfer;
+  rule.cap_s *= 2;  // it poisons more than a layout's life does
+  const timing upload = sample(rule, [&] { return trips.emplace_back(checked_trip()).upload_s; });
+  const auto one_way = [&](double transfer_sample::* whole, double transfer_sample::* on_host) {
+    peer found;
+    found.time = summarize(trips, whole, upload.stopped_by);
+    if (const double seconds = summarize(trips, on_host, "").median_s; seconds > 0) {
+      found.pack_gbps = static_cast<double>(data_.about().payload_bytes) / seconds / 1e9;
+    }
+    return found;
+  };
+  return {one_way(&transfer_sample::upload_s, &transfer_sample::pack_s),
+          one_way(&transfer_sample::download_s, &transfer_sample::unpack_s)};
+}
+
+double shape_run::time_life(const recommendation& advice) {
+  resident_.reset();
+  job& work = job_for(advice.workload);
+  if (work.traits().in_place && !work.traits().undoes_itself && advice.passes > 1) {
+    throw skipped("there is no reference for several passes");
+  }
+  const fit layout = fit_of(advice);
+  return sample(run_.allowed.first_transfer, [&] { return time_whole_life(run_, data_, layout, work); }).median_s;
+}
+
+}  // namespace layoutbench

@@ -1,0 +1,47 @@
+// Measures the cases of one shape, keeping what neighbouring cases share.
+#pragma once
+
+#include <future>
+#include <map>
+
+#include "benchmarks/measure/kernels.hpp"
+#include "benchmarks/measure/test_case.hpp"
+#include "benchmarks/measure/transfers.hpp"
+
+namespace layoutbench {
+
+class shape_run {
+ public:
+  /// Makes the rows, and the references of `workloads`.
+  shape_run(const bench& run, shape rows, const std::vector<const workload_entry*>& workloads);
+
+  // These throw `skipped`, wrong_result and the library's errors.
+  void measure(const test_case& which, std::size_t repetition, result& taken);
+  void measure(const test_case& which, std::size_t repetition, peer& taken);
+  double time_life(const recommendation& advice);
+
+  fit fit_of(const candidate& choice);
+
+ private:
+  /// Measures once for each key, and repeats the failure of one that failed.
+  template <class Value>
+  using memo = std::map<std::string, std::shared_future<Value>>;
+
+  void measure_kernel(const test_case& which, std::size_t repetition, const fit& layout, result& taken);
+  void measure_kernel_peer(const test_case& which, peer& taken);
+  std::array<peer, 2> measure_transfer_peer(const std::string& name);
+  resident& resident_for(const fit& layout);
+  job& job_for(const std::string& workload);
+
+  const bench& run_;
+  dataset data_;
+  std::map<std::string, std::pair<const workload_entry*, std::shared_future<problem>>> references_;
+  std::map<std::string, job> jobs_;
+  std::unique_ptr<resident> resident_;
+  memo<fit> fits_;
+  memo<lives> lives_;
+  memo<result> kernels_;
+  memo<std::array<peer, 2>> transfer_peers_;
+};
+
+}  // namespace layoutbench

@@ -1,0 +1,96 @@
+#include "benchmarks/measure/test_case.hpp"
+
+#include "benchmarks/input/words.hpp"
+#include "benchmarks/peers/peers.hpp"
+
+namespace layoutbench {
+namespace {
+
+names schedules_for(const bench& run, const workload_traits& traits) {
+  if (!run.device.is_gpu() || traits.schedules == scheduling::none) return {""};
+  names wanted = run.asked.schedules;
+  if (traits.schedules == scheduling::by_row) return {contains(wanted, "auto") ? "auto" : "thread"};
+  if (traits.schedules == scheduling::by_line) std::erase(wanted, "balanced");
+  return wanted;
+}
+
+class case_list {
+ public:
+  case_list(const bench& run, const shape& rows, std::size_t index, std::vector<test_case>& out)
+      : run_(run), rows_(rows), index_(index), out_(out) {
+    for (const workload_entry& entry : run.cases.workloads) {
+      if (contains(run.asked.phases, "kernels") && entry.type == run.type.type &&
+          contains(run.asked.workloads, entry.traits.name) &&
+          (rows.width > 0 || entry.traits.schedules != scheduling::by_line)) {
+        workloads_.push_back(&entry);
+      }
+    }
+  }
+
+  void add_layout(const std::string& layout) {
+    // All transfers come first, so that recipes which place the data alike can share their kernels.
+    for (const std::string& recipe : run_.asked.recipes) {
+      if (contains(run_.asked.phases, "transfers")) add_transfers({layout, recipe});
+    }
+    for (const std::string& recipe : run_.asked.recipes) {
+      for (const workload_entry* workload : workloads_) {
+        for (const std::string& schedule : schedules_for(run_, workload->traits)) {
+          test_case each{{layout, recipe}};
+          each.workload = workload;
+          each.schedule = schedule;
+          add(each);
+        }
+      }
+    }
+  }
+
+  void add_peers() {
+    for (const kernel_peer& peer : kernel_peers()) {
+      for (const workload_entry* workload : workloads_) {
+        if (peer.workload == workload->traits.name) add({{}, 0, peer.name, phase_kind::kernel, false, workload});
+      }
+    }
+    if (!contains(run_.asked.phases, "transfers")) return;
+    for (const transfer_peer& peer : transfer_peers()) {
+      for (const phase_kind phase : {phase_kind::upload, phase_kind::download}) add({{}, 0, peer.name, phase});
+    }
+  }
+
+ private:
+  void add_transfers(const candidate& choice) {
+    add({choice, 0, "", phase_kind::allocate});
+    for (const phase_kind phase : {phase_kind::upload, phase_kind::download, phase_kind::free}) {
+      for (const bool first_call : {false, true}) add({choice, 0, "", phase, first_call});
+    }
+  }
+
+  void add(test_case each) {
+    each.shape = index_;
+    names parts{rows_.name, each.peer.empty() ? each.layout : "peer", each.recipe + each.peer, run_.type.name,
+                to_string(each.phase), each.first_call ? "first" : "",
+                each.workload != nullptr ? each.workload->traits.name : "", each.schedule};
+    std::erase(parts, "");
+    each.name = join(parts, "/");
+    out_.push_back(std::move(each));
+  }
+
+  const bench& run_;
+  const shape& rows_;
+  std::size_t index_;
+  std::vector<test_case>& out_;
+  std::vector<const workload_entry*> workloads_;
+};
+
+}  // namespace
+
+std::vector<test_case> list_cases(const bench& run, const std::vector<shape>& shapes) {
+  std::vector<test_case> cases;
+  for (std::size_t index = 0; index < shapes.size(); ++index) {
+    case_list list(run, shapes[index], index, cases);
+    for (const std::string& layout : run.asked.layouts) list.add_layout(layout);
+    if (run.asked.peers && run.device.is_gpu()) list.add_peers();
+  }
+  return cases;
+}
+
+}  // namespace layoutbench

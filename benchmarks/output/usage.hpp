@@ -1,0 +1,23 @@
+// The few lines of code that use a layout, with which the advice ends.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "benchmarks/output/report.hpp"
+
+namespace layoutbench {
+
+struct usage : candidate {
+  std::string workload;
+  std::string type;
+  std::optional<std::size_t> capacity;
+  std::uint32_t height = 0;  // both 0 unless the rows are matrices
+  std::uint32_t width = 0;
+  bool on_device = true;
+};
+
+/// Includes, then statements that expect `rows` on the host, and `out` and `x` beside the data.
+std::string usage_code(const usage& of);
+
+}  // namespace layoutbench

@@ -1,0 +1,48 @@
+// Other ways to do the same jobs, timed and verified in the same run. They take f32 on a GPU.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "benchmarks/measure/kernels.hpp"
+
+namespace layoutbench {
+
+struct peer_input {
+  const shape_summary& shape;
+  const void* flattened;  // the planned view of layouts::flattened<float>
+  kernel_call call;
+};
+
+/// Holds whatever the peer set up, which is not timed.
+struct ready_peer {
+  action launch;
+  action finish = [] {};  // puts the result in the workload's form; not timed
+};
+
+struct kernel_peer {
+  std::string name;
+  std::string workload;
+  ready_peer (*prepare)(const peer_input&);
+};
+
+struct transfer_sample {
+  double upload_s = 0;
+  double download_s = 0;
+  double pack_s = 0;  // the host's share of each; 0 if it cannot be told apart
+  double unpack_s = 0;
+};
+
+/// Uploads `rows` and downloads them into `copy`. It keeps its buffers from call to call.
+using round_trip = std::function<transfer_sample(host_rows& rows, host_rows& copy)>;
+
+struct transfer_peer {
+  std::string name;
+  round_trip (*prepare)(const bench&, const shape_summary&);
+};
+
+std::vector<kernel_peer> kernel_peers();
+std::vector<transfer_peer> transfer_peers();
+
+}  // namespace layoutbench

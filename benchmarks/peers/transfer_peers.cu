@@ -1,0 +1,135 @@
+// The best transfer that an expert writes by hand, and the library's deep copy of plain structs.
+#include <numeric>
+
+#include "benchmarks/peers/peers.hpp"
+#include "layouts/deep_copy.cuh"
+
+namespace layoutbench {
+namespace {
+
+using layouts::direction;
+
+/// All threads flatten the rows and their offsets into one pinned buffer, then one copy moves it.
+class flatten_by_hand {
+ public:
+  flatten_by_hand(const bench& run, const shape_summary& shape)
+      : run_(run),
+        shape_(shape),
+        bytes_(shape.payload_bytes + (shape.rows + 1) * sizeof(std::uint32_t)),
+        pinned_(run.device.allocate_pinned(bytes_)),
+        placed_(run.device.allocate(bytes_)) {
+    if (shape.elements > UINT32_MAX) throw skipped("it is written with 32-bit offsets");
+  }
+
+  transfer_sample operator()(host_rows& rows, host_rows& copy) {
+    transfer_sample took;
+    run_.device.poison_bytes({placed_.get(), bytes_});
+    run_.device.wait();
+    took.pack_s = seconds_of([&] {
+      static_cast<typed_rows<float>&>(rows).visit([&](auto& source) {
+        write_offsets(source);
+        copy_rows(direction::upload, source);
+      });
+    });
+    took.upload_s = took.pack_s + cross(direction::upload, bytes_);
+    std::memset(pinned_.get(), poison, shape_.payload_bytes);
+    took.download_s = cross(direction::download, shape_.payload_bytes);
+    took.unpack_s = seconds_of([&] {
+      static_cast<typed_rows<float>&>(copy).visit([&](auto& target) { copy_rows(direction::download, target); });
+    });
+    took.download_s += took.unpack_s;
+    return took;
+  }
+
+ private:
+  [[nodiscard]] float* values() const { return reinterpret_cast<float*>(pinned_.get()); }
+  [[nodiscard]] std::uint32_t* offsets() const { return reinterpret_cast<std::uint32_t*>(values() + shape_.elements); }
+
+  double cross(direction way, std::size_t bytes) {
+    return seconds_of([&] { run_.device.move(way, pinned_.get(), placed_.get(), bytes); });
+  }
+
+  template <class Rows>
+  void write_offsets(const Rows& rows) {
+    constexpr std::size_t share = 8192;
+    std::vector<std::uint32_t> before(layouts::divide_up(shape_.rows, share));
+    const auto for_each_share = [&](const auto& work) {
+      run_.staging.threads().for_each(before.size(), shape_.rows * sizeof(std::vector<float>), [&](std::size_t i) {
+        work(before[i], i * share, std::min(shape_.rows, (i + 1) * share));
+      });
+    };
+    for_each_share([&](std::uint32_t& total, std::size_t first, std::size_t last) {
+      std::uint32_t sum = 0;
+      for (std::size_t row = first; row < last; ++row) offsets()[row + 1] = sum += static_cast<std::uint32_t>(rows[row].size());
+      total = sum;
+    });
+    std::exclusive_scan(before.begin(), before.end(), before.begin(), 0U);
+    for_each_share([&](std::uint32_t start, std::size_t first, std::size_t last) {
+      for (std::size_t row = first; row < last; ++row) offsets()[row + 1] += start;
+    });
+    offsets()[0] = 0;
+  }
+
+  /// Split by elements, so that a giant row is shared too.
+  template <class Rows>
+  void copy_rows(direction way, Rows& rows) {
+    const std::uint32_t* starts = offsets();
+    run_.staging.threads().for_each_range(shape_.elements, shape_.payload_bytes, [&](std::size_t at, std::size_t last) {
+      auto row = static_cast<std::size_t>(std::upper_bound(starts, starts + shape_.rows, at) - starts) - 1;
+      for (; at < last; ++row) {
+        const std::size_t end = std::min<std::size_t>(starts[row + 1], last);
+        layouts::move_bytes<layouts::host>(way, rows[row].data() + (at - starts[row]), values() + at, (end - at) * sizeof(float), nullptr);
+        at = end;
+      }
+    });
+  }
+
+  const bench& run_;
+  const shape_summary& shape_;
+  std::size_t bytes_;
+  buffer pinned_;
+  buffer placed_;
+};
+
+round_trip by_hand(const bench& run, const shape_summary& shape) { return flatten_by_hand(run, shape); }
+
+struct record {
+  std::uint32_t size;
+  std::uint32_t tag;
+  float* elements;
+};
+
+std::vector<record> records_of(host_rows& rows) {
+  std::vector<record> records(rows.size());
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    const std::span<float> row = static_cast<typed_rows<float>&>(rows)[i];
+    records[i] = {static_cast<std::uint32_t>(row.size()), static_cast<std::uint32_t>(i), row.data()};
+  }
+  return records;
+}
+
+/// Its upload includes its allocations, since it is one call.
+round_trip deep_copy_of_structs(const bench& run, const shape_summary& /*shape*/) {
+  return [&run, from = std::vector<record>(), to = std::vector<record>()](host_rows& rows, host_rows& copy) mutable {
+    if (from.empty()) {
+      from = records_of(rows);
+      to = records_of(copy);
+    }
+    const layouts::transfer how{.staging = &run.staging};
+    transfer_sample took;
+    const stopwatch watch;
+    layouts::deep_copy placed(how, from, layouts::member{&record::elements, &record::size});
+    run.device.wait();
+    took.upload_s = watch.seconds();
+    took.download_s = seconds_of([&] { placed.download(to, how); });
+    return took;
+  };
+}
+
+}  // namespace
+
+std::vector<transfer_peer> transfer_peers() {
+  return {{"all_threads_flatten", by_hand}, {"layouts_deep_copy", deep_copy_of_structs}};
+}
+
+}  // namespace layoutbench

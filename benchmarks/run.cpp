@@ -1,0 +1,168 @@
+#include "benchmarks/run.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <csignal>
+#include <iostream>
+
+#include "benchmarks/config.hpp"
+#include "benchmarks/git_commit.hpp"
+#include "benchmarks/input/words.hpp"
+#include "benchmarks/measure/fit.hpp"
+#include "benchmarks/measure/suite.hpp"
+#include "benchmarks/output/describe.hpp"
+#include "benchmarks/output/safe_file.hpp"
+#include "benchmarks/output/tables.hpp"
+
+namespace layoutbench {
+namespace {
+
+constexpr std::size_t mebibyte = 1 << 20;
+constexpr std::size_t gpu_default_bytes = 256 * mebibyte;
+
+catalog catalog_of(const registry& cases) {
+  catalog known;
+  known.layouts = cases.layout_names;
+  for (const workload_entry& entry : cases.workloads) add_once(known.workloads, entry.traits.name);
+  for (const type_entry& entry : cases.types) add_once(known.types, entry.name);
+  return known;
+}
+
+void list(const catalog& known) {
+  names devices{"cpu: " + cpu_name()};
+  try {
+    for (const std::string& line : cuda_devices()) devices.push_back(line);
+  } catch (const layouts::error& why) {
+    devices.push_back(std::string("no GPU: ") + why.what());
+  }
+  print_catalog(std::cout, known, devices);
+}
+
+/// Rows that have lengths and nothing else, which is all that a scan reads.
+struct only_length {
+  std::size_t length;
+  [[nodiscard]] std::size_t size() const { return length; }
+  [[nodiscard]] static const std::byte* data() { return nullptr; }
+};
+
+void describe(const options& asked, const registry& cases, const type_entry& type) {
+  layouts::staging threads({.threads = asked.threads});
+  // A build without CUDA can only size the layouts for host memory.
+  const bool on_device = asked.device != "cpu" && LAYOUTBENCH_DEVICE_SHARDS > 0;
+  constexpr std::size_t usual_cuda_granule = 512;
+  const fit_request request{cases, type, on_device, on_device ? usual_cuda_granule : alignof(std::max_align_t), threads};
+  const shape_budget room{type.bytes, gpu_default_bytes, available_host_bytes(), 2 * sizeof(std::uint32_t), 0};
+  for (const shape& rows : make_shapes(asked, room)) {
+    layouts::shape scanned = layouts::shape_of(
+        layouts::indexed_rows{rows.rows, [&](std::size_t row) { return only_length{rows.lengths[row]}; }}, threads);
+    if (rows.width > 0) scanned = scanned.as_matrices({rows.height, rows.width});
+    std::vector<layout_memory> memory;
+    for (const std::string& layout : asked.layouts) {
+      for (const std::string& recipe : asked.recipes) {
+        try {
+          memory.push_back({layout, recipe, find_fit(request, {layout, recipe}, rows, scanned).bytes, ""});
+        } catch (const skipped& why) {
+          memory.push_back({layout, recipe, 0, why.what()});
+        }
+      }
+    }
+    print_description(std::cout, rows, memory);
+  }
+}
+
+std::unique_ptr<backend> open_backend(const options& asked, layouts::thread_pool& threads) {
+  if (asked.device == "cpu") return make_cpu_backend(threads);
+  try {
+    return make_cuda_backend(asked.device == "auto" ? 0 : std::stoi(asked.device), asked.profile);
+  } catch (const layouts::error& why) {
+    if (asked.device != "auto") throw usage_error("--device " + asked.device + ": " + why.what());
+    std::cerr << "No usable GPU (" << why.what() << "), so this run measures the CPU.\n";
+    return make_cpu_backend(threads);
+  }
+}
+
+shape_budget budget_for_shapes(const bench& run) {
+  std::size_t bytes = 16 * mebibyte;
+  // The layouts of the default suite take up to 32 times their data.
+  if (run.device.is_gpu()) bytes = std::min(gpu_default_bytes, std::bit_floor(run.device.free_bytes() / 40));
+  if (run.asked.quick) bytes = std::min(bytes, run.device.is_gpu() ? 16 * mebibyte : mebibyte);
+  // Two sets of rows with their headers and the allocator's; the references and the textbook's image.
+  const bool on_heap = run.asked.source == "nested" || run.asked.source == "shuffled";
+  return {run.type.bytes, bytes, available_host_bytes(), on_heap ? 144U : 64U, 4};
+}
+
+run_context context_of(const bench& run) {
+  run_context context;
+  run.device.describe(context);
+  context.versions["layoutbench"] = LAYOUTBENCH_VERSION;
+  context.versions["compiler"] = __VERSION__;
+  context.git_commit = LAYOUTBENCH_GIT_COMMIT;
+  context.command = run.asked.command_line;
+  context.seed = run.asked.seed;
+  context.host_threads = run.asked.threads != 0 ? run.asked.threads : layouts::available_threads();
+  context.host_cpu = cpu_name();
+  context.date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  return context;
+}
+
+/// Returns false if it could not be written.
+bool write_file(const std::string& path, const std::string& text, bool complete) try {
+  if (!path.empty()) std::cerr << "Wrote " + save(path, text, complete) + "\n";
+  return true;
+} catch (const std::system_error& why) {
+  std::cerr << "layoutbench: " << why.what() << '\n';
+  return false;
+}
+
+int measure(const options& asked, const registry& cases, const type_entry& type) {
+  const stopwatch watch;
+  const std::string json_path = asked.json == "-" ? "" : asked.json;
+  for (const std::string& path : {json_path, asked.benchmark_out}) {
+    if (!path.empty()) require_writable(path);
+  }
+  layouts::staging staging({.threads = asked.threads});
+  staging.expect_reuse();
+  const std::unique_ptr<backend> device = open_backend(asked, staging.threads());
+  const bench run{asked, cases, type, *device, staging};
+  if (asked.peers && !device->is_gpu()) std::cerr << "The peers need a GPU, so there are none.\n";
+
+  report found;
+  found.context = context_of(run);
+  const suite_outcome ending = run_suite(run, make_shapes(asked, budget_for_shapes(run)), found);
+  if (!ending.measured) return 0;
+  found.context.wall_s = watch.seconds();
+
+  // Files first: standard output may be a pipe whose reader has gone.
+  const std::string json = to_json_text(found);
+  std::signal(SIGXFSZ, SIG_IGN);
+  bool well = write_file(json_path, json, found.complete);
+  well = write_file(asked.benchmark_out, ending.library_report, found.complete) && well;
+  if (asked.json == "-") std::cout << json;
+  if (!ending.printed_by_library) print_report(asked.json == "-" ? std::cerr : std::cout, found);
+  if (!ending.fatal_error.empty()) std::cerr << "layoutbench: " << ending.fatal_error << '\n';
+
+  const auto failed = [](const measurement& each) { return each.status == outcome::failed; };
+  well = well && found.complete && std::ranges::none_of(found.results, failed) && std::ranges::none_of(found.peers, failed);
+  return well && std::cout.flush() ? 0 : 1;
+}
+
+}  // namespace
+
+int run(int argc, const char* const* argv, const registry& cases) try {
+  const catalog known = catalog_of(cases);
+  const std::optional<options> asked = parse_options(argc, argv, known, LAYOUTBENCH_VERSION);
+  if (!asked) return 0;
+  const type_entry& type = *std::ranges::find(cases.types, asked->type, &type_entry::name);
+  if (asked->action == command::measure) return measure(*asked, cases, type);
+  asked->action == command::list ? list(known) : describe(*asked, cases, type);
+  return 0;
+} catch (const usage_error& why) {
+  std::cerr << "layoutbench: " << why.what() << '\n';
+  return 2;
+} catch (const std::exception& why) {
+  std::cerr << "layoutbench: " << why.what() << '\n';
+  return 1;
+}
+
+}  // namespace layoutbench

@@ -1,0 +1,45 @@
+# Compilers and flags for this project's own targets.
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CUDA_STANDARD 20)
+
+if(LAYOUTBENCH_CUDA AND NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  find_program(CMAKE_CUDA_COMPILER nvcc PATHS /usr/local/cuda/bin)
+endif()
+if(LAYOUTBENCH_CUDA AND (CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX}))
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # `native` is an error without a GPU. Code for 7.5 carries PTX, which any newer GPU runs.
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                    OUTPUT_VARIABLE capabilities ERROR_QUIET RESULT_VARIABLE failed)
+    string(REGEX MATCHALL "[0-9]+\\.[0-9]" architectures "${capabilities}")
+    if(failed OR NOT architectures)
+      set(architectures 7.5)
+    endif()
+    list(REMOVE_DUPLICATES architectures)
+    string(REPLACE "." "" architectures "${architectures}")
+    set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures")
+  endif()
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12.8 REQUIRED)
+  set(with_cuda ON)
+  message(STATUS "layoutbench: CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")
+else()
+  set(with_cuda OFF)
+  message(STATUS "layoutbench: no CUDA toolkit in use, so this build measures the CPU only")
+endif()
+
+set(warnings -Wall -Wextra -Wno-missing-field-initializers)
+list(JOIN warnings "," nvcc_warnings)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${nvcc_warnings}>")
+if(LAYOUTBENCH_SANITIZE)
+  add_compile_options(-fsanitize=${LAYOUTBENCH_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${LAYOUTBENCH_SANITIZE})
+endif()
+
+# This sets only the host compiler's level; kernels are always fully optimised.
+set(CMAKE_CUDA_FLAGS_RELEASE "-O2 -DNDEBUG")

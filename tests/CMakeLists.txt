@@ -1,0 +1,54 @@
+find_package(GTest REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+set(CMAKE_CXX_FLAGS_RELEASE -O0)
+set(CMAKE_CUDA_FLAGS_RELEASE -O0)
+
+function(add_test_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE layoutbench::layouts GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_test_program(host_test library/host_test.cpp library/threads_test.cpp)
+
+file(GLOB program_tests CONFIGURE_DEPENDS program/*_test.cpp)
+add_test_program(program_test ${program_tests})
+target_link_libraries(program_test PRIVATE layoutbench::harness fmt::fmt nlohmann_json::nlohmann_json)
+
+# The code that ends the advice must compile, for each layout and workload.
+add_executable(write_usage program/write_usage.cpp ${PROJECT_SOURCE_DIR}/benchmarks/output/usage.cpp)
+target_link_libraries(write_usage PRIVATE layoutbench::layouts fmt::fmt)
+function(add_usage_test space extension)
+  add_custom_command(OUTPUT usage_${space}.${extension} DEPENDS write_usage
+                     COMMAND write_usage ${space} usage_${space}.${extension})
+  add_library(usage_${space} OBJECT EXCLUDE_FROM_ALL usage_${space}.${extension})
+  target_link_libraries(usage_${space} PRIVATE layoutbench::layouts)
+  add_build_test(usage_${space})
+endfunction()
+
+# A test that builds a target, which keeps slow checks out of the ordinary build.
+function(add_build_test target)
+  add_test(NAME ${target} COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target ${target})
+  set_tests_properties(${target} PROPERTIES LABELS compile RESOURCE_LOCK build_tree)
+endfunction()
+
+add_usage_test(host cpp)
+
+add_library(broken_view OBJECT EXCLUDE_FROM_ALL library/broken_view.cpp)
+target_link_libraries(broken_view PRIVATE layoutbench::layouts)
+add_build_test(broken_view)
+set_tests_properties(broken_view PROPERTIES PASS_REGULAR_EXPRESSION "a view needs rows\\(\\) const")
+
+if(with_cuda)
+  add_usage_test(device cu)
+  add_test_program(device_test library/device_layouts_test.cu library/device_types_test.cu
+                   library/device_test.cu)
+  # The tests make these calls fail, and count them.
+  target_link_options(device_test PRIVATE
+    LINKER:--wrap=cudaMalloc,--wrap=cudaMallocPitch,--wrap=cudaHostAlloc,--wrap=cudaFree,--wrap=cudaFreeHost)
+  add_test(NAME program_on_device COMMAND program_test --gtest_filter=OnDevice.*)
+  set_tests_properties(device_test program_on_device PROPERTIES
+    LABELS gpu SKIP_REGULAR_EXPRESSION "there is no GPU" RESOURCE_LOCK gpu)
+endif()
+set_tests_properties(program_test PROPERTIES ENVIRONMENT GTEST_FILTER=-OnDevice.*)

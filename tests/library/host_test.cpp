@@ -1,0 +1,100 @@
+#include <list>
+
+#include "tests/library/properties.cuh"
+
+namespace tests {
+
+using layouts::host;
+
+template <class View>
+class HostLayout : public testing::Test {};
+TYPED_TEST_SUITE(HostLayout, every_layout);
+
+TYPED_TEST(HostLayout, HoldsAnyRows) { check_layout<TypeParam, host>(); }
+TYPED_TEST(HostLayout, HoldsMatrices) { check_matrices<TypeParam, host>(); }
+
+TEST(HostElement, NeedsNoDefaultConstructor) { check_layout<layouts::flattened_view<triple>, host>(); }
+
+TEST(Sources, StringsAndLists) {
+  const std::vector<std::string> words{"one", "", "three"};
+  layouts::flattened<char, host> data(words);
+  std::list<std::string> back{"stale", "and", "too", "many"};
+  data.download(back);
+  EXPECT_EQ(back, (std::list<std::string>{"one", "", "three"}));
+}
+
+TEST(Sources, PointersWithLengths) {
+  int first[] = {1, 2};
+  int second[] = {3};
+  int* pointers[] = {first, nullptr, second};
+  const int sizes[] = {2, 0, 1};
+  layouts::sliced<int, host> data(layouts::rows_of(pointers, sizes, 3));
+  layouts::transform_elements(data.view(), [](int value) { return 10 * value; });
+  data.download(layouts::rows_of(pointers, sizes, 3));
+  EXPECT_EQ(first[1], 20);
+  EXPECT_EQ(second[0], 30);
+}
+
+TEST(Sources, StructsThroughAProjection) {
+  struct node {
+    std::vector<int> edges;
+  };
+  std::vector<node> nodes{{{4, 5}}, {{6}}};
+  const layouts::padded<int, host> by_member(layouts::rows_of(nodes, &node::edges));
+  const layouts::padded<int, host> by_span(layouts::rows_of(nodes, [](node& n) { return std::span(n.edges).first(1); }));
+  EXPECT_EQ(by_member.view()[0][1], 5);
+  EXPECT_EQ(by_span.view()[0].size(), 1);
+  EXPECT_EQ(by_span.view()[1][0], 6);
+}
+
+TEST(Refusals, RowsOfAnotherShape) {
+  layouts::flattened<int, host> data(nested<int>{{1, 2}, {}, {3}});
+  EXPECT_THROW(data.upload(nested<int>{{1, 2}, {}}), layouts::shape_error);
+  EXPECT_THROW(data.upload(nested<int>{{1}, {}, {2, 3}}), layouts::shape_error);
+  EXPECT_THROW(data.upload(nested<int>{{1, 2}, {9}, {3}}), layouts::shape_error);
+  int values[3] = {};
+  const int offsets[] = {0, 1, 2, 3};
+  EXPECT_THROW(data.download(layouts::flat_rows(values, offsets, 3)), layouts::shape_error);
+}
+
+TEST(Refusals, NegativeLengthsAndFallingOffsets) {
+  int value = 1;
+  int* pointers[] = {&value};
+  const int negative[] = {-1};
+  const unsigned falling[] = {1, 0};
+  EXPECT_THROW(layouts::shape_of(layouts::rows_of(pointers, negative, 1)), layouts::shape_error);
+  EXPECT_THROW(layouts::shape_of(layouts::flat_rows(&value, falling, 1)), layouts::shape_error);
+}
+
+TEST(Refusals, SizesThatWouldOverflow) {
+  struct page {
+    char bytes[4096];
+  };
+  const auto rows = layouts::indexed_rows{20'000, [](std::size_t row) {
+    static page any;
+    return std::span(&any, row == 0 ? layouts::max_row_length : 0);
+  }};
+  EXPECT_THROW((layouts::padded<page, host>::footprint(layouts::shape_of(rows))), layouts::shape_error);
+}
+
+TEST(Refusals, AViewBeforeAnyUpload) {
+  const layouts::flattened<int, host> data(layouts::shape_of(nested<int>{{1}}));
+  EXPECT_THROW(data.view(), layouts::error);
+}
+
+TEST(Refusals, RowsThatAreNotMatrices) {
+  using batch = layouts::matrices<layouts::pitched<int, host>>;
+  EXPECT_THROW(batch(nested<int>{{1, 2, 3}}, {2, 2}), layouts::shape_error);
+}
+
+TEST(Footprint, OffsetsWidenOnlyWhenTheyMust) {
+  const auto table_bytes = [](std::size_t length) {
+    static char any;
+    const auto rows = layouts::indexed_rows{2, [=](std::size_t) { return std::span(&any, length); }};
+    return layouts::flattened<char, host>::footprint(layouts::shape_of(rows)).table_bytes;
+  };
+  EXPECT_EQ(table_bytes((1U << 31) - 1), 3 * 4);
+  EXPECT_EQ(table_bytes(1U << 31), 3 * 8);
+}
+
+}  // namespace tests

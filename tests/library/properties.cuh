@@ -1,0 +1,273 @@
+// What must hold for every layout, in either memory.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstring>
+
+#include "layouts/all.cuh"
+#include "tests/library/shapes.hpp"
+
+namespace tests {
+
+using layouts::recipe;
+using layouts::schedule;
+
+template <class T>
+using nested = std::vector<std::vector<T>>;
+
+/// Has no default constructor, and fits no packet.
+struct triple {
+  std::uint32_t a, b, c;
+
+  LAYOUTS_HD explicit triple(std::uint32_t bits) : a(bits), b(~bits), c(bits * 3) {}
+  LAYOUTS_HD explicit operator std::uint32_t() const { return a + (b ^ ~a) + (c ^ a * 3); }
+  bool operator==(const triple&) const = default;
+};
+
+template <class T>
+nested<T> filled(const lengths& sizes, std::uint32_t seed) {
+  nested<T> rows(sizes.size());
+  for (std::size_t row = 0; row < sizes.size(); ++row) {
+    rows[row].assign(sizes[row], T(1));
+    T* values = rows[row].data();
+    for (std::uint32_t i = 0, end = sizes[row]; i < end; ++i) values[i] = T((seed = seed * 1664525 + 1013904223) >> 9 | 1);
+  }
+  return rows;
+}
+
+/// x -> factor * x + shift. Composing them is associative, and any change of order shows.
+struct affine {
+  std::uint32_t factor, shift;
+  bool operator==(const affine&) const = default;
+};
+
+struct compose {
+  LAYOUTS_HD affine operator()(affine first, affine then) const {
+    return {first.factor * then.factor, first.shift * then.factor + then.shift};
+  }
+};
+
+struct to_affine {
+  template <class T>
+  LAYOUTS_HD affine operator()(const T& value) const {
+    const auto bits = static_cast<std::uint32_t>(value);
+    return {2 * bits + 3, bits ^ 0x55};
+  }
+  template <class T>
+  LAYOUTS_HD affine operator()(const T& value, std::size_t matrix, std::uint32_t column) const {
+    return (*this)(static_cast<std::uint32_t>(value) + static_cast<std::uint32_t>(matrix) * 5 + column);
+  }
+};
+
+inline constexpr affine start{3, 4};
+
+struct advance {
+  template <class T>
+  LAYOUTS_HD affine operator()(affine state, const T& value) const {
+    return compose{}(state, to_affine{}(value));
+  }
+};
+
+struct fold_row {
+  affine* out;
+  affine first;
+  template <class Row>
+  LAYOUTS_HD void operator()(const Row& row, std::size_t index) const {
+    out[index] = layouts::fold(row, first, advance{});
+  }
+};
+
+struct change {
+  template <class T>
+  LAYOUTS_HD T operator()(const T& value) const {
+    return T((static_cast<std::uint32_t>(value) * 3 + 1) % 1000003);
+  }
+  template <class T>
+  LAYOUTS_HD void operator()(T& element, std::size_t row, std::uint32_t index) const {
+    element = T((static_cast<std::uint32_t>(element) + static_cast<std::uint32_t>(row) * 7 + index) % 1000003);
+  }
+};
+
+/// Poisoned results, where the kernels run.
+template <class T, class Space>
+class output {
+ public:
+  explicit output(std::size_t count) : values_(count), memory_(layouts::allocate_in<Space>(bytes())) {
+    std::fill_n(reinterpret_cast<unsigned char*>(values_.data()), bytes(), 0xa5);
+    move(layouts::direction::upload);
+  }
+  T* data() { return reinterpret_cast<T*>(memory_.get()); }
+  const std::vector<T>& fetch() {
+    move(layouts::direction::download);
+    return values_;
+  }
+
+ private:
+  [[nodiscard]] std::size_t bytes() const { return values_.size() * sizeof(T); }
+  void move(layouts::direction way) {
+    layouts::move_bytes<Space>(way, values_.data(), memory_.get(), bytes(), nullptr);
+    Space::wait(nullptr);
+  }
+
+  std::vector<T> values_;
+  layouts::unique_memory<Space> memory_;
+};
+
+template <class Space>
+std::vector<schedule> schedules_in() {
+  if (std::is_same_v<Space, layouts::host>) return {schedule::automatic};
+  return {schedule::automatic, schedule::thread, schedule::subwarp, schedule::warp, schedule::block, schedule::balanced};
+}
+
+/// So small that a few hundred kilobytes cross many batches.
+struct small_staging : layouts::staging {
+  small_staging() : staging({.bytes = least_bytes, .threads = 3}) { expect_reuse(); }
+};
+
+template <class T>
+struct flat_copy {
+  std::vector<T> values{T(1)};  // so that the offsets do not start at 0
+  std::vector<std::size_t> offsets{1};
+
+  explicit flat_copy(const nested<T>& rows) {
+    for (const auto& row : rows) {
+      values.insert(values.end(), row.begin(), row.end());
+      offsets.push_back(values.size());
+    }
+  }
+  auto rows() { return layouts::flat_rows(values.data(), offsets.data(), offsets.size() - 1); }
+};
+
+template <class Array, class T>
+void check_kernels(Array& data, nested<T> rows, layouts::staging& staging) {
+  using Space = typename Array::space;
+  std::vector<affine> expected;
+  for (const auto& row : rows) expected.push_back(std::accumulate(row.begin(), row.end(), start, advance{}));
+  output<affine, Space> folded(rows.size());
+  layouts::for_each_row(data.view(), fold_row{folded.data(), start});
+  ASSERT_TRUE(folded.fetch() == expected);
+  for (const schedule kind : schedules_in<Space>()) {
+    output<affine, Space> reduced(rows.size());
+    layouts::reduce_rows(data.view(), reduced.data(), start, compose{}, to_affine{}, {kind});
+    ASSERT_TRUE(reduced.fetch() == expected) << layouts::schedule_names[static_cast<int>(kind)];
+  }
+
+  // Every step is one-to-one, so an element that any schedule misses or repeats stays wrong.
+  const std::size_t rounds = schedules_in<Space>().size();
+  for (const schedule kind : schedules_in<Space>()) {
+    layouts::transform_elements(data.view(), change{}, {kind});
+    layouts::for_each_element(data.view(), change{}, {kind});
+  }
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    std::uint32_t i = 0;
+    for (T& value : rows[row]) {
+      for (std::size_t round = 0; round < rounds; ++round) change{}(value = change{}(value), row, i);
+      ++i;
+    }
+  }
+  nested<T> back;
+  if constexpr (!std::is_default_constructible_v<T>) {
+    for (const auto& row : rows) back.emplace_back(row.size(), T(0));
+  }
+  data.download(back, {.staging = &staging});
+  ASSERT_TRUE(back == rows);
+}
+
+/// New values from a flat source, and back into one.
+template <class Array, class T>
+void check_new_values(Array& data, const nested<T>& rows, const nested<T>& stale, layouts::staging& staging) {
+  flat_copy<T> sent(rows);
+  flat_copy<T> back(stale);
+  data.upload(sent.rows(), {.staging = &staging});
+  data.download(back.rows(), {.staging = &staging});
+  ASSERT_TRUE(back.values == sent.values);
+}
+
+template <class View, class Space>
+void check_layout() {
+  using T = typename View::value_type;
+  using array = layouts::array<View, Space>;
+  small_staging staging;
+  int checked = 0;
+  for (const auto& [name, sizes] : shapes_for(sizeof(T))) {
+    const nested<T> rows = filled<T>(sizes, 1);
+    const layouts::shape shape = layouts::shape_of(rows);
+    if constexpr (requires { View::capacity; }) {
+      if (shape.extent().longest > View::capacity) {
+        EXPECT_THROW(array{rows}, layouts::shape_error);
+        continue;
+      }
+    }
+    const layouts::footprint size = array::footprint(shape);
+    if (size.bytes > 100 << 20) continue;
+    std::vector<layouts::options> ways{{.staging = &staging}};
+    if (size.has_records) ways.push_back({.staging = &staging, .record_alignment = 64});
+    if (!size.has_records || sizes.size() < 1000) ways.push_back({.recipe = recipe::textbook, .staging = &staging});
+    for (const layouts::options& how : ways) {
+      SCOPED_TRACE(name + ", way " + std::to_string(&how - ways.data()));
+      array data(rows, how);
+      ASSERT_EQ(data.view().rows(), rows.size());
+      check_kernels(data, rows, staging);
+      check_new_values(data, filled<T>(sizes, 2), rows, staging);
+      ++checked;
+    }
+  }
+  EXPECT_GE(checked, 10);
+  EXPECT_LE(staging.bytes(), staging.limit());
+}
+
+template <class View, class Space>
+void check_matrices() {
+  using T = typename View::value_type;
+  struct batch {
+    std::uint32_t count, height, width;
+  };
+  small_staging staging;
+  for (const auto [count, height, width] : {batch{5, 4, 4}, {1, 1, 1}, {33, 3, 5}, {900, 10, 10}, {100, 8, 128}}) {
+    const nested<T> rows = filled<T>(lengths(count, height * width), 3);
+    std::vector<affine> expected(std::size_t{count} * height, start);
+    for (std::size_t i = 0; i < expected.size() * width; ++i) {
+      const std::size_t matrix = i / width / height;
+      expected[i / width] = compose{}(expected[i / width], to_affine{}(rows[matrix][i % (height * width)], matrix, i % width));
+    }
+    for (const recipe how : {recipe::tuned, recipe::textbook}) {
+      if (how == recipe::textbook && count > 100) continue;
+      SCOPED_TRACE(std::to_string(height) + "x" + std::to_string(width) + (how == recipe::tuned ? " tuned" : " textbook"));
+      layouts::matrices<layouts::array<View, Space>> data(rows, {height, width}, {.recipe = how, .staging = &staging});
+      for (const schedule kind : schedules_in<Space>()) {
+        if (kind == schedule::balanced) continue;
+        output<affine, Space> lines(expected.size());
+        layouts::reduce_lines(data.batch(), lines.data(), start, compose{}, to_affine{}, {kind});
+        ASSERT_TRUE(lines.fetch() == expected) << layouts::schedule_names[static_cast<int>(kind)];
+      }
+      check_kernels(data, rows, staging);
+    }
+  }
+}
+
+template <class List>
+struct as_test_types;
+
+template <class... Views>
+struct as_test_types<layouts::type_list<Views...>> {
+  using type = testing::Types<Views...>;
+};
+
+using every_layout = as_test_types<layouts::all_views<std::uint32_t, 1025>>::type;
+
+using other_elements = testing::Types<layouts::flattened_view<std::uint8_t>, layouts::pointer_structs_view<std::uint8_t>,
+                                      layouts::flattened_view<double>, layouts::flattened_view<triple>,
+                                      layouts::embedded_view<triple, 1025>>;
+
+#ifdef __CUDACC__
+class on_gpu : public testing::Test {
+ protected:
+  void SetUp() override {
+    int count = 0;
+    if (cudaGetDeviceCount(&count) != cudaSuccess || count == 0) GTEST_SKIP() << "there is no GPU";
+  }
+};
+#endif
+
+}  // namespace tests

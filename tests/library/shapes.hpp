@@ -1,0 +1,71 @@
+// Seeded row lengths that meet every boundary in the library.
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "layouts/plan.cuh"
+
+namespace tests {
+
+using lengths = std::vector<std::uint32_t>;
+
+struct named_lengths {
+  std::string name;
+  lengths rows;
+};
+
+/// Draws from `choices` until there are enough elements.
+inline lengths draw(const lengths& choices, std::size_t elements, std::mt19937& random) {
+  lengths drawn;
+  for (std::size_t total = 0; total < elements; total += drawn.back()) {
+    drawn.push_back(choices[random() % choices.size()]);
+  }
+  return drawn;
+}
+
+inline lengths around(const lengths& centres) {
+  lengths near;
+  for (const std::uint32_t centre : centres) near.insert(near.end(), {centre - 1, centre, centre + 1});
+  return near;
+}
+
+/// Most are just large enough to take the pipeline.
+inline std::vector<named_lengths> shapes_for(std::size_t element_bytes) {
+  std::mt19937 random(7);
+  const layouts::detail::tiling tile(element_bytes);
+  const auto enough = static_cast<std::uint32_t>(300'000 / element_bytes);
+  lengths giant(9000, 0);
+  giant[4500] = 2 * enough + 3;
+  giant[4501] = 5;
+  lengths sorted = draw(around({1, 4, 30, 200, 900}), enough, random);
+  std::ranges::sort(sorted);
+  lengths mostly_empty(300, 0);
+  mostly_empty[0] = 700;
+  std::vector<named_lengths> all{
+      {"no rows", {}},
+      {"only empty rows", lengths(70, 0)},
+      {"one element", {1}},
+      {"tiny", {3, 0, 5, 1}},
+      {"packets and warps", draw(around({1, 4, 8, 16, 32, 64, 128, 256, 512, 1024}), enough, random)},
+      {"tiles", draw(around({1, tile.slack + 1, tile.size - tile.row_weight, tile.size + tile.slack, 2 * tile.size}), 2 * enough, random)},
+      {"short", draw({0, 1, 2, 3, 5}, enough / 2, random)},
+      {"equal 7", lengths(enough / 7, 7)},
+      {"equal 1024", lengths(enough / 1024 + 1, 1024)},
+      {"giant among empty rows", giant},
+      {"one long row", {40 * tile.size + 1}},
+      {"sorted", sorted},
+      {"mostly empty", draw(mostly_empty, enough / 4, random)}};
+  for (int i = 0; i < 3; ++i) {
+    lengths choices(6);
+    for (std::uint32_t& choice : choices) choice = random() % (2U << random() % 11);
+    choices[0] += 8;
+    all.push_back({"random " + std::to_string(i), draw(choices, enough, random)});
+  }
+  return all;
+}
+
+}  // namespace tests

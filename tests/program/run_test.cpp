@@ -1,0 +1,191 @@
+// The whole program, with layouts and workloads that go wrong on purpose.
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "benchmarks/extend.cuh"
+#include "benchmarks/measure/sampler.hpp"
+#include "tests/library/shapes.hpp"
+
+namespace layoutbench {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+
+/// Transfers and kernels agree with each other, but rows 2k and 2k + 1 share their storage.
+struct overlapping_view : layouts::padded_view<float> {
+  static constexpr const char* name = "overlapping";
+  static overlapping_view allocate(const layouts::extent& shape, layouts::arena& memory) {
+    return {padded_view::allocate(shape, memory)};
+  }
+  layouts::contiguous_row<float> operator[](std::size_t row) const { return {values + offset(row / 2), lengths[row]}; }
+};
+
+void (*sabotage)() = nullptr;
+
+/// Writes nothing, after whatever `sabotage` does.
+struct lazy : workloads::reduce {
+  static constexpr workload_traits traits{"lazy", scheduling::reduction};
+  template <class View>
+  static void run(const View& /*view*/, const kernel_call& /*call*/) {
+    if (sabotage != nullptr) sabotage();
+  }
+};
+
+class Program : public testing::Test {
+ protected:
+  void SetUp() override {
+    fs::create_directories(folder);
+    sabotage = nullptr;
+  }
+  void TearDown() override { fs::remove_all(folder); }
+
+  /// In a process of its own, since Google Benchmark's flags, signals and CUDA's errors all stick.
+  int run_with(const std::string& arguments) {
+    std::fflush(nullptr);
+    const pid_t child = fork();
+    if (child == 0) {
+      registry cases = built_in();
+      add_layout<overlapping_view>(cases);
+      detail::add_reference<lazy, float>(cases);
+      detail::add_kernels_everywhere<lazy>(cases, layouts::type_list<layouts::flattened_view<float>>{});
+      std::istringstream text("layoutbench --quick --json " + path.string() + " " + arguments);
+      const names words{std::istream_iterator<std::string>(text), {}};
+      std::vector<const char*> pointers;
+      for (const std::string& word : words) pointers.push_back(word.c_str());
+      if (std::freopen((folder / "out").c_str(), "w", stdout) == nullptr) _exit(99);
+      _exit(run(static_cast<int>(pointers.size()), pointers.data(), cases));
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  }
+
+  int run_on_cpu(const std::string& arguments) { return run_with("--device cpu --size 64KiB " + arguments); }
+  [[nodiscard]] json report() const { return json::parse(std::ifstream(path)); }
+
+  /// The values that a field takes in the results with this status.
+  [[nodiscard]] std::set<json> values(const std::string& field, const std::string& status) const {
+    std::set<json> found;
+    for (const json all = report(); const json& each : all["results"]) {
+      if (each["status"] == status) found.insert(each[field]);
+    }
+    return found;
+  }
+
+  static inline const std::string real_layouts =
+      " --layouts pointer_structs,double_pointer,pitched,flattened,embedded,padded,transposed,sliced"
+      " --workloads scale,reduce,matvec,walk,gather,chase ";
+  fs::path folder = fs::temp_directory_path() / ("layoutbench_run_" + std::to_string(getpid()));
+  fs::path path = folder / "report.json";
+};
+
+TEST_F(Program, MeasuresAndVerifiesEveryType) {
+  for (const std::string type : {"u8", "i32", "f32", "f64"}) {
+    ASSERT_EQ(run_on_cpu("--cache warm --shape uniform:0-40 matrices:3x5 --type " + type + real_layouts), 0) << type;
+    EXPECT_EQ(report()["context"]["backend"], "cpu");
+    EXPECT_EQ(values("layout", "ok").size(), 8);
+    EXPECT_EQ(values("verified", "ok"), std::set<json>{true});
+    EXPECT_TRUE(values("layout", "skipped").empty());
+    EXPECT_EQ(report()["advice"].size(), 5 + 6);
+  }
+}
+
+TEST_F(Program, AFaultyLayoutFailsAndIsNeverRanked) {
+  ASSERT_EQ(run_on_cpu("--shape uniform:1-9 fixed:4 --layouts flattened,overlapping --workloads reduce"), 1);
+  EXPECT_EQ(values("layout", "failed"), std::set<json>{"overlapping"});
+  EXPECT_EQ(values("median_s", "failed"), std::set<json>{nullptr});
+  const json found = report();
+  ASSERT_EQ(found["advice"].size(), 2);
+  for (const json& advice : found["advice"]) EXPECT_EQ(advice["ranking"].size(), 2);
+}
+
+TEST_F(Program, AKernelThatWritesNothingFails) {
+  ASSERT_EQ(run_on_cpu("--shape fixed:4 --layouts flattened --workloads reduce,lazy"), 1);
+  EXPECT_EQ(values("workload", "failed"), std::set<json>{"lazy"});
+}
+
+TEST_F(Program, SkipsWhatCannotFit) {
+  ASSERT_EQ(run_with("--device cpu --size 2MiB --shape giant --layouts embedded,padded --workloads reduce"), 0);
+  EXPECT_TRUE(values("layout", "ok").empty());
+  EXPECT_EQ(values("reason", "skipped").size(), 2);
+}
+
+TEST_F(Program, RunningOutOfMemorySkipsOneCase) {
+  sabotage = [] { throw layouts::out_of_memory("cudaMalloc(8): out of memory"); };
+  ASSERT_EQ(run_on_cpu("--shape fixed:4 fixed:5 --layouts flattened --workloads reduce,lazy"), 0);
+  EXPECT_EQ(values("reason", "skipped"), std::set<json>{"cudaMalloc(8): out of memory"});
+  EXPECT_EQ(values("shape", "ok").size(), 2);
+}
+
+TEST_F(Program, AnEarlyEndKeepsTheOldReportAndWhatWasMeasured) {
+  const fs::path earlier = path;
+  for (const auto ending : std::initializer_list<void (*)()>{
+           [] { [[maybe_unused]] static const int once = std::raise(SIGINT); },
+           [] { [[maybe_unused]] static const int once = std::raise(SIGTERM); },
+           [] { throw layouts::error("an illegal memory access was encountered"); }}) {
+    std::ofstream(path = earlier) << "\"earlier\"";
+    sabotage = ending;
+    ASSERT_EQ(run_on_cpu("--shape fixed:4 fixed:5 --layouts flattened --workloads reduce,lazy --benchmark_repetitions=2"), 1);
+    EXPECT_EQ(report(), "earlier");
+    path = folder / "report.partial.json";
+    EXPECT_EQ(report()["complete"], false);
+    EXPECT_EQ(values("shape", "ok"), std::set<json>{"fixed:4"});
+    fs::remove(path);
+  }
+}
+
+TEST_F(Program, TakesGoogleBenchmarksFlags) {
+  ASSERT_EQ(run_on_cpu("--shape fixed:4 --benchmark_filter=padded/tuned/f32/kernel/reduce --benchmark_repetitions=3"), 0);
+  ASSERT_EQ(report()["results"].size(), 1);
+  EXPECT_GE(report()["results"][0]["samples_s"].size(), 3 * 2);
+  EXPECT_EQ(run_on_cpu("--benchmark_filter=no_such_case"), 2);
+  fs::remove(path);
+  EXPECT_EQ(run_on_cpu("--benchmark_list_tests"), 0);
+  EXPECT_GT(fs::file_size(folder / "out"), 1000);
+  EXPECT_FALSE(fs::exists(path));
+}
+
+TEST_F(Program, RefusesADeviceThatIsNotThere) { EXPECT_EQ(run_with("--device 99"), 2); }
+
+using OnDevice = Program;
+
+TEST_F(OnDevice, EveryTypeScheduleAndPeerIsRight) {
+  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
+  for (const auto& [type, bytes] : {std::pair{"u8", 1}, {"i32", 4}, {"f32", 4}, {"f64", 8}}) {
+    std::string shapes = "--shape matrices:3x5 matrices:8x16";
+    for (const auto& [name, sizes] : tests::shapes_for(bytes)) {
+      if (name != "tiles" && name != "packets and warps") continue;
+      const fs::path file = folder / name.substr(0, 5);
+      std::ofstream out(file);
+      for (const std::uint32_t size : sizes) out << size << '\n';
+      shapes += " lengths:" + file.string();
+    }
+    ASSERT_EQ(run_with(shapes + " --device 0 --size 400KiB --phases kernels --recipes tuned --schedules all --peers --type " + type + real_layouts), 0) << type;
+    EXPECT_EQ(values("layout", "ok").size(), 8);
+    EXPECT_EQ(values("schedule", "ok").size(), 6 + 1);
+  }
+}
+
+TEST(Sampler, SaysWhyItStopped) {
+  EXPECT_EQ(sample({0.01, 100, 3, 50}, [] { return 1.0; }).stopped_by, "confidence");
+  double next = 0;
+  const timing noisy = sample({0.01, 100, 3, 21}, [&] { return ++next; });
+  EXPECT_EQ(noisy.stopped_by, "count");
+  EXPECT_EQ(noisy.median_s, 11);
+  EXPECT_DOUBLE_EQ(noisy.noise.value_or(0), 5.0 / 11);
+  const timing capped = sample({0.01, 0, 3, 50}, [] { return 1.0; });
+  EXPECT_EQ(capped.stopped_by, "time");
+  EXPECT_EQ(capped.samples_s.size(), 3);
+  EXPECT_FALSE(capped.noise);
+}
+
+}  // namespace
+}  // namespace layoutbench

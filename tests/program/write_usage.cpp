@@ -1,0 +1,29 @@
+// Writes the advice's code for each layout, and for each workload, as functions in one source file.
+#include <fstream>
+
+#include "benchmarks/output/usage.hpp"
+
+int main(int argc, char** argv) {
+  if (argc != 3) return 2;
+  const bool on_device = std::string(argv[1]) == "device";
+  std::ofstream out(argv[2]);
+  int count = 0;
+  const auto write = [&](const layoutbench::usage& of) {
+    const std::string code = layoutbench::usage_code(of);
+    const std::size_t body = code.find('\n') + 1;
+    out << code.substr(0, body) << "void use" << count++
+        << "(std::vector<std::vector<float>>& rows, [[maybe_unused]] float* out, [[maybe_unused]] const float* x) {\n"
+        << code.substr(body) << "}\n";
+  };
+  out << "#pragma GCC diagnostic ignored \"-Wunused\"\n";
+  for (const std::string layout : {"pointer_structs", "double_pointer", "pitched", "flattened", "embedded", "padded",
+                                   "transposed", "sliced"}) {
+    const auto capacity = layout == "embedded" ? std::optional<std::size_t>(16) : std::nullopt;
+    write({{layout, "tuned"}, "reduce", "f32", capacity, 0, 0, on_device});
+    write({{layout, "textbook"}, "matvec", "f32", capacity, 4, 4, on_device});
+  }
+  for (const std::string workload : {"scale", "walk", "gather"}) {
+    write({{"flattened", "textbook"}, workload, "f32", {}, 0, 0, on_device});
+  }
+  return out.good() ? 0 : 1;
+}
