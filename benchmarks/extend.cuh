@@ -50,8 +50,9 @@ void add_layout(registry& to) {
 /// A workload on elements of type T, in the built-in layouts and in `OwnViews`.
 template <class Workload, class T, class... OwnViews>
 void add_workload(registry& to) {
-  static_assert(detail::suits<Workload, T>,
-                "a workload needs prepare(typed_rows<T>&, const shape_summary&, std::uint64_t seed)");
+  static_assert(
+      detail::suits<Workload, T>,
+      "a workload needs prepare(typed_rows<T>&, const shape_summary&, std::uint64_t seed)");
   detail::add_reference<Workload, T>(to);
   detail::add_kernels_everywhere<Workload>(to, built_in_views<T>{});
   if constexpr (sizeof...(OwnViews) > 0) {

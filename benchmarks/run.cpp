@@ -51,17 +51,22 @@ void describe(const options& asked, const registry& cases, const type_entry& typ
   // A build without CUDA can only size the layouts for host memory.
   const bool on_device = asked.device != "cpu" && LAYOUTBENCH_DEVICE_SHARDS > 0;
   constexpr std::size_t usual_cuda_granule = 512;
-  const fit_request request{cases, type, on_device, on_device ? usual_cuda_granule : alignof(std::max_align_t), threads};
-  const shape_budget room{type.bytes, gpu_default_bytes, available_host_bytes(), 2 * sizeof(std::uint32_t), 0};
+  const fit_request request{cases, type, on_device,
+                            on_device ? usual_cuda_granule : alignof(std::max_align_t), threads};
+  const shape_budget room{type.bytes, gpu_default_bytes, available_host_bytes(),
+                          2 * sizeof(std::uint32_t), 0};
   for (const shape& rows : make_shapes(asked, room)) {
     layouts::shape scanned = layouts::shape_of(
-        layouts::indexed_rows{rows.rows, [&](std::size_t row) { return only_length{rows.lengths[row]}; }}, threads);
+        layouts::indexed_rows{rows.rows,
+                              [&](std::size_t row) { return only_length{rows.lengths[row]}; }},
+        threads);
     if (rows.width > 0) scanned = scanned.as_matrices({rows.height, rows.width});
     std::vector<layout_memory> memory;
     for (const std::string& layout : asked.layouts) {
       for (const std::string& recipe : asked.recipes) {
         try {
-          memory.push_back({layout, recipe, find_fit(request, {layout, recipe}, rows, scanned).bytes, ""});
+          memory.push_back(
+              {layout, recipe, find_fit(request, {layout, recipe}, rows, scanned).bytes, ""});
         } catch (const skipped& why) {
           memory.push_back({layout, recipe, 0, why.what()});
         }
@@ -85,9 +90,11 @@ std::unique_ptr<backend> open_backend(const options& asked, layouts::thread_pool
 shape_budget budget_for_shapes(const bench& run) {
   std::size_t bytes = 16 * mebibyte;
   // The layouts of the default suite take up to 32 times their data.
-  if (run.device.is_gpu()) bytes = std::min(gpu_default_bytes, std::bit_floor(run.device.free_bytes() / 40));
+  if (run.device.is_gpu())
+    bytes = std::min(gpu_default_bytes, std::bit_floor(run.device.free_bytes() / 40));
   if (run.asked.quick) bytes = std::min(bytes, run.device.is_gpu() ? 16 * mebibyte : mebibyte);
-  // Two sets of rows with their headers and the allocator's; the references and the textbook's image.
+  // Two sets of rows with their headers and the allocator's; the references and the textbook's
+  // image.
   const bool on_heap = run.asked.source == "nested" || run.asked.source == "shuffled";
   return {run.type.bytes, bytes, available_host_bytes(), on_heap ? 144U : 64U, 4};
 }
@@ -143,7 +150,8 @@ int measure(const options& asked, const registry& cases, const type_entry& type)
   if (!ending.fatal_error.empty()) std::cerr << "layoutbench: " << ending.fatal_error << '\n';
 
   const auto failed = [](const measurement& each) { return each.status == outcome::failed; };
-  well = well && found.complete && std::ranges::none_of(found.results, failed) && std::ranges::none_of(found.peers, failed);
+  well = well && found.complete && std::ranges::none_of(found.results, failed) &&
+         std::ranges::none_of(found.peers, failed);
   return well && std::cout.flush() ? 0 : 1;
 }
 

@@ -38,7 +38,8 @@ struct nested_member {
 template <class Struct, class T, class Size>
 member(member_pointer<Struct, T*>, Size) -> member<Struct, T, Size>;
 template <class Struct, class T, class Height, class Width>
-nested_member(member_pointer<Struct, T**>, Height, Width) -> nested_member<Struct, T, Height, Width>;
+nested_member(member_pointer<Struct, T**>, Height, Width)
+    -> nested_member<Struct, T, Height, Width>;
 
 namespace detail {
 
@@ -50,7 +51,7 @@ std::span<T> checked_span(T* pointer, Count count) {
 
 /// A plain array as a few long rows, since a row's length has a limit.
 template <class T>
-struct plain_array {
+struct long_rows {
   static constexpr std::size_t row_length = std::size_t{1} << 31;
   std::span<T> values;
 
@@ -58,7 +59,26 @@ struct plain_array {
   std::span<T> operator[](std::size_t row) const {
     return values.subspan(row * row_length, std::min(row_length, values.size() - row * row_length));
   }
-  T* first_value() const { return values.data(); }
+};
+
+template <class T>
+struct plain_array : long_rows<T> {
+  T* first_value() const { return this->values.data(); }
+};
+
+/// A download's target, in which `keep` saves parts of each old value.
+template <class T, class Keep>
+struct merged_array : long_rows<T> {
+  Keep keep;
+
+  void merge(std::byte* host, const std::byte* downloaded, std::size_t bytes) const {
+    for (std::size_t done = 0; done < bytes; done += sizeof(T)) {
+      T& old = *reinterpret_cast<T*>(host + done);
+      T merged = *reinterpret_cast<const T*>(downloaded + done);
+      keep(merged, old);
+      old = merged;
+    }
+  }
 };
 
 /// Points each struct's member at its own stretch of `targets`.
@@ -90,14 +110,16 @@ class pointees<member<Struct, T, Size>> {
   using value = std::remove_const_t<T>;
 
  public:
-  pointees(const member<Struct, T, Size>& which, std::span<const Struct> structs, const options& how)
+  pointees(const member<Struct, T, Size>& which, std::span<const Struct> structs,
+           const options& how)
       : which_(which), values_(rows_in(structs), how) {}
 
   auto pointer() const { return which_.pointer; }
 
   auto repointer(Struct* on_device, std::size_t member_offset) const {
     const flattened_view<value> view = values_.view();
-    return repoint<Struct, value, flattened_view<value>>{on_device, member_offset, view.values, view};
+    return repoint<Struct, value, flattened_view<value>>{on_device, member_offset, view.values,
+                                                         view};
   }
 
   void download(std::span<const Struct> structs, const transfer& how) {
@@ -131,14 +153,14 @@ class pointees<nested_member<Struct, T, Height, Width>> {
            const options& how)
       : which_(which),
         host_firsts_(count_lines(structs)),
-        firsts_(plain_array<std::size_t>{host_firsts_}, how),
+        firsts_(plain_array<std::size_t>{{host_firsts_}}, how),
         lines_(lines_in(structs), how) {}
 
   auto pointer() const { return which_.pointer; }
 
   auto repointer(Struct* on_device, std::size_t member_offset) const {
-    return repoint<Struct, value*, first_lines>{on_device, member_offset, lines_.view().pointers,
-                                                {firsts_.view().values}};
+    return repoint<Struct, value*, first_lines>{
+        on_device, member_offset, lines_.view().pointers, {firsts_.view().values}};
   }
 
   void download(std::span<const Struct> structs, const transfer& how) {
@@ -152,7 +174,8 @@ class pointees<nested_member<Struct, T, Height, Width>> {
     for (std::size_t i = 0; i < structs.size(); ++i) {
       const std::size_t height =
           checked_span(structs[i].*which_.pointer, std::invoke(which_.height, structs[i])).size();
-      if (height > max_rows - firsts[i]) throw shape_error("a height is negative or past the limit");
+      if (height > max_rows - firsts[i])
+        throw shape_error("a height is negative or past the limit");
       firsts[i + 1] = firsts[i] + height;
     }
     return firsts;
@@ -163,7 +186,8 @@ class pointees<nested_member<Struct, T, Height, Width>> {
     for (std::size_t i = 0; i < structs.size(); ++i) {
       std::fill_n(owners.data() + host_firsts_[i], host_firsts_[i + 1] - host_firsts_[i], i);
     }
-    return indexed_rows{host_firsts_.back(), [this, structs, owners = std::move(owners)](std::size_t i) {
+    return indexed_rows{host_firsts_.back(),
+                        [this, structs, owners = std::move(owners)](std::size_t i) {
                           return line_of(structs[owners[i]], i - host_firsts_[owners[i]]);
                         }};
   }
@@ -193,7 +217,7 @@ class deep_copy {
       : deep_copy(transfer{}, structs, members...) {}
 
   deep_copy(const transfer& how, std::span<const Struct> structs, const Members&... members)
-      : structs_(detail::plain_array<const Struct>{structs}, options_for(how)),
+      : structs_(detail::plain_array<const Struct>{{structs}}, options_for(how)),
         pointees_(detail::pointees<Members>(members, structs, options_for(how))...) {
     if (structs.empty()) return;
     for_each_member([&](const auto& each) {
@@ -207,8 +231,8 @@ class deep_copy {
   Struct* data() const { return structs_.view().values; }
   std::size_t size() const { return structs_.shape().extent().elements; }
 
-  /// Copies back what the pointers lead to, then the other members. The host's pointers stay as they
-  /// are, and the host's sizes must be those that were uploaded.
+  /// Copies back what the pointers lead to, then the other members. The host's pointers stay as
+  /// they are, and the host's sizes must be those that were uploaded.
   void download(std::span<Struct> structs, const transfer& how = {}) {
     if (structs.size() != size()) {
       throw shape_error("the host has " + std::to_string(structs.size()) +
@@ -216,18 +240,12 @@ class deep_copy {
     }
     for_each_member([&](auto& each) { each.download(structs, how); });
 
-    const auto with = staging::or_default(how.staging);
-    const std::size_t bytes = size() * sizeof(Struct);
-    if (!fetched_) fetched_ = allocate_in<host>(bytes, std::max<std::size_t>(alignof(Struct), 64));
-    const std::span fetched(reinterpret_cast<Struct*>(fetched_.get()), size());
-    structs_.download(detail::plain_array<Struct>{fetched}, how);
-    with->threads().for_each_range(size(), bytes, [&](std::size_t first, std::size_t last) {
-      for (std::size_t i = first; i < last; ++i) {
-        Struct merged = fetched[i];
-        for_each_member([&](const auto& each) { merged.*each.pointer() = structs[i].*each.pointer(); });
-        structs[i] = merged;
-      }
-    });
+    const auto keep_pointers = [this](Struct& downloaded, const Struct& on_host) {
+      for_each_member(
+          [&](const auto& each) { downloaded.*each.pointer() = on_host.*each.pointer(); });
+    };
+    structs_.download(
+        detail::merged_array<Struct, decltype(keep_pointers)>{{structs}, keep_pointers}, how);
   }
 
  private:
@@ -242,7 +260,6 @@ class deep_copy {
 
   flattened<Struct> structs_;
   std::tuple<detail::pointees<Members>...> pointees_;
-  unique_memory<host> fetched_;
 };
 
 template <class Structs, class... Members>

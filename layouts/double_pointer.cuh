@@ -43,8 +43,14 @@ struct double_pointer_matrices_view {
         round_up<std::size_t>(shape.height, divide_up(shape.spacing * sizeof(T), sizeof(T*)));
     T* storage = memory.records<T>(shape.rows * shape.height * line_room, shape);
     T** line_tables = memory.record_tables<T*>(shape.rows * table_room);
-    return {memory.table<matrix>(shape.rows), shape.rows, storage, line_tables, line_room,
-            table_room, shape.height, shape.width};
+    return {memory.table<matrix>(shape.rows),
+            shape.rows,
+            storage,
+            line_tables,
+            line_room,
+            table_room,
+            shape.height,
+            shape.width};
   }
 
   LAYOUTS_HD void link(const row_place& row, const table_writer& tables) const {

@@ -191,14 +191,16 @@ struct table_writer {
   template <class T>
   LAYOUTS_HD T* record(T* records, std::size_t start, [[maybe_unused]] std::size_t count) const {
 #ifndef __CUDA_ARCH__
-    if (separate != nullptr) return static_cast<T*>(separate->record(count * sizeof(T), alignof(T)));
+    if (separate != nullptr)
+      return static_cast<T*>(separate->record(count * sizeof(T), alignof(T)));
 #endif
     return records + start;
   }
 
   /// The same for a table of pointers, which must be filled before the next is taken.
   template <class T>
-  LAYOUTS_HD T** record_table(T** tables, std::size_t start, [[maybe_unused]] std::size_t count) const {
+  LAYOUTS_HD T** record_table(T** tables, std::size_t start,
+                              [[maybe_unused]] std::size_t count) const {
 #ifndef __CUDA_ARCH__
     if (separate != nullptr) return static_cast<T**>(separate->record_table(count * sizeof(T*)));
 #endif
@@ -252,7 +254,8 @@ template <class View>
 consteval bool check_layout() {
   static_assert(std::is_trivially_copyable_v<View>, "a view must be trivially copyable");
   static_assert(counts_rows<View>, "a view needs rows() const");
-  static_assert(has_sized_rows<View>, "a view needs operator[](row) const, giving a row with size()");
+  static_assert(has_sized_rows<View>,
+                "a view needs operator[](row) const, giving a row with size()");
   static_assert(!has_sized_rows<View> || has_elements<View>,
                 "a view needs value_type, and view[row][i] must be a value_type&");
   static_assert(is_named<View>, "a layout needs static constexpr const char* name");

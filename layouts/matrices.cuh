@@ -64,7 +64,9 @@ struct matrix_batch {
   std::uint32_t width;
 
   LAYOUTS_HD std::size_t size() const { return view.rows(); }
-  LAYOUTS_HD matrix<row_of<View>> operator[](std::size_t i) const { return {view[i], height, width}; }
+  LAYOUTS_HD matrix<row_of<View>> operator[](std::size_t i) const {
+    return {view[i], height, width};
+  }
 };
 
 template <class View, class Space>
@@ -145,7 +147,8 @@ struct line_reduction {
     return out[side_by_side == 1 ? item : matrix_of(item) * batch.height + line_of(item)];
   }
   __device__ auto term(std::size_t item) const {
-    return [this, index = matrix_of(item)](const typename View::value_type& value, std::uint32_t column) {
+    return [this, index = matrix_of(item)](const typename View::value_type& value,
+                                           std::uint32_t column) {
       return static_cast<Acc>(multiply(value, index, column));
     };
   }

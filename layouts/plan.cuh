@@ -13,16 +13,16 @@ namespace detail {
 /// The `balanced` schedule cuts the data into tiles of equal work, where an element counts 1 and a
 /// row `row_weight`. A cut that falls early in a row moves back to the row's start, so only rows
 /// longer than `slack` are ever split.
-#ifndef LAYOUTS_TILE
-#define LAYOUTS_TILE 16384
-#endif
 struct tiling {
+  static constexpr std::size_t bytes = 16 << 10;
+  static constexpr std::size_t largest_element = 256;  // that a reduction copies to shared memory
+
   std::uint32_t size;
   std::uint32_t slack;
   std::uint32_t row_weight;
 
   LAYOUTS_HD constexpr explicit tiling(std::size_t element_bytes)
-      : size(static_cast<std::uint32_t>(LAYOUTS_TILE / lesser<std::size_t>(element_bytes, 256))),
+      : size(static_cast<std::uint32_t>(bytes / lesser(element_bytes, largest_element))),
         slack(size / 8),
         row_weight(static_cast<std::uint32_t>(divide_up(sizeof(std::uint32_t), element_bytes))) {}
 
@@ -42,28 +42,28 @@ struct tiling {
     return {first_element + into, row, static_cast<std::uint32_t>(into)};
   }
 
-  struct tile_range {
-    std::size_t first;
-    std::uint32_t count;
-  };
-
-  /// The tiles that start inside a split row.
-  LAYOUTS_HD tile_range continuing(std::size_t first_element, std::size_t row,
-                                   std::uint32_t length) const {
-    const std::size_t before = work_before(first_element, row);
-    const std::size_t first = (before + slack) / size + 1;
-    return {first, static_cast<std::uint32_t>((before + length - 1) / size + 1 - first)};
+  /// The tile that has the start of the row which `cut` splits.
+  LAYOUTS_HD std::size_t first_tile_of(const position& cut) const {
+    return (work_before(cut.element - cut.skip, cut.row) + slack) / size;
   }
 };
 
-/// The largest accumulator with which `balanced` can reduce.
-inline constexpr std::size_t partial_bytes = 32;
+/// The most bytes with which `balanced` can reduce, and the words in which a tile passes them on.
+inline constexpr std::size_t largest_accumulator = 32;
+inline constexpr std::size_t partial_words = largest_accumulator / sizeof(std::uint32_t);
 
 struct tile_table {
-  position* starts = nullptr;         // count + 1 of them
-  std::uint32_t* arrivals = nullptr;  // how many pieces of a split row are done; 0 between kernels
-  std::byte* partials = nullptr;      // the results of those pieces
+  position* starts = nullptr;  // count + 1 of them
+  std::uint64_t* partials =
+      nullptr;  // all 0 between kernels; null if no row is long enough to split
   std::size_t count = 0;
+
+  LAYOUTS_HD void set(std::size_t tile, position start, const table_writer& tables) const {
+    tables.store(starts + tile, start);
+    if (partials == nullptr || tile == count) return;
+    for (std::size_t i = 0; i < partial_words; ++i)
+      tables.store(partials + tile * partial_words + i, 0);
+  }
 };
 
 /// Makes reductions on different streams take turns with the partials.

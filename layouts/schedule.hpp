@@ -23,7 +23,6 @@ struct launch {
 
 namespace detail {
 
-inline unsigned forced_lanes = 0, forced_parts = 0;
 inline constexpr unsigned group_threads = 256;
 
 /// A row's threads: it is cut into `parts`, each in another warp and read by `lanes` neighbours.
@@ -41,6 +40,7 @@ struct workload_shape {
   std::size_t element_bytes;
   bool interleaved;  // neighbouring rows, not neighbouring elements, share cache lines
   bool packed = false;
+  bool packable = false;  // the view itself says so, and no table need be read to learn it
   bool can_balance = false;
   bool writes = false;
 
@@ -49,55 +49,100 @@ struct workload_shape {
   }
 };
 
+/// The threads that suit a row of the mean size. A reduction's threads pay for their shuffles, so
+/// each needs more to read than one that only streams.
+inline std::size_t threads_for_mean(const workload_shape& work) {
+  const std::size_t mean = work.mean_bytes();
+  if (!work.writes) return std::bit_floor(std::max<std::size_t>(mean / 80, 1));
+  return mean <= 32 ? 1 : std::bit_ceil(std::max<std::size_t>(mean / 72, 2));
+}
+
 inline mapping mapping_for(schedule kind, const workload_shape& work) {
   constexpr unsigned warps = group_threads / slice_rows;
   if (kind == schedule::thread) return {1, 1};
   if (kind == schedule::warp) return {slice_rows, 1};
   if (kind == schedule::block) return {slice_rows, warps};
-  if (forced_lanes) return {forced_lanes, forced_parts};
-  if (work.interleaved) {
-    return {1, static_cast<unsigned>(std::clamp<std::size_t>(
-                   std::bit_floor(work.shape.longest / 32U), 2, warps))};
-  }
-  return {static_cast<unsigned>(
-              std::clamp<std::size_t>(std::bit_ceil(work.mean_bytes() / 64), 2, slice_rows / 2)),
+  // Neighbouring threads must stay on neighbouring rows, so a row's threads are in different warps.
+  if (work.interleaved) return {1, std::clamp(std::bit_floor(work.shape.longest / 32), 2U, warps)};
+  return {static_cast<unsigned>(std::clamp<std::size_t>(threads_for_mean(work), 2, slice_rows / 2)),
           1};
 }
 
 /// How often the longest row's threads must wait for memory.
 inline std::size_t steps_of_longest(schedule kind, const workload_shape& work) {
   const std::size_t per_thread = work.interleaved ? 8 * work.element_bytes : 64;
-  return divide_up(work.shape.longest * work.element_bytes, mapping_for(kind, work).threads() * per_thread);
+  return divide_up(work.shape.longest * work.element_bytes,
+                   mapping_for(kind, work).threads() * per_thread);
+}
+
+// Rough times in microseconds, fitted on an H100. Only their order matters, and that changes little
+// from one GPU to the next.
+
+inline double memory_time(const workload_shape& work) {
+  const std::size_t payload = work.shape.elements * work.element_bytes;
+  return static_cast<double>(work.writes ? 2 * payload : payload + 8 * work.shape.rows) / 3e6;
+}
+
+inline double time_by_row(schedule kind, const workload_shape& work) {
+  const mapping map = mapping_for(kind, work);
+  double waste = 1;
+  if (work.interleaved) {
+    waste = map.lanes > 1 ? 8 : 1;
+  } else {
+    // Too few threads read too far apart, and threads on short rows idle beside those on long ones.
+    const std::size_t wanted = lesser<std::size_t>(threads_for_mean(work), slice_rows);
+    waste += 0.25 * static_cast<double>(std::bit_width(wanted / map.threads() / 2));
+    if (!work.shape.equal_rows()) waste += work.writes ? 0.1 : 0.04;
+  }
+  const auto warps = static_cast<double>(divide_up(work.shape.rows * map.threads(), slice_rows));
+  const double issue_time = warps * (kind == schedule::thread ? 0.00019 : 0.00035);
+  return 0.65 * static_cast<double>(steps_of_longest(kind, work)) +
+         std::max(issue_time, waste * memory_time(work));
+}
+
+inline double time_in_tiles(const workload_shape& work) {
+  const bool reads_no_lengths = work.packed && work.packable;
+  if (work.writes && reads_no_lengths) return memory_time(work);
+  const tiling cut(work.element_bytes);
+  const double rows_in_tile =
+      cut.size / static_cast<double>(work.mean_bytes() / work.element_bytes + cut.row_weight);
+  const double start_up = 1.5 + (work.shape.longest > cut.slack ? 0.5 : 0) +
+                          (reads_no_lengths ? rows_in_tile / 1300 : 0.5 + rows_in_tile / 300);
+  // Where rows are not packed, each element's address must be looked up.
+  double waste = work.writes ? 1.08 : 1.03;
+  if (!work.packed && !work.writes) waste = 2;
+  return start_up + (work.interleaved ? 6 : waste) * memory_time(work);
 }
 
 inline schedule choose(const workload_shape& work) {
-  const extent& shape = work.shape;
-  const std::size_t bytes = shape.elements * work.element_bytes;
-  // A row's threads move 64 bytes each in about a microsecond, while a GPU moves megabytes. The
-  // longest row must not keep its threads for more than a small part of the whole time.
-  const auto keeps_up = [&](schedule kind) {
-    return steps_of_longest(kind, work) <= std::max<std::size_t>(2, bytes >> 24);
-  };
-  const std::size_t mean = work.mean_bytes();
-  if (work.packed && work.can_balance && mean < 4096 && bytes > (8 << 20)) return schedule::balanced;
-  if ((work.interleaved || mean <= 32) && keeps_up(schedule::thread)) return schedule::thread;
-  if (work.interleaved) return schedule::subwarp;
-  if (mean <= 1024 && keeps_up(schedule::subwarp)) return schedule::subwarp;
-  if (mean > 256 && keeps_up(schedule::warp)) return schedule::warp;
-  if (mean > 4096 && keeps_up(schedule::block)) return schedule::block;
-  if (work.can_balance) return schedule::balanced;
-  return mean > 4096 ? schedule::block : schedule::warp;
+  schedule best = schedule::balanced;
+  double least = work.can_balance ? time_in_tiles(work) : std::numeric_limits<double>::infinity();
+  for (const schedule kind :
+       {schedule::thread, schedule::subwarp, schedule::warp, schedule::block}) {
+    if (const double time = time_by_row(kind, work); time < least) {
+      least = time;
+      best = kind;
+    }
+  }
+  return best;
 }
 
 template <class View, class Space>
 workload_shape shape_of_work(const planned<View, Space>& data, bool writes) {
-  return {data.plan.shape, sizeof(typename View::value_type), strided<row_of<View>>, data.plan.packed,
-          data.plan.turn != nullptr, writes};
+  return {data.plan.shape,
+          sizeof(typename View::value_type),
+          strided<row_of<View>>,
+          data.plan.packed,
+          packable_view<View>,
+          data.plan.turn != nullptr,
+          writes};
 }
 
 inline schedule resolve(schedule asked, const workload_shape& work) {
   if (asked == schedule::balanced && !work.can_balance) {
-    throw error("the balanced schedule needs the view of an array, and to reduce rows, elements of at most 256 bytes and an accumulator of at most 32");
+    throw error(
+        "the balanced schedule needs the view of an array, and to reduce rows, elements of at most "
+        "256 bytes and an accumulator of at most 32");
   }
   return asked == schedule::automatic ? choose(work) : asked;
 }

@@ -31,7 +31,7 @@ using block_lengths = std::array<std::uint32_t, block_rows>;
 inline constexpr std::size_t row_header_bytes = 24;
 
 /// A place in the data: `skip` elements into `row`, with `element` elements before it in all.
-struct position {
+struct alignas(16) position {
   std::size_t element;
   std::uint32_t row;
   std::uint32_t skip;
@@ -122,10 +122,11 @@ class shape {
   detail::position locate(std::size_t done, std::size_t row_weight) const {
     if (done >= work(row_weight)) return detail::end_of(extent_);
     const block_entry* first = blocks_.get();
-    const block_entry* after = std::partition_point(first, first + blocks(), [&](const auto& entry) {
-      const auto rows_before = static_cast<std::size_t>(&entry - first) * detail::block_rows;
-      return entry.elements_before + rows_before * row_weight <= done;
-    });
+    const block_entry* after =
+        std::partition_point(first, first + blocks(), [&](const auto& entry) {
+          const auto rows_before = static_cast<std::size_t>(&entry - first) * detail::block_rows;
+          return entry.elements_before + rows_before * row_weight <= done;
+        });
     const auto block = static_cast<std::size_t>(after - first) - 1;
     detail::block_lengths lengths;
     read(block, lengths);
@@ -196,7 +197,8 @@ class shape {
     std::byte* stored = lengths_.get() + used.fetch_add(round_up(count, 4) * width);
     detail::write_lengths(lengths.data(), count, width, stored);
     for (block_entry& entry : entries) {
-      const auto rows_before = static_cast<std::size_t>(&entry - entries.data()) * detail::block_rows;
+      const auto rows_before =
+          static_cast<std::size_t>(&entry - entries.data()) * detail::block_rows;
       entry = {entry.elements_before, stored + rows_before * width, shortest, longest, width};
     }
   }

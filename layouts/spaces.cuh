@@ -32,7 +32,8 @@ struct host {
 
   static void* allocate(std::size_t bytes, std::size_t alignment) {
     void* memory = std::aligned_alloc(alignment, round_up(bytes, alignment));
-    if (memory == nullptr) throw out_of_memory("aligned_alloc(" + std::to_string(bytes) + ") failed");
+    if (memory == nullptr)
+      throw out_of_memory("aligned_alloc(" + std::to_string(bytes) + ") failed");
     return memory;
   }
   static pitched_allocation allocate_pitched(std::size_t line_bytes, std::size_t lines) {

@@ -5,7 +5,6 @@
 #include <memory>
 #include <mutex>
 
-#include "layouts/detail/tuning.hpp"
 #include "layouts/spaces.cuh"
 #include "layouts/thread_pool.hpp"
 
@@ -30,6 +29,7 @@ struct staging_limits {
 /// Transfers that share one take turns.
 class staging {
  public:
+  /// The smallest limit, and the smallest transfer that ever takes the pipeline.
   static constexpr std::size_t least_bytes = 256 << 10;
 
   explicit staging(staging_limits limits = {}) : limit_(limits.bytes), threads_(limits.threads) {
@@ -48,11 +48,13 @@ class staging {
 
   /// `given`, which its caller goes on owning, or the default if it is null.
   static std::shared_ptr<staging> or_default(staging* given) {
-    return given == nullptr ? of_this_thread() : std::shared_ptr<staging>(std::shared_ptr<void>(), given);
+    return given == nullptr ? of_this_thread()
+                            : std::shared_ptr<staging>(std::shared_ptr<void>(), given);
   }
 
-  /// Says that many transfers will follow, so that medium ones set the pipeline up at once.
-  void expect_reuse() { moved_directly_ = pays_for_set_up; }
+  /// Pinning costs more than one transfer gains from it, so buffers grow as transfers add up. This
+  /// says that many will follow: the next one takes all that it can use.
+  void expect_reuse() { moved_ = SIZE_MAX / 2; }
 
   /// Pinned and device memory held now.
   std::size_t bytes() const { return link_ ? link_->bytes() : 0; }
@@ -63,14 +65,14 @@ class staging {
 
   [[nodiscard]] std::unique_lock<std::mutex> take_turn() { return std::unique_lock(turn_); }
 
-  /// Whether `bytes` are better moved in one plain copy. Pinning costs more than a medium transfer
-  /// gains, so it waits until such transfers have added up.
+  /// Counts a transfer, and says whether it is better made in one plain copy.
   bool choose_direct(std::size_t bytes) {
-    if (bytes < detail::tuning.direct_warm) return true;
-    if (link_ || bytes >= std::min(detail::tuning.direct_cold, limit_)) return false;
-    moved_directly_ += bytes;
-    return moved_directly_ <= pays_for_set_up;
+    if (bytes < least_bytes) return true;
+    return !link_ && bytes < std::min(pays_at_once, limit_) && (moved_ += bytes) <= pays_for_set_up;
   }
+
+  /// Counts a transfer, and returns the pinned memory that all so far have paid for.
+  std::size_t earn(std::size_t bytes) { return (moved_ += bytes) / 16; }
 
   /// Pageable memory in which a direct or textbook transfer lays the data out.
   std::byte* image(std::size_t bytes) {
@@ -86,10 +88,11 @@ class staging {
   std::unique_ptr<detail::link_buffers_base>& link() { return link_; }
 
  private:
+  static constexpr std::size_t pays_at_once = std::size_t{8} << 20;
   static constexpr std::size_t pays_for_set_up = std::size_t{32} << 20;
 
   std::size_t limit_;
-  std::size_t moved_directly_ = 0;
+  std::size_t moved_ = 0;
   std::mutex turn_;
   thread_pool threads_;
   unique_memory<host> image_;

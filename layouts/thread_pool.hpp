@@ -65,17 +65,20 @@ class thread_pool {
   std::size_t started() const { return helpers_.size(); }
 
   /// Calls task(true) on this thread and task(false) on as many others as `bytes` of memory traffic
-  /// pay for. A helper that wakes late is not waited for, so tasks must claim their work as they go.
-  /// The first exception is rethrown here.
+  /// pay for. A helper that wakes late is not waited for, so tasks must claim their work as they
+  /// go. The first exception is rethrown here.
   void run(std::size_t bytes, const std::function<void(bool)>& task) {
     if (bytes < 2 * bytes_per_woken_thread) return task(true);
     const std::lock_guard one_caller(caller_mutex_);
-    grow(bytes / bytes_per_new_thread);
+    const std::size_t wanted = bytes / bytes_per_woken_thread;
+    // Smaller tasks pay for threads too, once they have added up.
+    bytes_so_far_ += bytes;
+    grow(std::min(wanted, std::max(bytes, bytes_so_far_ / 8) / bytes_per_new_thread));
     {
       const std::lock_guard lock(mutex_);
       task_ = &task;
       resting_ = false;
-      seats_ = static_cast<std::ptrdiff_t>(bytes / bytes_per_woken_thread) - 1;
+      seats_ = static_cast<std::ptrdiff_t>(wanted) - 1;
       ++round_;
     }
     wake_.notify_all();
@@ -133,7 +136,8 @@ class thread_pool {
 
   void await_round_after(std::size_t seen) {
     const auto bedtime = std::chrono::steady_clock::now() + stay_awake;
-    for (detail::spinner wait; !resting_ && std::chrono::steady_clock::now() < bedtime; wait.pause()) {
+    for (detail::spinner wait; !resting_ && std::chrono::steady_clock::now() < bedtime;
+         wait.pause()) {
       if (round_ != seen) return;
     }
     std::unique_lock lock(mutex_);
@@ -150,6 +154,7 @@ class thread_pool {
   }
 
   unsigned limit_;
+  std::size_t bytes_so_far_ = 0;
   std::mutex caller_mutex_;
   std::mutex mutex_;
   std::condition_variable wake_;

@@ -25,8 +25,9 @@ namespace layouts {
 template <class View>
 using row_of = decltype(std::declval<const View&>()[std::size_t{}]);
 
+/// Const if the row is read-only.
 template <class Row>
-using element_of = std::remove_cvref_t<decltype(std::declval<const Row&>()[std::size_t{}])>;
+using element_of = std::remove_reference_t<decltype(std::declval<const Row&>()[std::size_t{}])>;
 
 template <class View>
 concept counts_rows = requires(const View& view) {

@@ -46,7 +46,7 @@ if(with_cuda)
                    library/device_test.cu)
   # The tests make these calls fail, and count them.
   target_link_options(device_test PRIVATE
-    LINKER:--wrap=cudaMalloc,--wrap=cudaMallocPitch,--wrap=cudaHostAlloc,--wrap=cudaFree,--wrap=cudaFreeHost)
+    LINKER:--wrap=cudaMalloc,--wrap=cudaMallocPitch,--wrap=cudaHostRegister,--wrap=cudaFree,--wrap=cudaHostUnregister)
   add_test(NAME program_on_device COMMAND program_test --gtest_filter=OnDevice.*)
   set_tests_properties(device_test program_on_device PROPERTIES
     LABELS gpu SKIP_REGULAR_EXPRESSION "there is no GPU" RESOURCE_LOCK gpu)

@@ -53,7 +53,8 @@ class cpu_backend final : public backend {
   void in_range(const std::string& /*name*/, const action& work) override { work(); }
 
   ceiling_rates measure_ceilings(bool quick) override {
-    const std::size_t bytes = std::max<std::size_t>(quick ? 64 << 20 : 256 << 20, 2 * cache_bytes());
+    const std::size_t bytes =
+        std::max<std::size_t>(quick ? 64 << 20 : 256 << 20, 2 * cache_bytes());
     std::vector<word> from(bytes / sizeof(word));
     std::vector<word> to(from.size());
     std::iota(from.begin(), from.end(), 1);
@@ -68,7 +69,8 @@ class cpu_backend final : public backend {
     });
     word total = 0;
     const double read = rate([&] { total = sum(to); });
-    if (total != from.size() * (from.size() + 1) / 2) throw layouts::error("the CPU's ceilings gave a wrong sum");
+    if (total != from.size() * (from.size() + 1) / 2)
+      throw layouts::error("the CPU's ceilings gave a wrong sum");
     return {read, 2 * copy, copy, copy};
   }
 
@@ -77,14 +79,16 @@ class cpu_backend final : public backend {
 
   static std::size_t cache_bytes() {
     // Virtual machines may report none, or all of a very large socket's.
-    return static_cast<std::size_t>(std::clamp(sysconf(_SC_LEVEL3_CACHE_SIZE), 8L << 20, 128L << 20));
+    return static_cast<std::size_t>(
+        std::clamp(sysconf(_SC_LEVEL3_CACHE_SIZE), 8L << 20, 128L << 20));
   }
 
   word sum(const std::vector<word>& words) {
     std::atomic<word> total = 0;
-    threads_.for_each_range(words.size(), words.size() * sizeof(word), [&](std::size_t first, std::size_t last) {
-      total += std::reduce(&words[first], words.data() + last);
-    });
+    threads_.for_each_range(words.size(), words.size() * sizeof(word),
+                            [&](std::size_t first, std::size_t last) {
+                              total += std::reduce(&words[first], words.data() + last);
+                            });
     return total;
   }
 

@@ -28,12 +28,23 @@ cudaDeviceProp properties_of(int number) {
   return properties;
 }
 
+/// Pinned memory as most programs get it, for the ceilings and the peers.
+struct driver_pinned {
+  static void* allocate(std::size_t bytes, std::size_t /*alignment*/) {
+    void* memory = nullptr;
+    check(cudaHostAlloc(&memory, bytes, cudaHostAllocDefault), "cudaHostAlloc", {bytes});
+    return memory;
+  }
+  static void free(void* memory) noexcept { cudaFreeHost(memory); }
+};
+
 /// Device memory that holds numbered words.
 struct numbered_buffer {
   std::size_t blocks;
   buffer memory = allocate_in<device>(bytes());
 
-  explicit numbered_buffer(std::size_t least_bytes) : blocks(layouts::divide_up(least_bytes, probe_block_bytes)) {
+  explicit numbered_buffer(std::size_t least_bytes)
+      : blocks(layouts::divide_up(least_bytes, probe_block_bytes)) {
     launch_kernel("number_words", number_words, blocks, probe_threads, nullptr, words());
   }
 
@@ -46,7 +57,9 @@ class cuda_backend final : public backend {
   explicit cuda_backend(bool profile) : profile_(profile) {
     *notes_ = {};
     // Two events with nothing between them are not at the same time.
-    if (!profile) event_gap_s_ = sample({0, 1, 21, 21}, [&] { return time_behind_hold([] {}, false); }).median_s;
+    if (!profile)
+      event_gap_s_ =
+          sample({0, 1, 21, 21}, [&] { return time_behind_hold([] {}, false); }).median_s;
   }
 
   [[nodiscard]] bool is_gpu() const override { return true; }
@@ -75,17 +88,19 @@ class cuda_backend final : public backend {
     std::ranges::sort(probes, {}, [](const buffer& probe) { return probe.get(); });
     granule_ = SIZE_MAX;
     for (std::size_t i = 1; i < probes.size(); ++i) {
-      granule_ = std::min(granule_, static_cast<std::size_t>(probes[i].get() - probes[i - 1].get()));
+      granule_ =
+          std::min(granule_, static_cast<std::size_t>(probes[i].get() - probes[i - 1].get()));
     }
     return granule_;
   }
 
   buffer allocate(std::size_t bytes) override { return allocate_in<device>(bytes); }
-  buffer allocate_pinned(std::size_t bytes) override { return allocate_in<layouts::pinned>(bytes); }
+  buffer allocate_pinned(std::size_t bytes) override { return allocate_in<driver_pinned>(bytes); }
 
   void poison_bytes(std::span<std::byte> memory) override {
     if (memory.empty()) return;
-    check(cudaMemsetAsync(memory.data(), poison, memory.size()), "cudaMemsetAsync", {memory.size()});
+    check(cudaMemsetAsync(memory.data(), poison, memory.size()), "cudaMemsetAsync",
+          {memory.size()});
   }
 
   void move(direction way, void* on_host, void* placed, std::size_t bytes) override {
@@ -99,7 +114,8 @@ class cuda_backend final : public backend {
     const double seconds = time_behind_hold(launch, cold) - event_gap_s_;
     constexpr double event_resolution_s = 0.5e-6;
     constexpr double throttled_below = 0.75;
-    return {std::max(seconds, event_resolution_s), notes_->clocks.cycles_per_ns < throttled_below * top_cycles_per_ns_};
+    return {std::max(seconds, event_resolution_s),
+            notes_->clocks.cycles_per_ns < throttled_below * top_cycles_per_ns_};
   }
 
   // The driver gives another process its turns in slices of a millisecond or so.
@@ -120,7 +136,8 @@ class cuda_backend final : public backend {
     const numbered_buffer from(std::min(std::size_t{quick ? 1U : 2U} << 30, free_bytes() / 4));
     const numbered_buffer to(from.bytes());
     const auto verified_rate = [&](std::size_t bytes, const action& launch) {
-      const timing time = sample({0.005, 0.05, 5, 30}, [&] { return time_behind_hold(launch, false) - event_gap_s_; });
+      const timing time = sample({0.005, 0.05, 5, 30},
+                                 [&] { return time_behind_hold(launch, false) - event_gap_s_; });
       verify(to, to.blocks);
       return static_cast<double>(bytes) / time.median_s / 1e9;
     };
@@ -131,10 +148,12 @@ class cuda_backend final : public backend {
     ceiling_rates rates;
     rates.device_read_gbps = verified_rate(to.bytes(), [&] { read(to, to.blocks); });
     const double by_kernel = copy_rate([&] {
-      launch_kernel("copy_words", copy_words, to.blocks, probe_threads, nullptr, from.words(), to.words());
+      launch_kernel("copy_words", copy_words, to.blocks, probe_threads, nullptr, from.words(),
+                    to.words());
     });
     const double by_driver = copy_rate([&] {
-      check(cudaMemcpyAsync(to.words(), from.words(), to.bytes(), cudaMemcpyDeviceToDevice), "cudaMemcpyAsync", {to.bytes()});
+      check(cudaMemcpyAsync(to.words(), from.words(), to.bytes(), cudaMemcpyDeviceToDevice),
+            "cudaMemcpyAsync", {to.bytes()});
     });
     rates.device_copy_gbps = std::max(by_kernel, by_driver);
     measure_link(from, to, quick, rates);
@@ -147,20 +166,26 @@ class cuda_backend final : public backend {
     int wrong;
   };
 
-  [[nodiscard]] std::size_t cache_bytes() const { return static_cast<std::size_t>(properties_.l2CacheSize); }
+  [[nodiscard]] std::size_t cache_bytes() const {
+    return static_cast<std::size_t>(properties_.l2CacheSize);
+  }
 
   void read(const numbered_buffer& words, std::size_t blocks) {
-    launch_kernel("check_words", check_words, blocks, probe_threads, nullptr, words.words(), &notes_->wrong);
+    launch_kernel("check_words", check_words, blocks, probe_threads, nullptr, words.words(),
+                  &notes_->wrong);
   }
 
   void verify(const numbered_buffer& words, std::size_t blocks) {
     read(words, blocks);
     wait();
-    if (notes_->wrong != 0) throw layouts::error("measuring the device's ceilings gave a wrong result");
+    if (notes_->wrong != 0)
+      throw layouts::error("measuring the device's ceilings gave a wrong result");
   }
 
-  void measure_link(const numbered_buffer& from, const numbered_buffer& to, bool quick, ceiling_rates& rates) {
-    const std::size_t blocks = std::min(to.blocks, (quick ? 64U << 20 : 256U << 20) / probe_block_bytes);
+  void measure_link(const numbered_buffer& from, const numbered_buffer& to, bool quick,
+                    ceiling_rates& rates) {
+    const std::size_t blocks =
+        std::min(to.blocks, (quick ? 64U << 20 : 256U << 20) / probe_block_bytes);
     const std::size_t bytes = blocks * probe_block_bytes;
     const buffer on_host = allocate_pinned(bytes);
     const auto rate = [&](direction way, const numbered_buffer& placed) {
@@ -220,7 +245,7 @@ class cuda_backend final : public backend {
   cudaDeviceProp properties_ = properties_of(device::current());
   double top_cycles_per_ns_ = device::attribute(cudaDevAttrClockRate) / 1e6;
   numbered_buffer flush_{4 * cache_bytes()};
-  buffer notes_memory_ = allocate_in<layouts::pinned>(sizeof(device_notes));
+  buffer notes_memory_ = allocate_in<driver_pinned>(sizeof(device_notes));
   device_notes* notes_ = reinterpret_cast<device_notes*>(notes_memory_.get());
   layouts::detail::unique_event start_ = layouts::detail::make_event(cudaEventDefault);
   layouts::detail::unique_event stop_ = layouts::detail::make_event(cudaEventDefault);
@@ -246,7 +271,8 @@ names cuda_devices() {
 
 std::unique_ptr<backend> make_cuda_backend(int number, bool profile) {
   if (number >= device_count()) {
-    throw layouts::error("this machine has " + std::to_string(device_count()) + " CUDA devices, numbered from 0");
+    throw layouts::error("this machine has " + std::to_string(device_count()) +
+                         " CUDA devices, numbered from 0");
   }
   check(cudaSetDevice(number), "cudaSetDevice");
   return std::make_unique<cuda_backend>(profile);

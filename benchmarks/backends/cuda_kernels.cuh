@@ -65,7 +65,8 @@ static __global__ void hold(std::uint64_t duration_ns, clock_reading* reading) {
     if (time - last > longest_gap) longest_gap = time - last;
     last = time;
   }
-  *reading = {static_cast<double>(clock64() - first_cycle) / static_cast<double>(last - start), longest_gap};
+  *reading = {static_cast<double>(clock64() - first_cycle) / static_cast<double>(last - start),
+              longest_gap};
 }
 
 }  // namespace layoutbench

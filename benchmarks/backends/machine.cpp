@@ -26,7 +26,8 @@ std::size_t available_host_bytes() {
   if (std::size_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) {
     bytes = std::min(bytes, limit);
   }
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min<std::size_t>(bytes, limit.rlim_cur);
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0)
+    bytes = std::min<std::size_t>(bytes, limit.rlim_cur);
   return bytes;
 }
 

@@ -12,7 +12,8 @@
 
 namespace layoutbench {
 
-/// How to hold rows: on the heap, allocated in `order`, or else back to back in `allocate`'s memory.
+/// How to hold rows: on the heap, allocated in `order`, or else back to back in `allocate`'s
+/// memory.
 struct host_form {
   std::span<const std::uint32_t> lengths;
   std::span<const std::uint32_t> order;  // empty for the rows' own order
@@ -85,7 +86,9 @@ class typed_rows final : public host_rows {
   }
 
   [[nodiscard]] std::size_t size() const override { return count_; }
-  std::span<std::byte> bytes_of(std::size_t row) override { return std::as_writable_bytes((*this)[row]); }
+  std::span<std::byte> bytes_of(std::size_t row) override {
+    return std::as_writable_bytes((*this)[row]);
+  }
   layouts::shape scan(layouts::staging& with) override {
     return visit([&](const auto& rows) { return layouts::shape_of(rows, with); });
   }

@@ -4,7 +4,8 @@
 
 namespace layoutbench::workloads {
 
-void draw_places(host_rows& rows, const shape_summary& shape, std::uint64_t seed, std::span<place> places) {
+void draw_places(host_rows& rows, const shape_summary& shape, std::uint64_t seed,
+                 std::span<place> places) {
   // One draw from each of equal stretches keeps them sorted, so one pass finds their rows.
   std::mt19937_64 random(seed);
   const std::size_t element_bytes = shape.payload_bytes / shape.elements;
@@ -21,7 +22,8 @@ void draw_places(host_rows& rows, const shape_summary& shape, std::uint64_t seed
       row_begin = row_end;
       row_end += rows.bytes_of(rows_passed++).size() / element_bytes;
     }
-    places[i] = {static_cast<std::uint32_t>(rows_passed - 1), static_cast<std::uint32_t>(element - row_begin)};
+    places[i] = {static_cast<std::uint32_t>(rows_passed - 1),
+                 static_cast<std::uint32_t>(element - row_begin)};
     begin = end;
   }
   std::ranges::shuffle(places, random);

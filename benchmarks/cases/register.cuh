@@ -68,14 +68,16 @@ template <class View, class Space, class... Workloads>
 void add_kernels(registry& to, layouts::type_list<Workloads...> /*workloads*/) {
   using batch_view = layouts::matrix_view<View>;
   (add_kernel<Workloads, batch_view, Space, true>(to), ...);
-  if constexpr (!std::is_same_v<View, batch_view>) (add_kernel<Workloads, View, Space, false>(to), ...);
+  if constexpr (!std::is_same_v<View, batch_view>)
+    (add_kernel<Workloads, View, Space, false>(to), ...);
 }
 
 template <class View, class Space>
 void add_view(registry& to, bool for_rows, bool for_matrices) {
   std::optional<std::size_t> capacity;
   if constexpr (requires { View::capacity; }) capacity = View::capacity;
-  to.layouts.push_back({View::name, typeid(typename View::value_type), typeid(layouts::planned<View, Space>),
+  to.layouts.push_back({View::name, typeid(typename View::value_type),
+                        typeid(layouts::planned<View, Space>),
                         !std::is_same_v<Space, layouts::host>, for_rows, for_matrices, capacity,
                         layouts::array<View, Space>::footprint, array_of<View, Space>::make});
 }
@@ -91,15 +93,17 @@ void add_layout_in(registry& to) {
 template <class Workload, class T>
 void add_reference(registry& to) {
   if constexpr (suits<Workload, T>) {
-    to.workloads.push_back(
-        {Workload::traits, typeid(T), [](host_rows& rows, const shape_summary& shape, std::uint64_t seed) {
-           return Workload::prepare(static_cast<typed_rows<T>&>(rows), shape, seed);
-         }});
+    to.workloads.push_back({Workload::traits, typeid(T),
+                            [](host_rows& rows, const shape_summary& shape, std::uint64_t seed) {
+                              return Workload::prepare(static_cast<typed_rows<T>&>(rows), shape,
+                                                       seed);
+                            }});
   }
 }
 
 template <class T, class... Workloads>
-void add_element_type(registry& to, const std::string& name, layouts::type_list<Workloads...> /*workloads*/) {
+void add_element_type(registry& to, const std::string& name,
+                      layouts::type_list<Workloads...> /*workloads*/) {
   const auto make_rows = [](const host_form& form, layouts::thread_pool& threads) {
     return std::unique_ptr<host_rows>(new typed_rows<T>(form, threads));
   };

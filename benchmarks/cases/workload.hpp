@@ -56,8 +56,8 @@ class blob {
 
 /// A workload on one shape. Results must match `expected` bit for bit.
 struct problem {
-  blob input;     // beside the rows
-  blob expected;  // the output; in place, all elements after one run, back to back
+  blob input;             // beside the rows
+  blob expected;          // the output; in place, all elements after one run, back to back
   std::size_t bytes = 0;  // useful work
   std::optional<std::size_t> reads;
 };
@@ -70,7 +70,8 @@ inline std::size_t bytes_to_read_rows(const shape_summary& shape) {
 
 /// A problem whose output is reference(row) for each row.
 template <class T, class Reference>
-problem result_per_row(typed_rows<T>& rows, const shape_summary& shape, const Reference& reference) {
+problem result_per_row(typed_rows<T>& rows, const shape_summary& shape,
+                       const Reference& reference) {
   problem made;
   const auto results = made.expected.hold<decltype(reference(rows[0]))>(rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row) results[row] = reference(rows[row]);

@@ -146,7 +146,8 @@ struct alignas(8) place {
 };
 
 /// `count` places, uniform over the elements, in random order.
-void draw_places(host_rows& rows, const shape_summary& shape, std::uint64_t seed, std::span<place> places);
+void draw_places(host_rows& rows, const shape_summary& shape, std::uint64_t seed,
+                 std::span<place> places);
 
 template <class T>
 problem random_reads(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t seed,
@@ -180,7 +181,8 @@ struct gather {
   template <class T>
   static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t seed) {
     // Few enough that two reads seldom share a cache line, on data larger than the cache.
-    return random_reads(rows, shape, seed, std::clamp<std::size_t>(shape.payload_bytes / 128, 1024, 1 << 22));
+    return random_reads(rows, shape, seed,
+                        std::clamp<std::size_t>(shape.payload_bytes / 128, 1024, 1 << 22));
   }
 
   template <class View, class Space>
@@ -227,7 +229,8 @@ struct chase {
   static void run(const layouts::planned<View, Space>& view, const kernel_call& call) {
     layouts::for_each_index<Space>(
         1,
-        follow<View>{view, call.input<place>(), call.output<typename View::value_type>(), call.reads, 0},
+        follow<View>{view, call.input<place>(), call.output<typename View::value_type>(),
+                     call.reads, 0},
         call.launch);
   }
 };

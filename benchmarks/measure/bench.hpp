@@ -41,7 +41,9 @@ struct bench {
   layouts::staging& staging;  // for all that is not a timed transfer
   budget allowed = budget::for_run(asked, device.is_gpu());
 
-  [[nodiscard]] layouts::staging_limits staging_limits() const { return {.threads = asked.threads}; }
+  [[nodiscard]] layouts::staging_limits staging_limits() const {
+    return {.threads = asked.threads};
+  }
 };
 
 }  // namespace layoutbench

@@ -37,14 +37,15 @@ layouts::shape dataset::scan(layouts::staging& with) {
 
 void dataset::for_each_row(const std::function<void(std::size_t, std::size_t)>& visit) {
   const std::size_t work = scanned_.work(1);
-  run_.staging.threads().for_each_range(work, work * run_.type.bytes, [&](std::size_t from, std::size_t to) {
-    const layouts::detail::position first = scanned_.locate(from, 1);
-    const std::size_t last_row = scanned_.locate(to, 1).row;
-    std::size_t before = first.element - first.skip;
-    for (std::size_t row = first.row; row < last_row; before += shape_.lengths[row++]) {
-      if (shape_.lengths[row] > 0) visit(row, before * run_.type.bytes);
-    }
-  });
+  run_.staging.threads().for_each_range(
+      work, work * run_.type.bytes, [&](std::size_t from, std::size_t to) {
+        const layouts::detail::position first = scanned_.locate(from, 1);
+        const std::size_t last_row = scanned_.locate(to, 1).row;
+        std::size_t before = first.element - first.skip;
+        for (std::size_t row = first.row; row < last_row; before += shape_.lengths[row++]) {
+          if (shape_.lengths[row] > 0) visit(row, before * run_.type.bytes);
+        }
+      });
 }
 
 host_rows& dataset::poisoned_copy() {
@@ -65,11 +66,14 @@ void dataset::compare_row(std::size_t row, const std::byte* expected) {
 }
 
 void dataset::check_copy() {
-  for_each_row([&](std::size_t row, std::size_t /*before*/) { compare_row(row, rows_->bytes_of(row).data()); });
+  for_each_row([&](std::size_t row, std::size_t /*before*/) {
+    compare_row(row, rows_->bytes_of(row).data());
+  });
 }
 
 void dataset::check_copy(const blob& expected) {
-  for_each_row([&](std::size_t row, std::size_t before) { compare_row(row, expected.data() + before); });
+  for_each_row(
+      [&](std::size_t row, std::size_t before) { compare_row(row, expected.data() + before); });
 }
 
 shape dataset::sample_rows(std::size_t count, bool with_longest) const {
@@ -80,7 +84,8 @@ shape dataset::sample_rows(std::size_t count, bool with_longest) const {
     // Scaled up, one draw of an outsized row would outweigh all the data.
     if (length <= shape_.elements / count) part.lengths.push_back(length);
   }
-  if (with_longest || part.lengths.empty()) part.lengths.push_back(static_cast<std::uint32_t>(shape_.max_length));
+  if (with_longest || part.lengths.empty())
+    part.lengths.push_back(static_cast<std::uint32_t>(shape_.max_length));
   part.rows = part.lengths.size();
   part.elements = std::accumulate(part.lengths.begin(), part.lengths.end(), std::size_t{0});
   part.payload_bytes = part.elements * run_.type.bytes;

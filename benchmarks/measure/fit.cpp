@@ -7,11 +7,13 @@
 namespace layoutbench {
 namespace {
 
-const layout_entry& find_entry(const fit_request& request, const std::string& name, const shape_summary& about) {
+const layout_entry& find_entry(const fit_request& request, const std::string& name,
+                               const shape_summary& about) {
   const layout_entry* best = nullptr;
   std::size_t largest_capacity = 0;
   for (const layout_entry& entry : request.cases.layouts) {
-    if (entry.name != name || entry.type != request.type.type || entry.on_device != request.on_device ||
+    if (entry.name != name || entry.type != request.type.type ||
+        entry.on_device != request.on_device ||
         !(about.width == 0 ? entry.for_rows : entry.for_matrices)) {
       continue;
     }
@@ -20,7 +22,8 @@ const layout_entry& find_entry(const fit_request& request, const std::string& na
     if (best == nullptr || entry.capacity < best->capacity) best = &entry;
   }
   if (best != nullptr) return *best;
-  if (largest_capacity == 0) throw skipped("it is not built for " + request.type.name + " on this device");
+  if (largest_capacity == 0)
+    throw skipped("it is not built for " + request.type.name + " on this device");
   throw skipped(fmt::format("a row of {} is longer than the largest compiled capacity, {}",
                             format_count(about.max_length), format_count(largest_capacity)));
 }
@@ -32,9 +35,10 @@ fit find_fit(const fit_request& request, const candidate& choice, const shape_su
   const layout_entry& entry = find_entry(request, choice.layout, about);
   const bool textbook = choice.recipe == "textbook";
   // Separate allocations take what a slab with the allocator's spacing takes.
-  const layouts::footprint size =
-      entry.footprint(scanned, {.staging = &request.staging, .record_alignment = textbook ? request.granule : 0});
-  fit found{&entry, textbook ? layouts::recipe::textbook : layouts::recipe::tuned, size.bytes, size.table_bytes};
+  const layouts::footprint size = entry.footprint(
+      scanned, {.staging = &request.staging, .record_alignment = textbook ? request.granule : 0});
+  fit found{&entry, textbook ? layouts::recipe::textbook : layouts::recipe::tuned, size.bytes,
+            size.table_bytes};
   if (textbook && size.has_records) {
     found.table_bytes = entry.footprint(scanned, {.staging = &request.staging}).table_bytes;
     found.records = entry.for_rows ? about.rows : about.rows * (about.height + 1);
@@ -46,8 +50,10 @@ fit find_fit(const fit_request& request, const candidate& choice, const shape_su
 
 void require_room(const bench& run, const fit& wanted, const shape_summary& about) {
   const auto refuse = [&](const std::string& why) {
-    throw skipped(fmt::format("it needs {}, {} the data, {}", format_bytes(wanted.bytes),
-                              format_ratio(static_cast<double>(wanted.bytes) / static_cast<double>(about.payload_bytes)), why));
+    throw skipped(fmt::format(
+        "it needs {}, {} the data, {}", format_bytes(wanted.bytes),
+        format_ratio(static_cast<double>(wanted.bytes) / static_cast<double>(about.payload_bytes)),
+        why));
   };
   const std::size_t free = run.device.free_bytes();
   // The workloads' inputs and outputs need room too.
@@ -57,16 +63,18 @@ void require_room(const bench& run, const fit& wanted, const shape_summary& abou
     refuse("and as much again on the host");
   }
   // The CPU pays a page fault for each page of padding.
-  if (!run.device.is_gpu() && !run.asked.full && wanted.bytes > 16 * about.payload_bytes + (64 << 20)) {
+  if (!run.device.is_gpu() && !run.asked.full &&
+      wanted.bytes > 16 * about.payload_bytes + (64 << 20)) {
     refuse("which takes too long without --full");
   }
 }
 
-allocation allocate_poisoned(const bench& run, const layout_entry& entry, const layouts::shape& scanned,
-                             const layouts::options& how) {
+allocation allocate_poisoned(const bench& run, const layout_entry& entry,
+                             const layouts::shape& scanned, const layouts::options& how) {
   // The driver reserves memory in large blocks, so its own count tells only for large arrays.
   constexpr std::size_t counted_by_driver = 64 << 20;
-  const bool large = run.device.is_gpu() && scanned.extent().elements * run.type.bytes >= counted_by_driver;
+  const bool large =
+      run.device.is_gpu() && scanned.extent().elements * run.type.bytes >= counted_by_driver;
   const std::size_t free_before = large ? run.device.free_bytes() : 0;
   allocation made;
   made.seconds = seconds_of([&] { made.array = entry.allocate(scanned, how); });
@@ -75,7 +83,9 @@ allocation allocate_poisoned(const bench& run, const layout_entry& entry, const 
     run.device.poison_bytes(memory);
   }
   run.device.wait();
-  if (large) made.device_bytes = std::max(made.device_bytes, free_before - std::min(free_before, run.device.free_bytes()));
+  if (large)
+    made.device_bytes =
+        std::max(made.device_bytes, free_before - std::min(free_before, run.device.free_bytes()));
   return made;
 }
 

@@ -35,7 +35,7 @@ struct allocation {
   std::size_t device_bytes = 0;
 };
 
-allocation allocate_poisoned(const bench& run, const layout_entry& entry, const layouts::shape& scanned,
-                             const layouts::options& how);
+allocation allocate_poisoned(const bench& run, const layout_entry& entry,
+                             const layouts::shape& scanned, const layouts::options& how);
 
 }  // namespace layoutbench

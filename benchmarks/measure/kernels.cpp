@@ -11,16 +11,20 @@ namespace {
 using layouts::schedule;
 
 /// The schedule that will really run.
-schedule resolve(const workload_traits& traits, schedule asked, const layouts::detail::workload_shape& work) {
-  return traits.schedules == scheduling::by_row ? schedule::thread : layouts::detail::resolve(asked, work);
+schedule resolve(const workload_traits& traits, schedule asked,
+                 const layouts::detail::workload_shape& work) {
+  return traits.schedules == scheduling::by_row ? schedule::thread
+                                                : layouts::detail::resolve(asked, work);
 }
 
 void require_time(const bench& run, schedule kind, const layouts::detail::workload_shape& work) {
   if (kind == schedule::balanced) return;
   constexpr double memory_latency_s = 0.7e-6;
-  const double seconds = static_cast<double>(layouts::detail::steps_of_longest(kind, work)) * memory_latency_s;
+  const double seconds =
+      static_cast<double>(layouts::detail::steps_of_longest(kind, work)) * memory_latency_s;
   if (seconds > run.allowed.longest_kernel_s) {
-    throw skipped("the longest row alone would take about " + format_seconds(seconds) + "; --full runs it");
+    throw skipped("the longest row alone would take about " + format_seconds(seconds) +
+                  "; --full runs it");
   }
 }
 
@@ -34,26 +38,33 @@ void time_passes(const bench& run, const action& launch, result& taken) {
   };
   const stopping_rule rule{0, run.allowed.warm_up_s, 1, 5};
   const double first = sample(rule, [&] { return wall_time(1); }).median_s;
-  const auto passes = std::min<std::size_t>(static_cast<std::size_t>(run.allowed.warm_up_s / first), 200);
+  const auto passes =
+      std::min<std::size_t>(static_cast<std::size_t>(run.allowed.warm_up_s / first), 200);
   taken.first_pass_s = first;
   taken.later_pass_s = first;
   if (passes < 2) return;
-  const double all = sample({0, 2 * run.allowed.warm_up_s, 1, 3}, [&] { return wall_time(passes + 1); }).median_s;
+  const double all =
+      sample({0, 2 * run.allowed.warm_up_s, 1, 3}, [&] { return wall_time(passes + 1); }).median_s;
   taken.later_pass_s = std::max(all - first, all / 2) / static_cast<double>(passes);
 }
 
 }  // namespace
 
 job::job(const bench& run, const workload_traits& traits, const problem& reference)
-    : run_(run), traits_(traits), reference_(reference), input_(run.device.allocate(reference.input.size())) {
-  run.device.move(layouts::direction::upload, reference.input.data(), input_.get(), reference.input.size());
+    : run_(run),
+      traits_(traits),
+      reference_(reference),
+      input_(run.device.allocate(reference.input.size())) {
+  run.device.move(layouts::direction::upload, reference.input.data(), input_.get(),
+                  reference.input.size());
   if (traits.in_place) return;
   output_ = run.device.allocate(reference.expected.size());
   fetched_.hold<std::byte>(reference.expected.size());
 }
 
 kernel_call job::call(schedule kind) const {
-  return {input_.get(), output_.get(), reference_.reads.value_or(0), {kind, nullptr, &run_.staging}};
+  return {
+      input_.get(), output_.get(), reference_.reads.value_or(0), {kind, nullptr, &run_.staging}};
 }
 
 void job::poison_output() {
@@ -66,15 +77,20 @@ void job::fetch_output() {
 }
 
 double job::fetch_seconds() {
-  if (!fetch_s_) fetch_s_ = sample({0, 0.01, 1, 9}, [&] { return seconds_of([&] { fetch_output(); }); }).median_s;
+  if (!fetch_s_)
+    fetch_s_ =
+        sample({0, 0.01, 1, 9}, [&] { return seconds_of([&] { fetch_output(); }); }).median_s;
   return *fetch_s_;
 }
 
 void job::check_output() const {
   const std::byte* found = fetched_.data();
-  if (fetched_.size() == 0 || std::memcmp(found, reference_.expected.data(), fetched_.size()) == 0) return;
-  const std::byte* wrong = std::mismatch(found, found + fetched_.size(), reference_.expected.data()).first;
-  throw wrong_result("byte " + std::to_string(wrong - found) + " of the output differs from the reference");
+  if (fetched_.size() == 0 || std::memcmp(found, reference_.expected.data(), fetched_.size()) == 0)
+    return;
+  const std::byte* wrong =
+      std::mismatch(found, found + fetched_.size(), reference_.expected.data()).first;
+  throw wrong_result("byte " + std::to_string(wrong - found) +
+                     " of the output differs from the reference");
 }
 
 void sample_kernel(const bench& run, const action& launch, measurement& taken) {
@@ -91,10 +107,11 @@ resident::resident(const bench& run, dataset& data, const fit& layout)
     : run_(run), data_(data), layout_(layout), modelled_(layout.records > run.allowed.records) {
   // Without separate records the recipes place the rows alike, and the tuned one is quicker.
   const bool separate = layout.records > 0 && !modelled_;
-  made_ = allocate_poisoned(run, *layout.entry, data.scanned(),
-                            {.recipe = separate ? layouts::recipe::textbook : layouts::recipe::tuned,
-                             .staging = &run.staging,
-                             .record_alignment = modelled_ ? run.device.granule() : 0});
+  made_ =
+      allocate_poisoned(run, *layout.entry, data.scanned(),
+                        {.recipe = separate ? layouts::recipe::textbook : layouts::recipe::tuned,
+                         .staging = &run.staging,
+                         .record_alignment = modelled_ ? run.device.granule() : 0});
   upload();
 }
 
@@ -149,7 +166,8 @@ void resident::measure(job& work, schedule kind, result& taken) {
   taken.modelled_placement = modelled_;
 }
 
-const kernel_entry& find_kernel(const bench& run, const layout_entry& layout, const std::string& workload) {
+const kernel_entry& find_kernel(const bench& run, const layout_entry& layout,
+                                const std::string& workload) {
   const auto found = std::ranges::find_if(run.cases.kernels, [&](const kernel_entry& kernel) {
     return kernel.view == layout.view && kernel.workload == workload;
   });
@@ -167,10 +185,11 @@ double time_whole_life(const bench& run, dataset& data, const fit& layout, job& 
 
   const double seconds = seconds_of([&] {
     layouts::staging own(run.staging_limits());
-    const auto array = layout.entry->allocate(data.scan(own), {.recipe = layout.recipe, .staging = &own});
+    const auto array =
+        layout.entry->allocate(data.scan(own), {.recipe = layout.recipe, .staging = &own});
     array->upload(data.rows(), {.staging = &own});
     kernel_call call = work.call(schedule::automatic);
-    if (layout.recipe == layouts::recipe::tuned) call.launch.staging = &own;
+    call.launch.staging = &own;
     const void* view = array->view();
     for (std::size_t pass = 0; pass < run.asked.passes; ++pass) kernel.run(view, call);
     if (copy != nullptr) return array->download(*copy, {.staging = &own});

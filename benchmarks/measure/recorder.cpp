@@ -28,7 +28,7 @@ void merge(measurement& all, const measurement& more) {
 }  // namespace
 
 void catch_interrupts() {
-  struct sigaction handling {};
+  struct sigaction handling{};
   handling.sa_handler = [](int /*signal*/) { interrupt_seen = true; };
   handling.sa_flags = SA_RESTART | static_cast<int>(SA_RESETHAND);
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &handling, nullptr);
@@ -75,14 +75,16 @@ measurement recorder::measure(const test_case& which, std::size_t repetition) {
 }
 
 template <class Entry>
-measurement recorder::enter(std::vector<Entry>& entries, Entry taken, const test_case& which, std::size_t repetition) {
+measurement recorder::enter(std::vector<Entry>& entries, Entry taken, const test_case& which,
+                            std::size_t repetition) {
   taken.shape = found_.shapes.back().name;
   taken.type = run_.type.name;
   taken.source = run_.asked.source;
   taken.phase = which.phase;
   if (which.workload != nullptr) taken.workload = which.workload->traits.name;
   attempt(taken, [&] {
-    run_.device.in_range(which.name, [&] { current_run_.get()->measure(which, repetition, taken); });
+    run_.device.in_range(which.name,
+                         [&] { current_run_.get()->measure(which, repetition, taken); });
     taken.verified = true;
   });
 
@@ -93,7 +95,8 @@ measurement recorder::enter(std::vector<Entry>& entries, Entry taken, const test
   }
   Entry& entry = entries.back();
   if (const auto limit = ceiling_of(which); limit && entry.status == outcome::ok) {
-    entry.fraction_of_limit = static_cast<double>(entry.bytes) / entry.time.median_s / (*limit * 1e9);
+    entry.fraction_of_limit =
+        static_cast<double>(entry.bytes) / entry.time.median_s / (*limit * 1e9);
   }
   return static_cast<const measurement&>(taken);
 }
@@ -137,10 +140,11 @@ void recorder::finish() {
     const shape_summary& about = found_.shapes.back();
     if (advice.shape != about.name) continue;
     const auto winner = std::ranges::find_if(found_.results, [&](const result& each) {
-      return each.shape == advice.shape && each.layout == advice.layout && each.recipe == advice.recipe;
+      return each.shape == advice.shape && each.layout == advice.layout &&
+             each.recipe == advice.recipe;
     });
-    advice.code = usage_code({advice, advice.workload, run_.type.name, winner->capacity, about.height, about.width,
-                              run_.device.is_gpu()});
+    advice.code = usage_code({advice, advice.workload, run_.type.name, winner->capacity,
+                              about.height, about.width, run_.device.is_gpu()});
     if (check_advice(advice)) found_.advice.push_back(std::move(advice));
   }
   current_.reset();
@@ -148,13 +152,14 @@ void recorder::finish() {
 }
 
 bool recorder::check_advice(recommendation& advice) {
-  if (advice.predicted_s > run_.allowed.longest_check_s || interrupted() || !fatal_error_.empty()) return true;
+  if (advice.predicted_s > run_.allowed.longest_check_s || interrupted() || !fatal_error_.empty())
+    return true;
   measurement check;
   attempt(check, [&] { advice.measured_s = current_run_.get()->time_life(advice); });
   if (check.status != outcome::failed) return true;
   for (result& each : found_.results) {
-    if (each.shape == advice.shape && each.layout == advice.layout && each.recipe == advice.recipe &&
-        each.workload == advice.workload) {
+    if (each.shape == advice.shape && each.layout == advice.layout &&
+        each.recipe == advice.recipe && each.workload == advice.workload) {
       each.status = outcome::failed;
       each.reason = "over the whole life, " + check.reason;
       each.verified = false;

@@ -26,7 +26,8 @@ class recorder {
 
  private:
   template <class Entry>
-  measurement enter(std::vector<Entry>& entries, Entry taken, const test_case& which, std::size_t repetition);
+  measurement enter(std::vector<Entry>& entries, Entry taken, const test_case& which,
+                    std::size_t repetition);
   void attempt(measurement& taken, const action& work);
   /// False if the life gave a wrong result, which then fails its kernel.
   bool check_advice(recommendation& advice);

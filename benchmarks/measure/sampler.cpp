@@ -9,7 +9,10 @@ timing summarize(std::vector<double> samples_s, std::string stopped_by) {
   std::vector<double> sorted = samples_s;
   std::ranges::sort(sorted);
   const std::size_t count = sorted.size();
-  timing found{std::move(samples_s), (sorted[(count - 1) / 2] + sorted[count / 2]) / 2, {}, std::move(stopped_by)};
+  timing found{std::move(samples_s),
+               (sorted[(count - 1) / 2] + sorted[count / 2]) / 2,
+               {},
+               std::move(stopped_by)};
   // The interval lies between two order statistics, whatever the distribution. Below six samples
   // not even the extremes reach 95%.
   if (count >= 6 && found.median_s > 0) {

@@ -10,8 +10,8 @@
 namespace layoutbench {
 
 struct stopping_rule {
-  double noise;  // half the median's 95% confidence interval, over the median
-  double cap_s;  // of wall time, with whatever a sample does untimed
+  double noise;       // half the median's 95% confidence interval, over the median
+  double cap_s;       // of wall time, with whatever a sample does untimed
   std::size_t least;  // samples, even past the cap
   std::size_t most;
 };
@@ -20,7 +20,8 @@ timing summarize(std::vector<double> samples_s, std::string stopped_by);
 
 /// Of one part of each sample.
 template <class Sample>
-timing summarize(const std::vector<Sample>& samples, double Sample::* part, const std::string& stopped_by) {
+timing summarize(const std::vector<Sample>& samples, double Sample::* part,
+                 const std::string& stopped_by) {
   std::vector<double> seconds;
   seconds.reserve(samples.size());
   for (const Sample& each : samples) seconds.push_back(each.*part);
@@ -32,7 +33,9 @@ timing sample(const stopping_rule& rule, const std::function<double()>& take);
 
 class stopwatch {
  public:
-  [[nodiscard]] double seconds() const { return std::chrono::duration<double>(clock::now() - start_).count(); }
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(clock::now() - start_).count();
+  }
 
  private:
   using clock = std::chrono::steady_clock;

@@ -10,14 +10,16 @@ namespace layoutbench {
 namespace {
 
 template <class Value, class Make>
-const Value& remember(std::map<std::string, std::shared_future<Value>>& known, const std::string& key, Make make) {
+const Value& remember(std::map<std::string, std::shared_future<Value>>& known,
+                      const std::string& key, Make make) {
   if (!known.contains(key)) known[key] = std::async(std::launch::deferred, make);
   return known[key].get();
 }
 
 layouts::schedule schedule_named(const std::string& name) {
   if (name.empty()) return layouts::schedule::automatic;
-  return static_cast<layouts::schedule>(std::ranges::find(layouts::schedule_names, name) - layouts::schedule_names.begin());
+  return static_cast<layouts::schedule>(std::ranges::find(layouts::schedule_names, name) -
+                                        layouts::schedule_names.begin());
 }
 
 template <class Peer>
@@ -27,11 +29,13 @@ Peer peer_named(const std::vector<Peer>& peers, const std::string& name) {
 
 }  // namespace
 
-shape_run::shape_run(const bench& run, shape rows, const std::vector<const workload_entry*>& workloads)
+shape_run::shape_run(const bench& run, shape rows,
+                     const std::vector<const workload_entry*>& workloads)
     : run_(run), data_(run, std::move(rows)) {
   for (const workload_entry* entry : workloads) {
     references_[entry->traits.name] = {
-        entry, std::async(std::launch::async, entry->prepare, std::ref(data_.rows()), std::cref(data_.about()), run.asked.seed)};
+        entry, std::async(std::launch::async, entry->prepare, std::ref(data_.rows()),
+                          std::cref(data_.about()), run.asked.seed)};
   }
   // They would take cores and memory bandwidth from the first measurements.
   for (const auto& [name, reference] : references_) reference.second.wait();
@@ -39,8 +43,9 @@ shape_run::shape_run(const bench& run, shape rows, const std::vector<const workl
 
 fit shape_run::fit_of(const candidate& choice) {
   return remember(fits_, choice.layout + "/" + choice.recipe, [&] {
-    return find_fit({run_.cases, run_.type, run_.device.is_gpu(), run_.device.granule(), run_.staging}, choice,
-                    data_.about(), data_.scanned());
+    return find_fit(
+        {run_.cases, run_.type, run_.device.is_gpu(), run_.device.granule(), run_.staging}, choice,
+        data_.about(), data_.scanned());
   });
 }
 
@@ -65,22 +70,28 @@ void shape_run::measure(const test_case& which, std::size_t repetition, result& 
   taken.table_bytes = layout.table_bytes;
   if (which.phase == phase_kind::kernel) return measure_kernel(which, repetition, layout, taken);
 
-  const lives& found = remember(lives_, fmt::format("{}/{}/{}", which.layout, which.recipe, repetition), [&] {
-    resident_.reset();
-    require_room(run_, layout, data_.about());
-    return measure_lives(run_, data_, layout);
-  });
+  const lives& found =
+      remember(lives_, fmt::format("{}/{}/{}", which.layout, which.recipe, repetition), [&] {
+        resident_.reset();
+        require_room(run_, layout, data_.about());
+        return measure_lives(run_, data_, layout);
+      });
   taken.time = found.of(which.phase, which.first_call);
   taken.device_bytes = found.device_bytes;
   taken.extrapolated = found.extrapolated;
+  if (which.phase == phase_kind::upload && which.first_call && found.first.next_download_s > 0) {
+    taken.next_download_s = found.first.next_download_s;
+  }
   if (which.phase == phase_kind::upload || which.phase == phase_kind::download) {
     taken.bytes = data_.about().payload_bytes;
   }
 }
 
-void shape_run::measure_kernel(const test_case& which, std::size_t repetition, const fit& layout, result& taken) {
+void shape_run::measure_kernel(const test_case& which, std::size_t repetition, const fit& layout,
+                               result& taken) {
   const std::string workload = which.workload->traits.name;
-  const std::string key = fmt::format("{}/{}/{}/{}/{}", which.layout, layout.records, workload, which.schedule, repetition);
+  const std::string key = fmt::format("{}/{}/{}/{}/{}", which.layout, layout.records, workload,
+                                      which.schedule, repetition);
   taken = remember(kernels_, key, [&] {
     result shared = taken;
     job& work = job_for(workload);
@@ -113,7 +124,8 @@ void shape_run::measure_kernel_peer(const test_case& which, peer& taken) {
   job& work = job_for(which.workload->traits.name);
   const void* rows = resident_for(fit_of({"flattened", "tuned"})).view();
   const ready_peer ready =
-      peer_named(kernel_peers(), which.peer).prepare({data_.about(), rows, work.call(layouts::schedule::automatic)});
+      peer_named(kernel_peers(), which.peer)
+          .prepare({data_.about(), rows, work.call(layouts::schedule::automatic)});
   ready.launch();
   work.poison_output();
   sample_kernel(run_, ready.launch, taken);
@@ -157,7 +169,9 @@ double shape_run::time_life(const recommendation& advice) {
     throw skipped("there is no reference for several passes");
   }
   const fit layout = fit_of(advice);
-  return sample(run_.allowed.first_transfer, [&] { return time_whole_life(run_, data_, layout, work); }).median_s;
+  return sample(run_.allowed.first_transfer,
+                [&] { return time_whole_life(run_, data_, layout, work); })
+      .median_s;
 }
 
 }  // namespace layoutbench

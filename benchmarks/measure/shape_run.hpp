@@ -27,7 +27,8 @@ class shape_run {
   template <class Value>
   using memo = std::map<std::string, std::shared_future<Value>>;
 
-  void measure_kernel(const test_case& which, std::size_t repetition, const fit& layout, result& taken);
+  void measure_kernel(const test_case& which, std::size_t repetition, const fit& layout,
+                      result& taken);
   void measure_kernel_peer(const test_case& which, peer& taken);
   std::array<peer, 2> measure_transfer_peer(const std::string& name);
   resident& resident_for(const fit& layout);

@@ -149,10 +149,12 @@ suite_outcome run_suite(const bench& run, std::vector<shape> shapes, report& fou
   ending.printed_by_library = flag_value(run.asked, "format").has_value();
   silent_reporter silent;
   catch_interrupts();
-  const std::size_t matched = benchmark::RunSpecifiedBenchmarks(ending.printed_by_library ? nullptr : &silent);
+  const std::size_t matched =
+      benchmark::RunSpecifiedBenchmarks(ending.printed_by_library ? nullptr : &silent);
   benchmark::ClearRegisteredBenchmarks();
   if (matched == 0) {
-    throw usage_error("nothing to measure: no case matches these shapes, workloads, schedules and filter");
+    throw usage_error(
+        "nothing to measure: no case matches these shapes, workloads, schedules and filter");
   }
   record.finish();
   ending.library_report = out.text();

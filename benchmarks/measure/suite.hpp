@@ -6,9 +6,9 @@
 namespace layoutbench {
 
 struct suite_outcome {
-  bool measured = false;       // false if the cases were only listed
+  bool measured = false;            // false if the cases were only listed
   bool printed_by_library = false;  // --benchmark_format took over standard output
-  std::string library_report;  // for --benchmark_out
+  std::string library_report;       // for --benchmark_out
   std::string fatal_error;
 };
 

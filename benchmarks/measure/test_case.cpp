@@ -47,12 +47,14 @@ class case_list {
   void add_peers() {
     for (const kernel_peer& peer : kernel_peers()) {
       for (const workload_entry* workload : workloads_) {
-        if (peer.workload == workload->traits.name) add({{}, 0, peer.name, phase_kind::kernel, false, workload});
+        if (peer.workload == workload->traits.name)
+          add({{}, 0, peer.name, phase_kind::kernel, false, workload});
       }
     }
     if (!contains(run_.asked.phases, "transfers")) return;
     for (const transfer_peer& peer : transfer_peers()) {
-      for (const phase_kind phase : {phase_kind::upload, phase_kind::download}) add({{}, 0, peer.name, phase});
+      for (const phase_kind phase : {phase_kind::upload, phase_kind::download})
+        add({{}, 0, peer.name, phase});
     }
   }
 
@@ -66,9 +68,14 @@ class case_list {
 
   void add(test_case each) {
     each.shape = index_;
-    names parts{rows_.name, each.peer.empty() ? each.layout : "peer", each.recipe + each.peer, run_.type.name,
-                to_string(each.phase), each.first_call ? "first" : "",
-                each.workload != nullptr ? each.workload->traits.name : "", each.schedule};
+    names parts{rows_.name,
+                each.peer.empty() ? each.layout : "peer",
+                each.recipe + each.peer,
+                run_.type.name,
+                to_string(each.phase),
+                each.first_call ? "first" : "",
+                each.workload != nullptr ? each.workload->traits.name : "",
+                each.schedule};
     std::erase(parts, "");
     each.name = join(parts, "/");
     out_.push_back(std::move(each));

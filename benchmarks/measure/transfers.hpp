@@ -11,6 +11,7 @@ struct transfer_times {
   timing upload;
   timing download;
   timing free;
+  double next_download_s = 0;  // 0 unless the upload's staging was new, and grows with use
 };
 
 struct lives {

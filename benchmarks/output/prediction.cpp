@@ -57,12 +57,20 @@ std::optional<prediction> predict(const case_results& measured, std::string_view
   whole.kernels_s = add(kernel->first_pass_s.value_or(kernel->time.median_s) +
                             (static_cast<double>(passes - 1) * whole.later_pass_s),
                         relative_noise(*kernel));
-  // The upload has set up the staging, so the download is a later call.
-  whole.download_s = kernel->in_place ? add_phase(phase_kind::download, false)
-                                      : add(kernel->output_s.value_or(0), host_noise_floor);
+  double later_download_s = kernel->output_s.value_or(0);
+  if (kernel->in_place) {
+    const result& later = find(phase_kind::download, false);
+    later_download_s = later.time.median_s;
+    // The first upload's staging is smaller than that of a program which repeats its transfers.
+    whole.download_s =
+        add(find(phase_kind::upload, true).next_download_s.value_or(later_download_s),
+            relative_noise(later));
+  } else {
+    whole.download_s = add(later_download_s, host_noise_floor);
+  }
   whole.free_s = add_phase(phase_kind::free, true);
   whole.repeated_s = whole.allocate_s + find(phase_kind::upload, false).time.median_s +
-                     whole.kernels_s + whole.download_s +
+                     whole.kernels_s + later_download_s +
                      find(phase_kind::free, false).time.median_s;
   return is_complete ? std::optional(whole) : std::nullopt;
 }

@@ -57,6 +57,7 @@ struct result : measurement {
   // Upload, download and free come twice. A first transfer has no staging yet, and a first free
   // releases the staging too.
   bool first_call = false;
+  std::optional<double> next_download_s;  // after a first upload, on the staging that it left
   bool extrapolated = false;
   bool modelled_placement = false;
 

@@ -1,4 +1,5 @@
-// The toolkit's row sums and matrix-vector products, and one kernel written with and without a view.
+// The toolkit's row sums and matrix-vector products, and one kernel written with and without a
+// view.
 #include <cublas_v2.h>
 #include <cusparse.h>
 
@@ -42,7 +43,8 @@ void clear(T* values, std::size_t count) {
 
 /// Makes a library object with `create`, and owns it.
 template <class Handle, class Create, class Destroy>
-std::shared_ptr<std::remove_pointer_t<Handle>> own(const char* call, Create create, Destroy destroy) {
+std::shared_ptr<std::remove_pointer_t<Handle>> own(const char* call, Create create,
+                                                   Destroy destroy) {
   Handle handle = nullptr;
   check(create(&handle), call);
   return {handle, destroy};
@@ -58,14 +60,18 @@ template <class Call>
 action with_scratch(const char* name, Call call) {
   std::size_t bytes = 0;
   check(call(nullptr, bytes), name);
-  return [=, scratch = device_array<std::byte>(bytes)]() mutable { check(call(scratch.get(), bytes), name); };
+  return [=, scratch = device_array<std::byte>(bytes)]() mutable {
+    check(call(scratch.get(), bytes), name);
+  };
 }
 
 ready_peer cub_segmented(const peer_input& input) {
   const rows_view& rows = rows_for(input);
   const auto* offsets = reinterpret_cast<const int*>(rows.offsets);
-  return {with_scratch("cub::DeviceSegmentedReduce::Sum", [=, sums = input.call.output<float>()](void* scratch, std::size_t& bytes) {
-    return cub::DeviceSegmentedReduce::Sum(scratch, bytes, rows.values, sums, static_cast<int>(rows.rows()), offsets, offsets + 1);
+  return {with_scratch("cub::DeviceSegmentedReduce::Sum", [=, sums = input.call.output<float>()](
+                                                              void* scratch, std::size_t& bytes) {
+    return cub::DeviceSegmentedReduce::Sum(scratch, bytes, rows.values, sums,
+                                           static_cast<int>(rows.rows()), offsets, offsets + 1);
   })};
 }
 
@@ -97,13 +103,16 @@ ready_peer cub_by_key(const peer_input& input) {
   const auto sums = device_array<float>(rows.rows());
   const auto found = device_array<int>(1);
   layouts::for_each_element(rows, write_keys{rows.values, keys.get()});
-  const auto reduce = [=, count = static_cast<int>(input.shape.elements)](void* scratch, std::size_t& bytes) {
-    return cub::DeviceReduce::ReduceByKey(scratch, bytes, keys.get(), found_keys.get(), rows.values, sums.get(),
-                                          found.get(), cuda::std::plus<>{}, count);
+  const auto reduce = [=, count = static_cast<int>(input.shape.elements)](void* scratch,
+                                                                          std::size_t& bytes) {
+    return cub::DeviceReduce::ReduceByKey(scratch, bytes, keys.get(), found_keys.get(), rows.values,
+                                          sums.get(), found.get(), cuda::std::plus<>{}, count);
   };
-  return {with_scratch("cub::DeviceReduce::ReduceByKey", reduce), [=, out = input.call.output<float>()] {
+  return {with_scratch("cub::DeviceReduce::ReduceByKey", reduce),
+          [=, out = input.call.output<float>()] {
             clear(out, rows.rows());
-            layouts::for_each_index<device>(rows.rows(), scatter_sums{found.get(), found_keys.get(), sums.get(), out});
+            layouts::for_each_index<device>(
+                rows.rows(), scatter_sums{found.get(), found_keys.get(), sums.get(), out});
           }};
 }
 
@@ -120,23 +129,29 @@ ready_peer cusparse_spmv(const peer_input& input) {
 
   const auto library = own<cusparseHandle_t>("cusparseCreate", cusparseCreate, cusparseDestroy);
   const auto create_matrix = [&](cusparseSpMatDescr_t* made) {
-    return cusparseCreateCsr(made, height, width, static_cast<std::int64_t>(input.shape.elements), rows.offsets, columns.get(),
-                             rows.values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F);
+    return cusparseCreateCsr(made, height, width, static_cast<std::int64_t>(input.shape.elements),
+                             rows.offsets, columns.get(), rows.values, CUSPARSE_INDEX_32I,
+                             CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F);
   };
-  const auto matrix = own<cusparseSpMatDescr_t>("cusparseCreateCsr", create_matrix, cusparseDestroySpMat);
+  const auto matrix =
+      own<cusparseSpMatDescr_t>("cusparseCreateCsr", create_matrix, cusparseDestroySpMat);
   const auto vector_of = [](std::int64_t size, float* values) {
-    const auto create = [&](cusparseDnVecDescr_t* made) { return cusparseCreateDnVec(made, size, values, CUDA_R_32F); };
+    const auto create = [&](cusparseDnVecDescr_t* made) {
+      return cusparseCreateDnVec(made, size, values, CUDA_R_32F);
+    };
     return own<cusparseDnVecDescr_t>("cusparseCreateDnVec", create, cusparseDestroyDnVec);
   };
-  const auto call = [=, x = vector_of(width, ones.get()), y = vector_of(height, input.call.output<float>())](auto step, auto last) {
-    return step(library.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix.get(), x.get(), &zero, y.get(), CUDA_R_32F,
-                CUSPARSE_SPMV_ALG_DEFAULT, last);
+  const auto call = [=, x = vector_of(width, ones.get()),
+                     y = vector_of(height, input.call.output<float>())](auto step, auto last) {
+    return step(library.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix.get(), x.get(), &zero,
+                y.get(), CUDA_R_32F, CUSPARSE_SPMV_ALG_DEFAULT, last);
   };
   std::size_t bytes = 0;
   check(call(cusparseSpMV_bufferSize, &bytes), "cusparseSpMV_bufferSize");
   const auto scratch = device_array<std::byte>(bytes);
   check(call(cusparseSpMV_preprocess, scratch.get()), "cusparseSpMV_preprocess");
-  return {[call, scratch, columns, ones] { check(call(cusparseSpMV, scratch.get()), "cusparseSpMV"); }};
+  return {
+      [call, scratch, columns, ones] { check(call(cusparseSpMV, scratch.get()), "cusparseSpMV"); }};
 }
 
 /// To cuBLAS a row-major matrix is its own transpose.
@@ -146,9 +161,10 @@ ready_peer cublas_gemv(const peer_input& input) {
   const auto height = static_cast<int>(input.shape.height);
   const auto width = static_cast<int>(input.shape.width);
   return {[=, call = input.call] {
-    check(cublasSgemvStridedBatched(library.get(), CUBLAS_OP_T, width, height, &one, rows.values, width,
-                                    std::int64_t{height} * width, call.input<float>(), 1, width, &zero,
-                                    call.output<float>(), 1, height, static_cast<int>(rows.rows())),
+    check(cublasSgemvStridedBatched(library.get(), CUBLAS_OP_T, width, height, &one, rows.values,
+                                    width, std::int64_t{height} * width, call.input<float>(), 1,
+                                    width, &zero, call.output<float>(), 1, height,
+                                    static_cast<int>(rows.rows())),
           "cublasSgemvStridedBatched");
   }};
 }
@@ -183,7 +199,8 @@ struct sum_by_pointers {
 template <class Sum>
 ready_peer thread_per_row(const peer_input& input, Sum sum) {
   constexpr std::size_t longest = 100'000;
-  if (input.shape.max_length > longest) throw skipped("the longest row would take one thread too long");
+  if (input.shape.max_length > longest)
+    throw skipped("the longest row would take one thread too long");
   return {[sum, count = input.shape.rows] { layouts::for_each_index<device>(count, sum); }};
 }
 
@@ -193,15 +210,19 @@ ready_peer plain_view(const peer_input& input) {
 
 ready_peer plain_pointers(const peer_input& input) {
   const rows_view& rows = rows_for(input);
-  return thread_per_row(input, sum_by_pointers{rows.values, rows.offsets, input.call.output<float>()});
+  return thread_per_row(input,
+                        sum_by_pointers{rows.values, rows.offsets, input.call.output<float>()});
 }
 
 }  // namespace
 
 std::vector<kernel_peer> kernel_peers() {
-  return {{"cub_segmented_reduce", "reduce", cub_segmented}, {"cub_reduce_by_key", "reduce", cub_by_key},
-          {"cusparse_spmv", "reduce", cusparse_spmv},        {"plain_loop_on_pointers", "reduce", plain_pointers},
-          {"plain_loop_on_view", "reduce", plain_view},      {"cublas_gemv", "matvec", cublas_gemv}};
+  return {{"cub_segmented_reduce", "reduce", cub_segmented},
+          {"cub_reduce_by_key", "reduce", cub_by_key},
+          {"cusparse_spmv", "reduce", cusparse_spmv},
+          {"plain_loop_on_pointers", "reduce", plain_pointers},
+          {"plain_loop_on_view", "reduce", plain_view},
+          {"cublas_gemv", "matvec", cublas_gemv}};
 }
 
 }  // namespace layoutbench

@@ -35,7 +35,8 @@ class flatten_by_hand {
     std::memset(pinned_.get(), poison, shape_.payload_bytes);
     took.download_s = cross(direction::download, shape_.payload_bytes);
     took.unpack_s = seconds_of([&] {
-      static_cast<typed_rows<float>&>(copy).visit([&](auto& target) { copy_rows(direction::download, target); });
+      static_cast<typed_rows<float>&>(copy).visit(
+          [&](auto& target) { copy_rows(direction::download, target); });
     });
     took.download_s += took.unpack_s;
     return took;
@@ -43,7 +44,9 @@ class flatten_by_hand {
 
  private:
   [[nodiscard]] float* values() const { return reinterpret_cast<float*>(pinned_.get()); }
-  [[nodiscard]] std::uint32_t* offsets() const { return reinterpret_cast<std::uint32_t*>(values() + shape_.elements); }
+  [[nodiscard]] std::uint32_t* offsets() const {
+    return reinterpret_cast<std::uint32_t*>(values() + shape_.elements);
+  }
 
   double cross(direction way, std::size_t bytes) {
     return seconds_of([&] { run_.device.move(way, pinned_.get(), placed_.get(), bytes); });
@@ -54,13 +57,15 @@ class flatten_by_hand {
     constexpr std::size_t share = 8192;
     std::vector<std::uint32_t> before(layouts::divide_up(shape_.rows, share));
     const auto for_each_share = [&](const auto& work) {
-      run_.staging.threads().for_each(before.size(), shape_.rows * sizeof(std::vector<float>), [&](std::size_t i) {
-        work(before[i], i * share, std::min(shape_.rows, (i + 1) * share));
-      });
+      run_.staging.threads().for_each(
+          before.size(), shape_.rows * sizeof(std::vector<float>), [&](std::size_t i) {
+            work(before[i], i * share, std::min(shape_.rows, (i + 1) * share));
+          });
     };
     for_each_share([&](std::uint32_t& total, std::size_t first, std::size_t last) {
       std::uint32_t sum = 0;
-      for (std::size_t row = first; row < last; ++row) offsets()[row + 1] = sum += static_cast<std::uint32_t>(rows[row].size());
+      for (std::size_t row = first; row < last; ++row)
+        offsets()[row + 1] = sum += static_cast<std::uint32_t>(rows[row].size());
       total = sum;
     });
     std::exclusive_scan(before.begin(), before.end(), before.begin(), 0U);
@@ -74,14 +79,18 @@ class flatten_by_hand {
   template <class Rows>
   void copy_rows(direction way, Rows& rows) {
     const std::uint32_t* starts = offsets();
-    run_.staging.threads().for_each_range(shape_.elements, shape_.payload_bytes, [&](std::size_t at, std::size_t last) {
-      auto row = static_cast<std::size_t>(std::upper_bound(starts, starts + shape_.rows, at) - starts) - 1;
-      for (; at < last; ++row) {
-        const std::size_t end = std::min<std::size_t>(starts[row + 1], last);
-        layouts::move_bytes<layouts::host>(way, rows[row].data() + (at - starts[row]), values() + at, (end - at) * sizeof(float), nullptr);
-        at = end;
-      }
-    });
+    run_.staging.threads().for_each_range(
+        shape_.elements, shape_.payload_bytes, [&](std::size_t at, std::size_t last) {
+          auto row = static_cast<std::size_t>(std::upper_bound(starts, starts + shape_.rows, at) -
+                                              starts) -
+                     1;
+          for (; at < last; ++row) {
+            const std::size_t end = std::min<std::size_t>(starts[row + 1], last);
+            layouts::move_bytes<layouts::host>(way, rows[row].data() + (at - starts[row]),
+                                               values() + at, (end - at) * sizeof(float), nullptr);
+            at = end;
+          }
+        });
   }
 
   const bench& run_;
@@ -91,7 +100,9 @@ class flatten_by_hand {
   buffer placed_;
 };
 
-round_trip by_hand(const bench& run, const shape_summary& shape) { return flatten_by_hand(run, shape); }
+round_trip by_hand(const bench& run, const shape_summary& shape) {
+  return flatten_by_hand(run, shape);
+}
 
 struct record {
   std::uint32_t size;
@@ -103,14 +114,16 @@ std::vector<record> records_of(host_rows& rows) {
   std::vector<record> records(rows.size());
   for (std::size_t i = 0; i < records.size(); ++i) {
     const std::span<float> row = static_cast<typed_rows<float>&>(rows)[i];
-    records[i] = {static_cast<std::uint32_t>(row.size()), static_cast<std::uint32_t>(i), row.data()};
+    records[i] = {static_cast<std::uint32_t>(row.size()), static_cast<std::uint32_t>(i),
+                  row.data()};
   }
   return records;
 }
 
 /// Its upload includes its allocations, since it is one call.
 round_trip deep_copy_of_structs(const bench& run, const shape_summary& /*shape*/) {
-  return [&run, from = std::vector<record>(), to = std::vector<record>()](host_rows& rows, host_rows& copy) mutable {
+  return [&run, from = std::vector<record>(), to = std::vector<record>()](host_rows& rows,
+                                                                          host_rows& copy) mutable {
     if (from.empty()) {
       from = records_of(rows);
       to = records_of(copy);

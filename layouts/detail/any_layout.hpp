@@ -72,7 +72,8 @@ struct erased {
     return nullptr;
   }
 
-  static void link(const any_view& view, std::span<const row_place> rows, const table_writer& tables) {
+  static void link(const any_view& view, std::span<const row_place> rows,
+                   const table_writer& tables) {
     for (const row_place& row : rows) view.as<View>().link(row, tables);
   }
 

@@ -6,32 +6,28 @@
 
 namespace layouts::detail {
 
-#ifndef LAYOUTS_STREAM_THREADS
-#define LAYOUTS_STREAM_THREADS 256
-#define LAYOUTS_STREAM_PACKETS 2
-#endif
-inline constexpr unsigned stream_threads = LAYOUTS_STREAM_THREADS;
-
+/// A block's elements when rows do not matter: two packets for each thread.
 template <class T>
-inline constexpr std::uint32_t stream_share =
-    stream_threads * packets<contiguous_row<T>>::size * lesser<unsigned>(LAYOUTS_STREAM_PACKETS, packets<contiguous_row<T>>::in_flight);
+inline constexpr std::uint32_t stream_share = 2 * tile_threads * packets<contiguous_row<T>>::size;
 
 /// Packed values need no rows at all.
 template <class T, class Transform>
-__global__ void __launch_bounds__(stream_threads)
+__global__ void __launch_bounds__(tile_threads)
     transform_packed(T* values, std::size_t count, Transform transform) {
   const std::size_t first = std::size_t{blockIdx.x} * stream_share<T>;
-  const auto length = static_cast<std::uint32_t>(lesser<std::size_t>(count - first, stream_share<T>));
-  transform_together(contiguous_row<T>{values + first, length}, threadIdx.x, stream_threads, transform);
+  const auto length =
+      static_cast<std::uint32_t>(lesser<std::size_t>(count - first, stream_share<T>));
+  transform_together(contiguous_row<T>{values + first, length}, threadIdx.x, tile_threads,
+                     transform);
 }
 
 template <class View, class Transform>
 __global__ void __launch_bounds__(tile_threads)
     transform_by_tile(View view, const position* starts, Transform transform) {
   using T = typename View::value_type;
-  __shared__ std::uint32_t ends[tile<View>::most_rows];
+  __shared__ row_end ends[tile<View>::most_rows];
   tile<View> own(view, starts + blockIdx.x);
-  T* neighbours = own.find_rows(ends);
+  T* neighbours = own.sum_lengths(ends);
   if constexpr (contiguous<row_of<View>>) {
     if (neighbours != nullptr) {
       return transform_together(contiguous_row<T>{neighbours, own.elements()}, threadIdx.x,
@@ -61,9 +57,9 @@ __global__ void __launch_bounds__(tile_threads)
 template <class View, class Visit>
 __global__ void __launch_bounds__(tile_threads)
     visit_by_tile(View view, const position* starts, Visit visit) {
-  __shared__ std::uint32_t ends[tile<View>::most_rows];
+  __shared__ row_end ends[tile<View>::most_rows];
   tile<View> own(view, starts + blockIdx.x);
-  own.find_rows(ends);
+  own.sum_lengths(ends);
   own.for_each_own([&](std::uint32_t /*k*/, const auto& found) {
     visit(*found.element, found.row, found.index);
   });

@@ -29,7 +29,8 @@ struct placement {
 /// All that follows from a layout, a shape and a recipe before there is any memory.
 class blueprint {
  public:
-  blueprint(const any_layout& layout, const layouts::shape& rows, placement how, thread_pool& threads)
+  blueprint(const any_layout& layout, const layouts::shape& rows, placement how,
+            thread_pool& threads)
       : layout_(layout), shape_(rows), extent_(rows.extent()), how_(how) {
     if (how.record_alignment > 0 && arrange(nullptr, 1).memory.has_records()) {
       extent_.spacing = static_cast<std::uint32_t>(
@@ -54,10 +55,8 @@ class blueprint {
     if (how_.tiled && extent_.rows > 0) {
       tiles.count = divide_up(shape_.work(cut.row_weight), cut.size);
       tiles.starts = memory.take<position>(tiles.count + 1);
-      if (extent_.longest > cut.slack) {
-        tiles.arrivals = memory.take<std::uint32_t>(tiles.count + 1);
-        tiles.partials = memory.take<std::byte>(tiles.count * partial_bytes);
-      }
+      if (extent_.longest > cut.slack)
+        tiles.partials = memory.take<std::uint64_t>(tiles.count * partial_words);
     }
     return {memory, view, tiles};
   }
@@ -91,7 +90,8 @@ class blueprint {
       const std::uint32_t longest = own_slots ? *std::max_element(first, first + slice_rows) : 0;
       for (std::size_t i = slice; i < slice + slice_rows; ++i) {
         places[i] = {block * block_rows + i, lengths[i], slot};
-        slot += own_slots ? layout_.slots(lengths[i], longest) : spaced(lengths[i], extent_.spacing);
+        slot +=
+            own_slots ? layout_.slots(lengths[i], longest) : spaced(lengths[i], extent_.spacing);
       }
     }
     return slot;
@@ -101,17 +101,14 @@ class blueprint {
                    const table_writer& tables) const {
     const tiling cut(layout_.element_bytes);
     std::size_t tile = divide_up(cut.work_before(element, rows[0].index), cut.size);
-    const auto start_next = [&](position start) {
-      if (tiles.arrivals != nullptr) tables.store(tiles.arrivals + tile, 0);
-      tables.store(tiles.starts + tile++, start);
-    };
     for (const row_place& row : rows) {
-      while (tile * cut.size < cut.work_before(element + row.length, row.index + 1)) {
-        start_next(cut.start(tile, element, static_cast<std::uint32_t>(row.index), row.length));
+      for (; tile * cut.size < cut.work_before(element + row.length, row.index + 1); ++tile) {
+        tiles.set(tile, cut.start(tile, element, static_cast<std::uint32_t>(row.index), row.length),
+                  tables);
       }
       element += row.length;
     }
-    if (rows.back().index + 1 == extent_.rows) start_next(end_of(extent_));
+    if (rows.back().index + 1 == extent_.rows) tiles.set(tile, end_of(extent_), tables);
   }
 
   void count_slots(thread_pool& threads) {

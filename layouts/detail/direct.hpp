@@ -21,9 +21,11 @@ struct transfer_job {
 };
 
 /// Copies [from, to) between the host's rows and an arrangement that is in host memory too.
-inline void copy_on_host(const transfer_job& job, position from, position to, const arrangement& in) {
+inline void copy_on_host(const transfer_job& job, position from, position to,
+                         const arrangement& in) {
   if (in.memory.packed()) {
-    return job.side.copy(job.way, from, to, in.memory.base() + from.element * job.side.element_bytes);
+    return job.side.copy(job.way, from, to,
+                         in.memory.base() + from.element * job.side.element_bytes);
   }
   job.side.for_each_block(from, to, [&](std::size_t row, std::span<const segment> segments) {
     job.design.layout().copy(in.view, job.way, row, segments);
@@ -43,7 +45,8 @@ template <class Space>
 void move_values(const transfer_job& job, const arena& image) {
   const arena& placed = job.placed.memory;
   if (!placed.is_pitched()) {
-    return move_bytes<Space>(job.way, image.base(), placed.base(), placed.value_bytes(), job.stream);
+    return move_bytes<Space>(job.way, image.base(), placed.base(), placed.value_bytes(),
+                             job.stream);
   }
   const auto& [to, from] =
       job.way == direction::upload ? std::tie(placed, image) : std::tie(image, placed);
@@ -86,7 +89,8 @@ void transfer_directly(const transfer_job& job) {
   }
   move_values<Space>(job, image.memory);
   if (job.builds_tables) {
-    Space::copy(memory.tables(), image.memory.tables(), memory.bytes_from_tables(), job.way, job.stream);
+    Space::copy(memory.tables(), image.memory.tables(), memory.bytes_from_tables(), job.way,
+                job.stream);
   }
 }
 

@@ -118,7 +118,8 @@ __global__ void __launch_bounds__(group_threads)
   std::uint32_t first = 0;
   std::uint32_t count = body.count;
   if (map.parts > 1) {
-    const std::uint32_t each = (divide_up(count, map.parts) + map.lanes - 1) & -map.lanes;
+    // Rows that share a warp are cut at the same places, or interleaved rows would not coalesce.
+    const std::uint32_t each = (divide_up(warp_max(count), map.parts) + map.lanes - 1) & -map.lanes;
     first = lesser(me.part * each, count);
     count = lesser(each, count - first);
   }
@@ -136,7 +137,9 @@ __global__ void __launch_bounds__(group_threads)
     }
   }
   if (!leads) return;
-  const auto add = [&](const auto& value, std::uint32_t index) { init = op(init, term(value, index)); };
+  const auto add = [&](const auto& value, std::uint32_t index) {
+    init = op(init, term(value, index));
+  };
   head.for_each(add);
   if (sum.any) init = op(init, sum.value[0]);
   tail.for_each(add);
@@ -150,8 +153,8 @@ void reduce_in_groups(const Job& job, mapping map, const Acc& init, const Op& op
     return launch_kernel("reduce_by_thread", reduce_by_thread<Job, Acc, Op>, blocks, group_threads,
                          stream, job, init, op);
   }
-  launch_kernel("reduce_by_group", reduce_by_group<Job, Acc, Op>, blocks, group_threads, stream, job,
-                map, init, op);
+  launch_kernel("reduce_by_group", reduce_by_group<Job, Acc, Op>, blocks, group_threads, stream,
+                job, map, init, op);
 }
 
 template <class View, class Acc, class Transform>
@@ -180,7 +183,8 @@ __global__ void __launch_bounds__(group_threads)
 }
 
 template <class View, class Visit>
-__global__ void __launch_bounds__(group_threads) visit_by_group(View view, mapping map, Visit visit) {
+__global__ void __launch_bounds__(group_threads)
+    visit_by_group(View view, mapping map, Visit visit) {
   const group_member me(map);
   if (me.item >= view.rows()) return;
   const auto row = view[me.item];

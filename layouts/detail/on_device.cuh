@@ -14,7 +14,8 @@ void run_indices(device /*space*/, std::size_t count, std::size_t /*bytes*/, con
 }
 
 template <class View, class Transform>
-void run_transform(const planned<View, device>& data, const Transform& transform, const launch& how) {
+void run_transform(const planned<View, device>& data, const Transform& transform,
+                   const launch& how) {
   using T = typename View::value_type;
   const workload_shape work = shape_of_work(data, /*writes=*/true);
   const schedule kind = resolve(how.schedule, work);
@@ -26,7 +27,7 @@ void run_transform(const planned<View, device>& data, const Transform& transform
   if constexpr (packable_view<View>) {
     if (data.packed()) {
       return launch_kernel("transform_packed", transform_packed<T, Transform>,
-                           divide_up(work.shape.elements, stream_share<T>), stream_threads,
+                           divide_up(work.shape.elements, stream_share<T>), tile_threads,
                            how.stream, data.values, work.shape.elements, transform);
     }
   }
@@ -59,8 +60,8 @@ void run_reduce(const planned<View, device>& data, Acc* out, const Acc& init, co
       return reduce_in_tiles<View>(data, data.plan, out, init, op, transform, how.stream);
     }
   }
-  reduce_in_groups(row_reduction<View, Acc, Transform>{data, out, transform}, mapping_for(kind, work),
-                   init, op, how.stream);
+  reduce_in_groups(row_reduction<View, Acc, Transform>{data, out, transform},
+                   mapping_for(kind, work), init, op, how.stream);
 }
 
 }  // namespace layouts::detail

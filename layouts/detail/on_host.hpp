@@ -20,7 +20,8 @@ void walk_on_host(const Row& row, const Visit& visit) {
 template <class Visit>
 void run_indices(host /*space*/, std::size_t count, std::size_t bytes, const Visit& visit,
                  const launch& how) {
-  staging::or_default(how.staging)->threads()
+  staging::or_default(how.staging)
+      ->threads()
       .for_each_range(count, bytes, [&](std::size_t first, std::size_t last) {
         for (std::size_t index = first; index < last; ++index) visit(index);
       });
@@ -28,20 +29,23 @@ void run_indices(host /*space*/, std::size_t count, std::size_t bytes, const Vis
 
 template <class View, class Space>
 std::size_t traffic(const planned<View, Space>& data) {
-  return data.plan.shape.elements * sizeof(typename View::value_type) + data.rows() * sizeof(std::uint32_t);
+  return data.plan.shape.elements * sizeof(typename View::value_type) +
+         data.rows() * sizeof(std::uint32_t);
 }
 
 template <class View, class Visit>
 void run_visit(const planned<View, host>& data, const Visit& visit, const launch& how) {
   const auto visit_row = [&](std::size_t row) {
-    walk_on_host(data[row], [&](auto& element, std::uint32_t index) { visit(element, row, index); });
+    walk_on_host(data[row],
+                 [&](auto& element, std::uint32_t index) { visit(element, row, index); });
   };
   run_indices(host{}, data.rows(), traffic(data), visit_row, how);
 }
 
 template <class View, class Transform>
 void run_transform(const planned<View, host>& data, const Transform& transform, const launch& how) {
-  run_visit(data, [&](auto& element, std::size_t, std::uint32_t) { element = transform(element); }, how);
+  run_visit(
+      data, [&](auto& element, std::size_t, std::uint32_t) { element = transform(element); }, how);
 }
 
 template <class View, class Acc, class Op, class Transform>

@@ -34,7 +34,7 @@ __device__ uninitialized<T, Count> load_aligned(const T* from) {
 /// A row as [0, head) single elements, `count` whole packets, then single elements from tail() on.
 template <class Row>
 struct packets {
-  using T = element_of<Row>;
+  using T = std::remove_const_t<element_of<Row>>;
   static constexpr bool wide = vectorisable<T> && (contiguous<Row> || folded<Row>);
   static constexpr std::uint32_t size = wide ? packet_bytes / sizeof(T) : 1;
   /// How many a thread loads before it uses the first: about 64 bytes, to cover the latency.
@@ -50,7 +50,8 @@ struct packets {
   __device__ explicit packets(const Row& whole, bool used = true)
       : row(whole), length(used ? whole.size() : 0) {
     if constexpr (wide && contiguous<Row>) {
-      const auto address = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(row.elements));
+      const auto address =
+          static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(row.elements));
       head = lesser<std::uint32_t>(-address % packet_bytes / sizeof(T), length);
     }
     count = (length - head) / size;
@@ -127,7 +128,7 @@ class edge {
   const Row& row_;
   std::uint32_t begin_;
   std::uint32_t end_;
-  uninitialized<element_of<Row>> first_;
+  uninitialized<typename packets<Row>::T> first_;
 };
 
 /// One thread calls visit(value, index) for a whole row, in order.
@@ -187,7 +188,8 @@ __device__ void transform_together(const Row& row, unsigned worker, unsigned wor
   }
   if (worker < singles) single(worker) = transform(early[0]);
 #pragma unroll 1
-  for (std::uint32_t i = worker + workers; i < singles; i += workers) single(i) = transform(single(i));
+  for (std::uint32_t i = worker + workers; i < singles; i += workers)
+    single(i) = transform(single(i));
 }
 
 }  // namespace layouts::detail

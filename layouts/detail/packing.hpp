@@ -1,44 +1,15 @@
 // Copies between host rows and a buffer in which they lie back to back.
 #pragma once
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 #include <array>
 #include <cstring>
 #include <span>
 #include <string>
 
+#include "layouts/detail/host_copy.hpp"
 #include "layouts/shape.hpp"
 
 namespace layouts::detail {
-
-/// memcpy that bypasses the cache, so the destination's old contents are not read first.
-/// finish_streaming() must follow before another thread or the device reads it.
-inline void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) {
-#ifdef __SSE2__
-  constexpr std::size_t line = 64;
-  std::size_t done = std::min(bytes, -reinterpret_cast<std::uintptr_t>(to) % line);
-  std::memcpy(to, from, done);
-  for (; done + line <= bytes; done += line) {
-    if (tuning.wide) __builtin_prefetch(from + done + 1024);
-    for (std::size_t part = done; part < done + line; part += sizeof(__m128i)) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to + part),
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + part)));
-    }
-  }
-  std::memcpy(to + done, from + done, bytes - done);
-#else
-  std::memcpy(to, from, bytes);
-#endif
-}
-
-inline void finish_streaming() {
-#ifdef __SSE2__
-  _mm_sfence();
-#endif
-}
 
 /// The host's rows, together with the shape that they must have.
 struct host_side {
@@ -87,20 +58,29 @@ struct host_side {
       if (bytes > 0) copy(flat + from.element * element_bytes, bytes);
       return;
     }
-    const std::size_t ahead = tuning.ahead;
-    const int lines = tuning.prefetch_lines;
     for_each_block(from, to, [&](std::size_t /*row*/, std::span<const segment> segments) {
-      // Heap rows lie anywhere, so the processor cannot guess the next one.
-      const auto prefetch = [&](std::size_t i) {
-        if (i >= segments.size()) return;
-        for (int line = 0; line < lines; ++line) {
-          __builtin_prefetch(segments[i].host + lesser<std::size_t>(64 * line, segments[i].count * element_bytes));
-        }
+      // Rows that were allocated in order lie in order, so what follows one in memory is needed
+      // next. Others are fetched one by one, some rows ahead.
+      constexpr std::size_t rows_ahead = 32;
+      const auto span = reinterpret_cast<std::uintptr_t>(segments.back().host) -
+                        reinterpret_cast<std::uintptr_t>(segments.front().host);
+      const bool in_order = span < segments.size() * prefetch_distance;
+      const auto prefetch_row = [&](std::size_t i) {
+        if (in_order || i >= segments.size()) return;
+        const std::size_t bytes =
+            std::clamp(segments[i].count * element_bytes, line_bytes, 2 * line_bytes);
+        for (const std::size_t at : {std::size_t{0}, line_bytes - 1, bytes - 1})
+          prefetch(segments[i].host, at);
       };
-      for (std::size_t i = 0; i < ahead; ++i) prefetch(i);
+      for (std::size_t i = 0; i < rows_ahead; ++i) prefetch_row(i);
       for (std::size_t i = 0; i < segments.size(); ++i) {
-        prefetch(i + ahead);
-        if (segments[i].count > 0) copy(segments[i].host, segments[i].count * element_bytes);
+        prefetch_row(i + rows_ahead);
+        if (segments[i].count == 0) continue;
+        if (in_order) {
+          prefetch(segments[i].host, prefetch_distance);
+          prefetch(segments[i].host, prefetch_distance + line_bytes);
+        }
+        copy(segments[i].host, segments[i].count * element_bytes);
       }
     });
   }
@@ -109,18 +89,39 @@ struct host_side {
     for_each_block(from, to, [](std::size_t /*row*/, std::span<const segment> /*segments*/) {});
   }
 
-  /// Plain copies, for a buffer that the CPU goes on to use.
+  /// Plain copies, through the cache.
   void copy(direction way, position from, position to, std::byte* packed) const {
+    const bool merging = way == direction::download && rows.merges();
     for_each_run(from, to, [&](std::byte* host, std::size_t bytes) {
-      move_bytes<layouts::host>(way, host, packed, bytes, nullptr);
+      if (merging) {
+        rows.merge(host, packed, bytes);
+      } else {
+        way == direction::upload ? copy_row(packed, host, bytes) : copy_row(host, packed, bytes);
+      }
       packed += bytes;
     });
   }
 
-  /// Streaming copies, for a buffer that only crosses the link.
-  void stream(direction way, position from, position to, std::byte* packed) const {
-    if ((way == direction::upload ? tuning.pack_mode : tuning.unpack_mode) == 0) return copy(way, from, to, packed);
-    way == direction::upload ? stream_out(from, to, packed) : stream_in(from, to, packed);
+  /// Packs a buffer that only the link will read, past the cache.
+  void stream_out(position from, position to, std::byte* packed) const {
+    line_stream out(packed);
+    for_each_run(from, to,
+                 [&](const std::byte* host, std::size_t bytes) { out.append(host, bytes); });
+    out.finish();
+  }
+
+  /// Unpacks a buffer that the link will fill again.
+  void stream_in(position from, position to, std::byte* packed) const {
+    if (rows.merges()) return copy(direction::download, from, to, packed);
+    for_each_run(from, to, [&](std::byte* host, std::size_t bytes) {
+      if (bytes < long_run) {
+        copy_row(host, packed, bytes);
+      } else {
+        stream_run(host, packed, bytes);
+        hand_over(packed, bytes);
+      }
+      packed += bytes;
+    });
     finish_streaming();
   }
 
@@ -128,36 +129,6 @@ struct host_side {
   [[noreturn]] static void refuse(std::size_t row, std::size_t length, std::size_t expected) {
     throw shape_error("host row " + std::to_string(row) + " has " + std::to_string(length) +
                       " elements where the array has " + std::to_string(expected));
-  }
-
-  // Streaming stores want whole cache lines, so short rows are gathered first.
-  void stream_out(position from, position to, std::byte* packed) const {
-    alignas(64) std::array<std::byte, 32768> gathered;
-    const std::size_t room = tuning.gather, stream_from = std::min(tuning.stream_from, room);
-    std::size_t held = 0;
-    const auto send = [&](const std::byte* bytes, std::size_t count) {
-      stream_bytes(packed, bytes, count);
-      packed += count;
-    };
-    for_each_run(from, to, [&](const std::byte* host, std::size_t bytes) {
-      if (bytes >= stream_from || held + bytes > room) send(gathered.data(), std::exchange(held, 0));
-      if (bytes >= stream_from) return send(host, bytes);
-      std::memcpy(&gathered[held], host, bytes);
-      held += bytes;
-    });
-    send(gathered.data(), held);
-  }
-
-  void stream_in(position from, position to, const std::byte* packed) const {
-    const std::size_t stream_from = tuning.stream_from;
-    for_each_run(from, to, [&](std::byte* host, std::size_t bytes) {
-      if (bytes >= stream_from) {
-        stream_bytes(host, packed, bytes);
-      } else {
-        std::memcpy(host, packed, bytes);
-      }
-      packed += bytes;
-    });
   }
 };
 

@@ -29,7 +29,8 @@ class separate_records final : record_allocator {
     const auto move_rows = [&](std::size_t /*row*/, std::span<const segment> rows) {
       for (const segment& row : rows) {
         // A matrix may be a record for each line.
-        for (std::size_t done = 0; done < row.count * job.side.element_bytes; done += next++->bytes) {
+        for (std::size_t done = 0; done < row.count * job.side.element_bytes;
+             done += next++->bytes) {
           move_bytes<Space>(job.way, row.host + done, next->memory.get(), next->bytes, job.stream);
         }
       }

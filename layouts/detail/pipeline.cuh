@@ -12,7 +12,7 @@
 
 namespace layouts::detail {
 
-inline constexpr std::size_t most_slots = 16;
+inline constexpr std::size_t most_slots = 8;
 
 struct link_buffers final : link_buffers_base {
   int device_number = device::current();
@@ -70,7 +70,8 @@ class pipeline {
       : job_(job), side_(job.side), layout_(layout), buffers_(link_buffers::of(job.staging)) {
     std::byte* flat = side_.rows.flat();
     const std::size_t payload = side_.shape.extent().elements * side_.element_bytes;
-    if (flat != nullptr && payload > 0 && pinned::holds(flat) && pinned::holds(flat + payload - 1)) {
+    if (flat != nullptr && payload > 0 && pinned::holds(flat) &&
+        pinned::holds(flat + payload - 1)) {
       pinned_rows_ = flat;
     }
     cut_into_batches();
@@ -89,7 +90,7 @@ class pipeline {
       order(job_.stream, buffers_.kernels.get());
     }
     try {
-      ring(steps).run(job_.staging.threads(), side_.work() * side_.element_bytes);
+      ring(steps).run(job_.staging.threads(), work_bytes());
     } catch (...) {
       // Nothing may still be using the buffers. An error of these calls would hide the first one.
       cudaStreamSynchronize(job_.stream);
@@ -101,20 +102,34 @@ class pipeline {
  private:
   // A batch starts in its slot at the same offset from this as in the data, to keep copies aligned.
   static constexpr std::size_t copy_alignment = 256;
+  // Each copy costs the link a few microseconds, which large batches hide.
+  static constexpr std::size_t smallest_slot = 256 << 10;
+  static constexpr std::size_t largest_slot = 4 << 20;
+  static constexpr std::size_t most_pieces = 32;
+  static constexpr std::size_t smallest_piece = 32 << 10;
+  // A batch waits on the device only until its kernel has run.
+  static constexpr std::size_t device_slots = 3;
+
+  /// The pinned memory that transfers have paid for so far. The device's slots need the rest.
+  std::size_t affordable_ring() const {
+    const std::size_t earned = std::bit_floor(job_.staging.earn(work_bytes()));
+    // Growing means pinning it all again, so it waits for a large step.
+    const std::size_t ring = earned >= 4 * buffers_.host_bytes ? earned : buffers_.host_bytes;
+    return std::min(std::max(ring, most_slots * smallest_slot), job_.staging.limit() / 2);
+  }
 
   void cut_into_batches() {
-    // Pinning a byte costs as much as moving twenty, so the ring is a small part of the transfer.
-    constexpr std::size_t smallest_ring = 1 << 20;
-    const std::size_t worth = std::bit_floor(side_.work() * side_.element_bytes / tuning.ring_share);
-    const std::size_t ring_bytes =
-        std::min(std::clamp(worth, smallest_ring, tuning.largest_ring), job_.staging.limit() / 2);
-    slots_ = tuning.slots;
-    slot_bytes_ = ring_bytes / slots_ / copy_alignment * copy_alignment;
-    if (side_.element_bytes + copy_alignment > slot_bytes_) {
-      slot_bytes_ = round_up(side_.element_bytes + copy_alignment, copy_alignment);
-    }
+    const std::size_t ring = affordable_ring();
+    const std::size_t wanted =
+        std::clamp(std::bit_floor(work_bytes() / most_slots), smallest_slot, largest_slot);
+    slot_bytes_ = round_up(std::max(std::min(wanted, std::bit_floor(ring / (device_slots + 1))),
+                                    side_.element_bytes + copy_alignment),
+                           copy_alignment);
+    slots_ = std::clamp(ring / slot_bytes_, device_slots + 1, most_slots);
     const std::size_t room = slot_bytes_ - copy_alignment;
-    batch_pieces_ = std::max<std::size_t>(1, slot_bytes_ / std::max(tuning.piece, 2 * side_.element_bytes));
+    batch_pieces_ = std::max<std::size_t>(
+        1, slot_bytes_ /
+               std::max({slot_bytes_ / most_pieces, smallest_piece, 2 * side_.element_bytes}));
     piece_work_ = room / batch_pieces_ / side_.element_bytes;
 
     const extent& size = side_.shape.extent();
@@ -126,28 +141,39 @@ class pipeline {
   }
 
   void reserve_buffers() {
-    const auto slots_for = [&](bool values) {
-      return slot_bytes_ * (values ? slots_ : std::min(slots_, table_batches_));
+    const auto bytes_for = [&](bool values, std::size_t slots) {
+      return slot_bytes_ * (values ? slots : std::min(slots, table_batches_));
     };
-    link_buffers::reserve(buffers_.on_host, buffers_.host_bytes, slots_for(pinned_rows_ == nullptr));
+    link_buffers::reserve(buffers_.on_host, buffers_.host_bytes,
+                          bytes_for(pinned_rows_ == nullptr, slots_));
     link_buffers::reserve(buffers_.on_device, buffers_.device_bytes,
-                          slots_for(!packed()));
+                          bytes_for(!packed(), device_slots));
     for (unique_event& event : std::span(buffers_.crossed).first(slots_)) {
       if (!event) event = make_event();
     }
   }
 
   bool packed() const { return job_.placed.memory.packed(); }
+  std::size_t work_bytes() const { return side_.work() * side_.element_bytes; }
   std::size_t batch_work() const { return piece_work_ * batch_pieces_; }
   std::size_t batch_blocks() const { return piece_blocks_ * batch_pieces_; }
-  std::size_t slot_start(std::size_t batch) const { return batch % slots_ * slot_bytes_; }
+  std::byte* host_slot(std::size_t batch) const {
+    return buffers_.on_host.get() + batch % slots_ * slot_bytes_;
+  }
+
+  /// `filler` waits until the slot's last batch has left it.
+  std::byte* device_slot(std::size_t batch, stream_t filler) const {
+    if (batch >= device_slots) queue_behind(crossed(batch - device_slots), filler);
+    return buffers_.on_device.get() + batch % device_slots * slot_bytes_;
+  }
+
   cudaEvent_t crossed(std::size_t batch) const { return buffers_.crossed[batch % slots_].get(); }
 
   position batch_begin(std::size_t batch) const {
     return side_.locate((batch - table_batches_) * batch_work());
   }
-  std::size_t values_start(std::size_t batch, position begin) const {
-    return slot_start(batch) + begin.element * side_.element_bytes % copy_alignment;
+  std::size_t lead_in(position begin) const {
+    return begin.element * side_.element_bytes % copy_alignment;
   }
 
   void work_on(std::size_t piece) const {
@@ -158,21 +184,33 @@ class pipeline {
     const position to = side_.locate(done + piece_work_);
     if (pinned_rows_ != nullptr) return side_.check(from, to);
     const position begin = batch_begin(batch);
-    side_.stream(job_.way, from, to,
-                 buffers_.on_host.get() + values_start(batch, begin) +
-                     (from.element - begin.element) * side_.element_bytes);
+    std::byte* packed =
+        host_slot(batch) + lead_in(begin) + (from.element - begin.element) * side_.element_bytes;
+    if (job_.way == direction::download) return side_.stream_in(from, to, packed);
+    packs_through_cache(piece, from, to) ? side_.copy(job_.way, from, to, packed)
+                                         : side_.stream_out(from, to, packed);
+  }
+
+  /// Streaming stores are slow for a core, and lines in a core's own cache are slow for the link.
+  /// A ring that outsizes those caches can take plain stores: all for long rows, half for others.
+  bool packs_through_cache(std::size_t piece, position from, position to) const {
+    if (slots_ * slot_bytes_ < most_slots * largest_slot) return false;
+    const std::size_t bytes = (to.element - from.element) * side_.element_bytes;
+    return piece % 2 == 0 || side_.rows.flat() != nullptr ||
+           bytes >= prefetch_distance * (to.row - from.row);
   }
 
   void pack_lengths(std::size_t batch, std::size_t piece) const {
     const std::size_t last = std::min((piece + 1) * piece_blocks_, side_.shape.blocks());
     block_lengths lengths;
     for (std::size_t block = piece * piece_blocks_; block < last; ++block) {
-      std::byte* out =
-          buffers_.on_host.get() + slot_start(batch) + block % batch_blocks() * lengths_.stride();
-      const block_header header{side_.shape.elements_before(block), job_.design.slots_before(block)};
+      std::byte* out = host_slot(batch) + block % batch_blocks() * lengths_.stride();
+      const block_header header{side_.shape.elements_before(block),
+                                job_.design.slots_before(block)};
       std::memcpy(out, &header, sizeof(header));
       side_.shape.read(block, lengths);
-      write_lengths(lengths.data(), side_.shape.rows_in(block), lengths_.width, out + sizeof(header));
+      write_lengths(lengths.data(), side_.shape.rows_in(block), lengths_.width,
+                    out + sizeof(header));
     }
   }
 
@@ -183,12 +221,12 @@ class pipeline {
   // These two return the stream on which the batch ends.
 
   stream_t start_lengths(std::size_t batch) {
-    std::byte* arrived = buffers_.on_device.get() + slot_start(batch);
+    std::byte* arrived = device_slot(batch, job_.stream);
     const std::size_t first = batch * batch_blocks();
-    const length_blocks blocks{arrived, first,
-                               std::min(batch_blocks(), side_.shape.blocks() - first), lengths_.width};
-    device::copy(arrived, buffers_.on_host.get() + slot_start(batch), blocks.count * blocks.stride(),
-                 direction::upload, job_.stream);
+    const length_blocks blocks{
+        arrived, first, std::min(batch_blocks(), side_.shape.blocks() - first), lengths_.width};
+    device::copy(arrived, host_slot(batch), blocks.count * blocks.stride(), direction::upload,
+                 job_.stream);
     stream_t kernels = order(job_.stream, buffers_.kernels.get());
     layout_.link(job_, blocks, kernels);
     return kernels;
@@ -199,15 +237,16 @@ class pipeline {
     const position to = batch_begin(batch + 1);
     const std::size_t before = from.element * side_.element_bytes;
     const std::size_t bytes = (to.element - from.element) * side_.element_bytes;
-    std::byte* on_host = pinned_rows_ != nullptr ? pinned_rows_ + before
-                                                 : buffers_.on_host.get() + values_start(batch, from);
+    std::byte* on_host =
+        pinned_rows_ != nullptr ? pinned_rows_ + before : host_slot(batch) + lead_in(from);
     if (packed()) {
       move_bytes<device>(job_.way, on_host, job_.placed.memory.base() + before, bytes, job_.stream);
       return job_.stream;
     }
-    std::byte* on_device = buffers_.on_device.get() + values_start(batch, from);
     stream_t kernels = buffers_.kernels.get();
-    if (job_.way == direction::upload) {
+    const bool upload = job_.way == direction::upload;
+    std::byte* on_device = device_slot(batch, upload ? job_.stream : kernels) + lead_in(from);
+    if (upload) {
       device::copy(on_device, on_host, bytes, job_.way, job_.stream);
       layout_.place(job_, from, to, on_device, order(job_.stream, kernels));
       return kernels;

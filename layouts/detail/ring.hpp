@@ -7,7 +7,6 @@
 #include <functional>
 #include <vector>
 
-#include "layouts/detail/tuning.hpp"
 #include "layouts/spaces.cuh"
 #include "layouts/thread_pool.hpp"
 
@@ -34,7 +33,7 @@ class ring {
       try {
         for (spinner wait; !over_;) {
           if (is_caller) drive();
-          if ((is_caller && !tuning.driver_works) || !work_on_a_piece()) wait.pause();
+          if (!work_on_a_piece()) wait.pause();
         }
       } catch (...) {
         over_ = true;

@@ -7,6 +7,7 @@
 #include <limits>
 #include <vector>
 
+#include "layouts/detail/host_copy.hpp"
 #include "layouts/error.hpp"
 #include "layouts/sources.hpp"
 
@@ -29,6 +30,9 @@ class source {
   virtual std::byte* flat() const = 0;
   /// Does nothing to rows that cannot be resized.
   virtual void resize_row(std::size_t row, std::size_t length) const = 0;
+  /// Whether downloaded bytes must go through merge(), in place of overwriting the host's.
+  virtual bool merges() const = 0;
+  virtual void merge(std::byte* host, const std::byte* downloaded, std::size_t bytes) const = 0;
 
  protected:
   ~source() = default;
@@ -42,6 +46,10 @@ concept resizable = requires(Container&& container) {
 
 template <class Rows>
 concept indexable = requires(Rows& rows) { std::data(rows[std::size_t{}]); };
+
+template <class Rows>
+concept merging =
+    requires(Rows& rows, std::byte* bytes) { rows.merge(bytes, bytes, std::size_t{}); };
 
 /// Gives a list of rows an index, through a table of iterators.
 template <class Rows>
@@ -78,12 +86,12 @@ class source_of final : public source {
   std::size_t rows() const override { return std::size(rows_); }
 
   void lengths(std::size_t first, std::size_t count, std::uint32_t* out) const override {
-    for (std::size_t i = 0; i < count; ++i) out[i] = narrow(std::size(rows_[first + i]));
+    for (std::size_t i = 0; i < count; ++i) out[i] = narrow(std::size(row_at(first + i)));
   }
 
   void segments(std::size_t first, std::size_t count, segment* out) const override {
     for (std::size_t i = 0; i < count; ++i) {
-      auto&& found = rows_[first + i];
+      auto&& found = row_at(first + i);
       out[i] = {bytes_of(std::data(found)), narrow(std::size(found)), 0};
     }
   }
@@ -97,7 +105,20 @@ class source_of final : public source {
     if constexpr (resizable<row>) rows_[i].resize(length);
   }
 
+  bool merges() const override { return merging<Rows>; }
+
+  void merge(std::byte* host, const std::byte* downloaded, std::size_t bytes) const override {
+    if constexpr (merging<Rows>) rows_.merge(host, downloaded, bytes);
+  }
+
  private:
+  row row_at(std::size_t i) const {
+    row found = rows_[i];
+    // Containers in an array: fetch those of the next block.
+    if constexpr (std::is_reference_v<row>) prefetch(&found, 256 * sizeof(found));
+    return found;
+  }
+
   static std::uint32_t narrow(std::size_t length) {
     return static_cast<std::uint32_t>(
         std::min<std::size_t>(length, std::numeric_limits<std::uint32_t>::max()));

@@ -9,7 +9,8 @@ namespace layouts::detail {
 template <class Space>
 class storage {
  public:
-  storage(const any_layout& layout, tuned_transfer tuned, const layouts::shape& rows, const options& how)
+  storage(const any_layout& layout, tuned_transfer tuned, const layouts::shape& rows,
+          const options& how)
       : staging_(staging::or_default(how.staging)),
         design_(draw(layout, rows, how)),
         placed_(allocate_for<Space>(design_, memory_)),
@@ -17,7 +18,8 @@ class storage {
     if (placed_.memory.per_record()) separate_.allocate(design_, placed_);
   }
 
-  static footprint measure(const any_layout& layout, const layouts::shape& rows, const options& how) {
+  static footprint measure(const any_layout& layout, const layouts::shape& rows,
+                           const options& how) {
     const arena wanted = draw(layout, rows, how).arrange(nullptr, Space::usual_pitch).memory;
     return {wanted.bytes(), wanted.table_bytes(), wanted.has_records()};
   }
@@ -55,7 +57,9 @@ class storage {
  private:
   static blueprint draw(const any_layout& layout, const layouts::shape& rows, const options& how) {
     const bool textbook = how.recipe == recipe::textbook;
-    return {layout, rows, {textbook, textbook ? 0 : how.record_alignment, std::is_same_v<Space, device>},
+    return {layout,
+            rows,
+            {textbook, textbook ? 0 : how.record_alignment, std::is_same_v<Space, device>},
             staging::or_default(how.staging)->threads()};
   }
 
@@ -65,20 +69,23 @@ class storage {
 
   void run(direction way, const source& rows, const transfer& how) {
     if (rows.rows() != design_.extent().rows) {
-      throw shape_error("the host has " + std::to_string(rows.rows()) + " rows where the array has " +
-                        std::to_string(design_.extent().rows));
+      throw shape_error("the host has " + std::to_string(rows.rows()) +
+                        " rows where the array has " + std::to_string(design_.extent().rows));
     }
     if (rows.rows() == 0) return;
     staging_ = staging::or_default(how.staging);
     const auto turn = staging_->take_turn();
-    const transfer_job job{way, {shape(), rows, design_.layout().element_bytes}, design_, placed_,
-                           !has_tables_, *staging_, how.stream};
+    const transfer_job job{way,          {shape(), rows, design_.layout().element_bytes},
+                           design_,      placed_,
+                           !has_tables_, *staging_,
+                           how.stream};
     placed_.memory.per_record() ? separate_.transfer(job) : move_(job);
   }
 
   void resize(const source& rows) {
     const extent& size = design_.extent();
-    const std::size_t bytes = size.rows * row_header_bytes + size.elements * design_.layout().element_bytes;
+    const std::size_t bytes =
+        size.rows * row_header_bytes + size.elements * design_.layout().element_bytes;
     staging_->threads().for_each(shape().blocks(), bytes, [&](std::size_t block) {
       block_lengths lengths;
       shape().read(block, lengths);

@@ -33,6 +33,13 @@ __device__ T shuffle_down(const T& value, unsigned distance) {
   return moved[0];
 }
 
+__device__ inline std::uint32_t warp_max(std::uint32_t value) {
+  for (unsigned distance = 1; distance < warp_threads; distance *= 2) {
+    value = max(value, __shfl_xor_sync(whole_warp, value, distance));
+  }
+  return value;
+}
+
 template <class Number>
 struct scanned {
   Number before;  // the sum over earlier threads

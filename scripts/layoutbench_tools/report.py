@@ -124,6 +124,7 @@ class Result(Measurement, Candidate):
     first_pass_s: float | None
     later_pass_s: float | None
     output_s: float | None
+    next_download_s: float | None
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,9 @@ template <class View>
 class DeviceLayout : public on_gpu {};
 TYPED_TEST_SUITE(DeviceLayout, every_layout);
 
-TYPED_TEST(DeviceLayout, HoldsAnyRowsUnderEverySchedule) { check_layout<TypeParam, layouts::device>(); }
+TYPED_TEST(DeviceLayout, HoldsAnyRowsUnderEverySchedule) {
+  check_layout<TypeParam, layouts::device>();
+}
 TYPED_TEST(DeviceLayout, HoldsMatrices) { check_matrices<TypeParam, layouts::device>(); }
 
 }  // namespace tests

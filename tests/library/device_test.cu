@@ -21,27 +21,28 @@ cudaError_t counted(const Allocate& allocate) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's names
 extern "C" {
-decltype(cudaFree) __real_cudaFree, __real_cudaFreeHost;
+decltype(cudaFree) __real_cudaFree, __real_cudaHostUnregister;
 cudaError_t __real_cudaMalloc(void**, std::size_t);
 cudaError_t __real_cudaMallocPitch(void**, std::size_t*, std::size_t, std::size_t);
-cudaError_t __real_cudaHostAlloc(void**, std::size_t, unsigned);
+cudaError_t __real_cudaHostRegister(void*, std::size_t, unsigned);
 
 cudaError_t __wrap_cudaMalloc(void** memory, std::size_t bytes) {
   return counted([&] { return __real_cudaMalloc(memory, bytes); });
 }
-cudaError_t __wrap_cudaMallocPitch(void** memory, std::size_t* pitch, std::size_t width, std::size_t height) {
+cudaError_t __wrap_cudaMallocPitch(void** memory, std::size_t* pitch, std::size_t width,
+                                   std::size_t height) {
   return counted([&] { return __real_cudaMallocPitch(memory, pitch, width, height); });
 }
-cudaError_t __wrap_cudaHostAlloc(void** memory, std::size_t bytes, unsigned flags) {
-  return counted([&] { return __real_cudaHostAlloc(memory, bytes, flags); });
+cudaError_t __wrap_cudaHostRegister(void* memory, std::size_t bytes, unsigned flags) {
+  return counted([&] { return __real_cudaHostRegister(memory, bytes, flags); });
 }
 cudaError_t __wrap_cudaFree(void* memory) {
   --live_allocations;
   return __real_cudaFree(memory);
 }
-cudaError_t __wrap_cudaFreeHost(void* memory) {
+cudaError_t __wrap_cudaHostUnregister(void* memory) {
   --live_allocations;
-  return __real_cudaFreeHost(memory);
+  return __real_cudaHostUnregister(memory);
 }
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
@@ -82,9 +83,11 @@ void fail_each_allocation(int expected_allocations, const std::function<void()>&
 
 TEST_F(Device, NoFailedAllocationLeaks) {
   const auto rows = filled<word>(with_long_rows, 1);
-  fail_each_allocation(1 + 5, [&] { const layouts::double_pointer<word> data(rows, {.recipe = recipe::textbook}); });
+  fail_each_allocation(
+      1 + 5, [&] { const layouts::double_pointer<word> data(rows, {.recipe = recipe::textbook}); });
   fail_each_allocation(1 + 2 * (1 + 3), [&] {
-    const layouts::matrices<layouts::double_pointer<word>> data(filled<word>({6, 6}, 1), {3, 2}, {.recipe = recipe::textbook});
+    const layouts::matrices<layouts::double_pointer<word>> data(filled<word>({6, 6}, 1), {3, 2},
+                                                                {.recipe = recipe::textbook});
   });
   fail_each_allocation(3, [&] {
     small_staging staging;
@@ -97,7 +100,8 @@ TEST_F(Device, AnErrorNamesTheCallAndTheSize) {
     layouts::allocate_in<device>(std::size_t{1} << 50);
     FAIL();
   } catch (const layouts::out_of_memory& error) {
-    EXPECT_TRUE(std::string(error.what()).starts_with("cudaMalloc(1125899906842624)")) << error.what();
+    EXPECT_TRUE(std::string(error.what()).starts_with("cudaMalloc(1125899906842624)"))
+        << error.what();
   }
 }
 
@@ -117,7 +121,8 @@ TEST_F(Device, AGraphCapturesTheKernels) {
   const layouts::launch how{schedule::balanced, stream.get()};
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t runnable = nullptr;
-  check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal), "cudaStreamBeginCapture");
+  check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal),
+        "cudaStreamBeginCapture");
   layouts::transform_elements(data.view(), change{}, how);
   layouts::reduce_rows(data.view(), sums.data(), 0, layouts::plus{}, layouts::identity{}, how);
   check(cudaStreamEndCapture(stream.get(), &graph), "cudaStreamEndCapture");
@@ -142,7 +147,8 @@ TEST_F(Device, FloatsRepeatBitForBitOnAnyStream) {
   std::vector<output<float, device>> sums;
   while (sums.size() < 8) sums.emplace_back(with_long_rows.size());
   for (std::size_t i = 0; i < sums.size(); ++i) {
-    layouts::reduce_rows(data.view(), sums[i].data(), 0, layouts::plus{}, reciprocal{}, {schedule::balanced, streams[i % 2].get()});
+    layouts::reduce_rows(data.view(), sums[i].data(), 0, layouts::plus{}, reciprocal{},
+                         {schedule::balanced, streams[i % 2].get()});
   }
   check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
   EXPECT_GT(sums[0].fetch()[1], 70'000 / 97);
@@ -222,13 +228,17 @@ TEST_F(Device, DeepCopyKeepsOtherMembersAndTheHostsPointers) {
   nested<word*> tables(sizes.size());
   std::vector<record> records;
   for (std::size_t i = 0; i < sizes.size(); ++i) {
-    for (word line = 0; line < i % 3; ++line) tables[i].push_back(lines.emplace_back(line + 1, 77).data());
-    records.push_back({static_cast<int>(i), sizes[i], values[i].data(), static_cast<word>(i % 3), tables[i].data()});
+    for (word line = 0; line < i % 3; ++line)
+      tables[i].push_back(lines.emplace_back(line + 1, 77).data());
+    records.push_back({static_cast<int>(i), sizes[i], values[i].data(), static_cast<word>(i % 3),
+                       tables[i].data()});
   }
   const nested<word> before = values;
 
-  layouts::deep_copy copy(records, layouts::member{&record::values, &record::size},
-                          layouts::nested_member{&record::lines, &record::height, [](const record&, std::size_t line) { return line + 1; }});
+  layouts::deep_copy copy(
+      records, layouts::member{&record::values, &record::size},
+      layouts::nested_member{&record::lines, &record::height,
+                             [](const record&, std::size_t line) { return line + 1; }});
   layouts::for_each_index<device>(copy.size(), mark{copy.data()});
   copy.download(records);
 
@@ -250,7 +260,8 @@ struct plus_one {
 
 TEST_F(Large, MoreThan32BitsOfElementsAndARowPast31) {
   // The rows overlap on the host, to spare its memory.
-  const std::vector<std::size_t> sizes{7, (std::size_t{1} << 31) + 5, 0, 1'000'000'000, 1'200'000'003, 9};
+  const std::vector<std::size_t> sizes{
+      7, (std::size_t{1} << 31) + 5, 0, 1'000'000'000, 1'200'000'003, 9};
   std::size_t free = 0;
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
@@ -259,8 +270,10 @@ TEST_F(Large, MoreThan32BitsOfElementsAndARowPast31) {
   const auto memory = layouts::allocate_in<layouts::host>(sizes[1]);
   auto* bytes = reinterpret_cast<std::uint8_t*>(memory.get());
   std::iota(bytes, bytes + period, 1);
-  for (std::size_t done = period; done < sizes[1]; done *= 2) std::memcpy(bytes + done, bytes, std::min(done, sizes[1] - done));
-  const auto rows = layouts::indexed_rows{sizes.size(), [&](std::size_t row) { return std::span(bytes, sizes[row]); }};
+  for (std::size_t done = period; done < sizes[1]; done *= 2)
+    std::memcpy(bytes + done, bytes, std::min(done, sizes[1] - done));
+  const auto rows = layouts::indexed_rows{
+      sizes.size(), [&](std::size_t row) { return std::span(bytes, sizes[row]); }};
 
   layouts::flattened<std::uint8_t> data(rows);
   ASSERT_NE(data.view().wide_offsets, nullptr);

@@ -6,6 +6,8 @@ template <class View>
 class DeviceElement : public on_gpu {};
 TYPED_TEST_SUITE(DeviceElement, other_elements);
 
-TYPED_TEST(DeviceElement, HoldsAnyRowsUnderEverySchedule) { check_layout<TypeParam, layouts::device>(); }
+TYPED_TEST(DeviceElement, HoldsAnyRowsUnderEverySchedule) {
+  check_layout<TypeParam, layouts::device>();
+}
 
 }  // namespace tests

@@ -13,7 +13,9 @@ TYPED_TEST_SUITE(HostLayout, every_layout);
 TYPED_TEST(HostLayout, HoldsAnyRows) { check_layout<TypeParam, host>(); }
 TYPED_TEST(HostLayout, HoldsMatrices) { check_matrices<TypeParam, host>(); }
 
-TEST(HostElement, NeedsNoDefaultConstructor) { check_layout<layouts::flattened_view<triple>, host>(); }
+TEST(HostElement, NeedsNoDefaultConstructor) {
+  check_layout<layouts::flattened_view<triple>, host>();
+}
 
 TEST(Sources, StringsAndLists) {
   const std::vector<std::string> words{"one", "", "three"};
@@ -41,7 +43,8 @@ TEST(Sources, StructsThroughAProjection) {
   };
   std::vector<node> nodes{{{4, 5}}, {{6}}};
   const layouts::padded<int, host> by_member(layouts::rows_of(nodes, &node::edges));
-  const layouts::padded<int, host> by_span(layouts::rows_of(nodes, [](node& n) { return std::span(n.edges).first(1); }));
+  const layouts::padded<int, host> by_span(
+      layouts::rows_of(nodes, [](node& n) { return std::span(n.edges).first(1); }));
   EXPECT_EQ(by_member.view()[0][1], 5);
   EXPECT_EQ(by_span.view()[0].size(), 1);
   EXPECT_EQ(by_span.view()[1][0], 6);
@@ -70,11 +73,13 @@ TEST(Refusals, SizesThatWouldOverflow) {
   struct page {
     char bytes[4096];
   };
-  const auto rows = layouts::indexed_rows{20'000, [](std::size_t row) {
-    static page any;
-    return std::span(&any, row == 0 ? layouts::max_row_length : 0);
-  }};
-  EXPECT_THROW((layouts::padded<page, host>::footprint(layouts::shape_of(rows))), layouts::shape_error);
+  const auto rows =
+      layouts::indexed_rows{20'000, [](std::size_t row) {
+                              static page any;
+                              return std::span(&any, row == 0 ? layouts::max_row_length : 0);
+                            }};
+  EXPECT_THROW((layouts::padded<page, host>::footprint(layouts::shape_of(rows))),
+               layouts::shape_error);
 }
 
 TEST(Refusals, AViewBeforeAnyUpload) {
@@ -90,7 +95,8 @@ TEST(Refusals, RowsThatAreNotMatrices) {
 TEST(Footprint, OffsetsWidenOnlyWhenTheyMust) {
   const auto table_bytes = [](std::size_t length) {
     static char any;
-    const auto rows = layouts::indexed_rows{2, [=](std::size_t) { return std::span(&any, length); }};
+    const auto rows =
+        layouts::indexed_rows{2, [=](std::size_t) { return std::span(&any, length); }};
     return layouts::flattened<char, host>::footprint(layouts::shape_of(rows)).table_bytes;
   };
   EXPECT_EQ(table_bytes((1U << 31) - 1), 3 * 4);

@@ -31,7 +31,8 @@ nested<T> filled(const lengths& sizes, std::uint32_t seed) {
   for (std::size_t row = 0; row < sizes.size(); ++row) {
     rows[row].assign(sizes[row], T(1));
     T* values = rows[row].data();
-    for (std::uint32_t i = 0, end = sizes[row]; i < end; ++i) values[i] = T((seed = seed * 1664525 + 1013904223) >> 9 | 1);
+    for (std::uint32_t i = 0, end = sizes[row]; i < end; ++i)
+      values[i] = T((seed = seed * 1664525 + 1013904223) >> 9 | 1);
   }
   return rows;
 }
@@ -56,7 +57,8 @@ struct to_affine {
   }
   template <class T>
   LAYOUTS_HD affine operator()(const T& value, std::size_t matrix, std::uint32_t column) const {
-    return (*this)(static_cast<std::uint32_t>(value) + static_cast<std::uint32_t>(matrix) * 5 + column);
+    return (*this)(static_cast<std::uint32_t>(value) + static_cast<std::uint32_t>(matrix) * 5 +
+                   column);
   }
 };
 
@@ -85,7 +87,9 @@ struct change {
   }
   template <class T>
   LAYOUTS_HD void operator()(T& element, std::size_t row, std::uint32_t index) const {
-    element = T((static_cast<std::uint32_t>(element) + static_cast<std::uint32_t>(row) * 7 + index) % 1000003);
+    element =
+        T((static_cast<std::uint32_t>(element) + static_cast<std::uint32_t>(row) * 7 + index) %
+          1000003);
   }
 };
 
@@ -93,7 +97,8 @@ struct change {
 template <class T, class Space>
 class output {
  public:
-  explicit output(std::size_t count) : values_(count), memory_(layouts::allocate_in<Space>(bytes())) {
+  explicit output(std::size_t count)
+      : values_(count), memory_(layouts::allocate_in<Space>(bytes())) {
     std::fill_n(reinterpret_cast<unsigned char*>(values_.data()), bytes(), 0xa5);
     move(layouts::direction::upload);
   }
@@ -117,7 +122,8 @@ class output {
 template <class Space>
 std::vector<schedule> schedules_in() {
   if (std::is_same_v<Space, layouts::host>) return {schedule::automatic};
-  return {schedule::automatic, schedule::thread, schedule::subwarp, schedule::warp, schedule::block, schedule::balanced};
+  return {schedule::automatic, schedule::thread, schedule::subwarp,
+          schedule::warp,      schedule::block,  schedule::balanced};
 }
 
 /// So small that a few hundred kilobytes cross many batches.
@@ -143,7 +149,8 @@ template <class Array, class T>
 void check_kernels(Array& data, nested<T> rows, layouts::staging& staging) {
   using Space = typename Array::space;
   std::vector<affine> expected;
-  for (const auto& row : rows) expected.push_back(std::accumulate(row.begin(), row.end(), start, advance{}));
+  for (const auto& row : rows)
+    expected.push_back(std::accumulate(row.begin(), row.end(), start, advance{}));
   output<affine, Space> folded(rows.size());
   layouts::for_each_row(data.view(), fold_row{folded.data(), start});
   ASSERT_TRUE(folded.fetch() == expected);
@@ -162,7 +169,8 @@ void check_kernels(Array& data, nested<T> rows, layouts::staging& staging) {
   for (std::size_t row = 0; row < rows.size(); ++row) {
     std::uint32_t i = 0;
     for (T& value : rows[row]) {
-      for (std::size_t round = 0; round < rounds; ++round) change{}(value = change{}(value), row, i);
+      for (std::size_t round = 0; round < rounds; ++round)
+        change{}(value = change{}(value), row, i);
       ++i;
     }
   }
@@ -176,7 +184,8 @@ void check_kernels(Array& data, nested<T> rows, layouts::staging& staging) {
 
 /// New values from a flat source, and back into one.
 template <class Array, class T>
-void check_new_values(Array& data, const nested<T>& rows, const nested<T>& stale, layouts::staging& staging) {
+void check_new_values(Array& data, const nested<T>& rows, const nested<T>& stale,
+                      layouts::staging& staging) {
   flat_copy<T> sent(rows);
   flat_copy<T> back(stale);
   data.upload(sent.rows(), {.staging = &staging});
@@ -203,7 +212,8 @@ void check_layout() {
     if (size.bytes > 100 << 20) continue;
     std::vector<layouts::options> ways{{.staging = &staging}};
     if (size.has_records) ways.push_back({.staging = &staging, .record_alignment = 64});
-    if (!size.has_records || sizes.size() < 1000) ways.push_back({.recipe = recipe::textbook, .staging = &staging});
+    if (!size.has_records || sizes.size() < 1000)
+      ways.push_back({.recipe = recipe::textbook, .staging = &staging});
     for (const layouts::options& how : ways) {
       SCOPED_TRACE(name + ", way " + std::to_string(&how - ways.data()));
       array data(rows, how);
@@ -224,17 +234,21 @@ void check_matrices() {
     std::uint32_t count, height, width;
   };
   small_staging staging;
-  for (const auto [count, height, width] : {batch{5, 4, 4}, {1, 1, 1}, {33, 3, 5}, {900, 10, 10}, {100, 8, 128}}) {
+  for (const auto [count, height, width] :
+       {batch{5, 4, 4}, {1, 1, 1}, {33, 3, 5}, {900, 10, 10}, {100, 8, 128}}) {
     const nested<T> rows = filled<T>(lengths(count, height * width), 3);
     std::vector<affine> expected(std::size_t{count} * height, start);
     for (std::size_t i = 0; i < expected.size() * width; ++i) {
       const std::size_t matrix = i / width / height;
-      expected[i / width] = compose{}(expected[i / width], to_affine{}(rows[matrix][i % (height * width)], matrix, i % width));
+      expected[i / width] = compose{}(
+          expected[i / width], to_affine{}(rows[matrix][i % (height * width)], matrix, i % width));
     }
     for (const recipe how : {recipe::tuned, recipe::textbook}) {
       if (how == recipe::textbook && count > 100) continue;
-      SCOPED_TRACE(std::to_string(height) + "x" + std::to_string(width) + (how == recipe::tuned ? " tuned" : " textbook"));
-      layouts::matrices<layouts::array<View, Space>> data(rows, {height, width}, {.recipe = how, .staging = &staging});
+      SCOPED_TRACE(std::to_string(height) + "x" + std::to_string(width) +
+                   (how == recipe::tuned ? " tuned" : " textbook"));
+      layouts::matrices<layouts::array<View, Space>> data(rows, {height, width},
+                                                          {.recipe = how, .staging = &staging});
       for (const schedule kind : schedules_in<Space>()) {
         if (kind == schedule::balanced) continue;
         output<affine, Space> lines(expected.size());
@@ -256,9 +270,10 @@ struct as_test_types<layouts::type_list<Views...>> {
 
 using every_layout = as_test_types<layouts::all_views<std::uint32_t, 1025>>::type;
 
-using other_elements = testing::Types<layouts::flattened_view<std::uint8_t>, layouts::pointer_structs_view<std::uint8_t>,
-                                      layouts::flattened_view<double>, layouts::flattened_view<triple>,
-                                      layouts::embedded_view<triple, 1025>>;
+using other_elements =
+    testing::Types<layouts::flattened_view<std::uint8_t>,
+                   layouts::pointer_structs_view<std::uint8_t>, layouts::flattened_view<double>,
+                   layouts::flattened_view<triple>, layouts::embedded_view<triple, 1025>>;
 
 #ifdef __CUDACC__
 class on_gpu : public testing::Test {

@@ -29,7 +29,8 @@ inline lengths draw(const lengths& choices, std::size_t elements, std::mt19937& 
 
 inline lengths around(const lengths& centres) {
   lengths near;
-  for (const std::uint32_t centre : centres) near.insert(near.end(), {centre - 1, centre, centre + 1});
+  for (const std::uint32_t centre : centres)
+    near.insert(near.end(), {centre - 1, centre, centre + 1});
   return near;
 }
 
@@ -50,8 +51,11 @@ inline std::vector<named_lengths> shapes_for(std::size_t element_bytes) {
       {"only empty rows", lengths(70, 0)},
       {"one element", {1}},
       {"tiny", {3, 0, 5, 1}},
-      {"packets and warps", draw(around({1, 4, 8, 16, 32, 64, 128, 256, 512, 1024}), enough, random)},
-      {"tiles", draw(around({1, tile.slack + 1, tile.size - tile.row_weight, tile.size + tile.slack, 2 * tile.size}), 2 * enough, random)},
+      {"packets and warps",
+       draw(around({1, 4, 8, 16, 32, 64, 128, 256, 512, 1024}), enough, random)},
+      {"tiles", draw(around({1, tile.slack + 1, tile.size - tile.row_weight, tile.size + tile.slack,
+                             2 * tile.size}),
+                     2 * enough, random)},
       {"short", draw({0, 1, 2, 3, 5}, enough / 2, random)},
       {"equal 7", lengths(enough / 7, 7)},
       {"equal 1024", lengths(enough / 1024 + 1, 1024)},

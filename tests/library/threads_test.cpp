@@ -14,11 +14,11 @@ using layouts::direction;
 using layouts::detail::position;
 
 /// Moves `rows` to or from `far` through three small buffers.
-void pipe(direction way, nested<std::uint32_t>& rows, const layouts::shape& shape, std::vector<std::uint32_t>& far,
-          layouts::thread_pool& threads) {
+void pipe(direction way, nested<std::uint32_t>& rows, const layouts::shape& shape,
+          std::vector<std::uint32_t>& far, layouts::thread_pool& threads) {
   constexpr std::size_t slots = 3;
   constexpr std::size_t batch_pieces = 4;
-  constexpr std::size_t piece_work = 1001;
+  constexpr std::size_t piece_work = 1501;
   constexpr std::size_t batch_work = batch_pieces * piece_work;
   const layouts::detail::source_of source(rows);
   const layouts::detail::host_side side{shape, source, sizeof(std::uint32_t)};
@@ -27,19 +27,30 @@ void pipe(direction way, nested<std::uint32_t>& rows, const layouts::shape& shap
   const auto first_of = [&](std::size_t batch) { return side.locate(batch * batch_work).element; };
   std::map<std::size_t, std::future<void>> crossings;
   const layouts::detail::ring_job job{
-      way, layouts::divide_up(side.work(), batch_work), batch_pieces, slots,
+      way,
+      layouts::divide_up(side.work(), batch_work),
+      batch_pieces,
+      slots,
       [&](std::size_t piece) {
         const position from = side.locate(piece * piece_work);
-        std::uint32_t* packed = buffer_of(piece / batch_pieces) + (from.element - first_of(piece / batch_pieces));
-        side.stream(way, from, side.locate((piece + 1) * piece_work), reinterpret_cast<std::byte*>(packed));
+        std::uint32_t* packed =
+            buffer_of(piece / batch_pieces) + (from.element - first_of(piece / batch_pieces));
+        const position to = side.locate((piece + 1) * piece_work);
+        if (piece % 3 == 0) return side.copy(way, from, to, reinterpret_cast<std::byte*>(packed));
+        if (way == direction::upload)
+          return side.stream_out(from, to, reinterpret_cast<std::byte*>(packed));
+        side.stream_in(from, to, reinterpret_cast<std::byte*>(packed));
       },
       [&](std::size_t batch) {
         crossings[batch] = std::async(std::launch::async, [&, batch] {
-          layouts::move_bytes<layouts::host>(way, buffer_of(batch), far.data() + first_of(batch),
-                                             (first_of(batch + 1) - first_of(batch)) * sizeof(std::uint32_t), nullptr);
+          layouts::move_bytes<layouts::host>(
+              way, buffer_of(batch), far.data() + first_of(batch),
+              (first_of(batch + 1) - first_of(batch)) * sizeof(std::uint32_t), nullptr);
         });
       },
-      [&](std::size_t batch) { return crossings[batch].wait_for(std::chrono::seconds(0)) == std::future_status::ready; }};
+      [&](std::size_t batch) {
+        return crossings[batch].wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+      }};
   layouts::detail::ring(job).run(threads, 1 << 30);
 }
 
@@ -99,7 +110,8 @@ TEST(Staging, TwoThreadsMayShareOne) {
   const auto round_trip = [&](std::uint32_t seed) {
     const auto rows = filled<std::uint32_t>(lengths(20'000, 40), seed);
     nested<std::uint32_t> back;
-    layouts::sliced<std::uint32_t, layouts::host>(rows, {.staging = &shared}).download(back, {.staging = &shared});
+    layouts::sliced<std::uint32_t, layouts::host>(rows, {.staging = &shared})
+        .download(back, {.staging = &shared});
     return back == rows;
   };
   auto other = std::async(std::launch::async, round_trip, 1);

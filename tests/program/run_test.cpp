@@ -25,7 +25,9 @@ struct overlapping_view : layouts::padded_view<float> {
   static overlapping_view allocate(const layouts::extent& shape, layouts::arena& memory) {
     return {padded_view::allocate(shape, memory)};
   }
-  layouts::contiguous_row<float> operator[](std::size_t row) const { return {values + offset(row / 2), lengths[row]}; }
+  layouts::contiguous_row<float> operator[](std::size_t row) const {
+    return {values + offset(row / 2), lengths[row]};
+  }
 };
 
 void (*sabotage)() = nullptr;
@@ -55,7 +57,8 @@ class Program : public testing::Test {
       registry cases = built_in();
       add_layout<overlapping_view>(cases);
       detail::add_reference<lazy, float>(cases);
-      detail::add_kernels_everywhere<lazy>(cases, layouts::type_list<layouts::flattened_view<float>>{});
+      detail::add_kernels_everywhere<lazy>(cases,
+                                           layouts::type_list<layouts::flattened_view<float>>{});
       std::istringstream text("layoutbench --quick --json " + path.string() + " " + arguments);
       const names words{std::istream_iterator<std::string>(text), {}};
       std::vector<const char*> pointers;
@@ -68,7 +71,9 @@ class Program : public testing::Test {
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   }
 
-  int run_on_cpu(const std::string& arguments) { return run_with("--device cpu --size 64KiB " + arguments); }
+  int run_on_cpu(const std::string& arguments) {
+    return run_with("--device cpu --size 64KiB " + arguments);
+  }
   [[nodiscard]] json report() const { return json::parse(std::ifstream(path)); }
 
   /// The values that a field takes in the results with this status.
@@ -81,7 +86,8 @@ class Program : public testing::Test {
   }
 
   static inline const std::string real_layouts =
-      " --layouts pointer_structs,double_pointer,pitched,flattened,embedded,padded,transposed,sliced"
+      " --layouts "
+      "pointer_structs,double_pointer,pitched,flattened,embedded,padded,transposed,sliced"
       " --workloads scale,reduce,matvec,walk,gather,chase ";
   fs::path folder = fs::temp_directory_path() / ("layoutbench_run_" + std::to_string(getpid()));
   fs::path path = folder / "report.json";
@@ -89,7 +95,10 @@ class Program : public testing::Test {
 
 TEST_F(Program, MeasuresAndVerifiesEveryType) {
   for (const std::string type : {"u8", "i32", "f32", "f64"}) {
-    ASSERT_EQ(run_on_cpu("--cache warm --shape uniform:0-40 matrices:3x5 --type " + type + real_layouts), 0) << type;
+    ASSERT_EQ(
+        run_on_cpu("--cache warm --shape uniform:0-40 matrices:3x5 --type " + type + real_layouts),
+        0)
+        << type;
     EXPECT_EQ(report()["context"]["backend"], "cpu");
     EXPECT_EQ(values("layout", "ok").size(), 8);
     EXPECT_EQ(values("verified", "ok"), std::set<json>{true});
@@ -99,7 +108,9 @@ TEST_F(Program, MeasuresAndVerifiesEveryType) {
 }
 
 TEST_F(Program, AFaultyLayoutFailsAndIsNeverRanked) {
-  ASSERT_EQ(run_on_cpu("--shape uniform:1-9 fixed:4 --layouts flattened,overlapping --workloads reduce"), 1);
+  ASSERT_EQ(
+      run_on_cpu("--shape uniform:1-9 fixed:4 --layouts flattened,overlapping --workloads reduce"),
+      1);
   EXPECT_EQ(values("layout", "failed"), std::set<json>{"overlapping"});
   EXPECT_EQ(values("median_s", "failed"), std::set<json>{nullptr});
   const json found = report();
@@ -113,7 +124,10 @@ TEST_F(Program, AKernelThatWritesNothingFails) {
 }
 
 TEST_F(Program, SkipsWhatCannotFit) {
-  ASSERT_EQ(run_with("--device cpu --size 2MiB --shape giant --layouts embedded,padded --workloads reduce"), 0);
+  ASSERT_EQ(
+      run_with(
+          "--device cpu --size 2MiB --shape giant --layouts embedded,padded --workloads reduce"),
+      0);
   EXPECT_TRUE(values("layout", "ok").empty());
   EXPECT_EQ(values("reason", "skipped").size(), 2);
 }
@@ -133,7 +147,9 @@ TEST_F(Program, AnEarlyEndKeepsTheOldReportAndWhatWasMeasured) {
            [] { throw layouts::error("an illegal memory access was encountered"); }}) {
     std::ofstream(path = earlier) << "\"earlier\"";
     sabotage = ending;
-    ASSERT_EQ(run_on_cpu("--shape fixed:4 fixed:5 --layouts flattened --workloads reduce,lazy --benchmark_repetitions=2"), 1);
+    ASSERT_EQ(run_on_cpu("--shape fixed:4 fixed:5 --layouts flattened --workloads reduce,lazy "
+                         "--benchmark_repetitions=2"),
+              1);
     EXPECT_EQ(report(), "earlier");
     path = folder / "report.partial.json";
     EXPECT_EQ(report()["complete"], false);
@@ -143,7 +159,9 @@ TEST_F(Program, AnEarlyEndKeepsTheOldReportAndWhatWasMeasured) {
 }
 
 TEST_F(Program, TakesGoogleBenchmarksFlags) {
-  ASSERT_EQ(run_on_cpu("--shape fixed:4 --benchmark_filter=padded/tuned/f32/kernel/reduce --benchmark_repetitions=3"), 0);
+  ASSERT_EQ(run_on_cpu("--shape fixed:4 --benchmark_filter=padded/tuned/f32/kernel/reduce "
+                       "--benchmark_repetitions=3"),
+            0);
   ASSERT_EQ(report()["results"].size(), 1);
   EXPECT_GE(report()["results"][0]["samples_s"].size(), 3 * 2);
   EXPECT_EQ(run_on_cpu("--benchmark_filter=no_such_case"), 2);
@@ -168,7 +186,12 @@ TEST_F(OnDevice, EveryTypeScheduleAndPeerIsRight) {
       for (const std::uint32_t size : sizes) out << size << '\n';
       shapes += " lengths:" + file.string();
     }
-    ASSERT_EQ(run_with(shapes + " --device 0 --size 400KiB --phases kernels --recipes tuned --schedules all --peers --type " + type + real_layouts), 0) << type;
+    ASSERT_EQ(run_with(shapes +
+                       " --device 0 --size 400KiB --phases kernels --recipes tuned --schedules all "
+                       "--peers --type " +
+                       type + real_layouts),
+              0)
+        << type;
     EXPECT_EQ(values("layout", "ok").size(), 8);
     EXPECT_EQ(values("schedule", "ok").size(), 6 + 1);
   }

@@ -12,12 +12,13 @@ int main(int argc, char** argv) {
     const std::string code = layoutbench::usage_code(of);
     const std::size_t body = code.find('\n') + 1;
     out << code.substr(0, body) << "void use" << count++
-        << "(std::vector<std::vector<float>>& rows, [[maybe_unused]] float* out, [[maybe_unused]] const float* x) {\n"
+        << "(std::vector<std::vector<float>>& rows, [[maybe_unused]] float* out, [[maybe_unused]] "
+           "const float* x) {\n"
         << code.substr(body) << "}\n";
   };
   out << "#pragma GCC diagnostic ignored \"-Wunused\"\n";
-  for (const std::string layout : {"pointer_structs", "double_pointer", "pitched", "flattened", "embedded", "padded",
-                                   "transposed", "sliced"}) {
+  for (const std::string layout : {"pointer_structs", "double_pointer", "pitched", "flattened",
+                                   "embedded", "padded", "transposed", "sliced"}) {
     const auto capacity = layout == "embedded" ? std::optional<std::size_t>(16) : std::nullopt;
     write({{layout, "tuned"}, "reduce", "f32", capacity, 0, 0, on_device});
     write({{layout, "textbook"}, "matvec", "f32", capacity, 4, 4, on_device});

@@ -1,0 +1,155 @@
+// Ways to copy on the host that beat memcpy on rows. Off x86-64 they are all memcpy.
+#pragma once
+
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace layouts::detail {
+
+inline constexpr std::size_t line_bytes = 64;
+
+/// A page ahead: the processor's own prefetcher stops at the end of each.
+inline constexpr std::size_t prefetch_distance = 4096;
+
+/// Into the second-level cache, which can have more reads under way than the first.
+inline void prefetch(const void* address, std::size_t ahead = 0) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it may point outside any object
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + ahead), 0, 2);
+}
+
+#ifdef __x86_64__
+
+/// Up to two lines. memcpy branches on the size, which jagged rows make it guess wrong.
+[[gnu::target("avx512bw")]] inline void copy_masked(std::byte* to, const std::byte* from,
+                                                    std::size_t bytes) {
+  const std::size_t first = std::min(bytes, line_bytes);
+  const std::uint64_t mask = ~std::uint64_t{0} >> (line_bytes - first);
+  // The two moves overlap, and are the same move if there is at most one line.
+  asm volatile(
+      "kmovq %[mask], %%k1\n"
+      "vmovdqu8 (%[from]), %%zmm16%{%%k1%}%{z%}\n"
+      "vmovdqu8 (%[from],%[rest]), %%zmm17%{%%k1%}%{z%}\n"
+      "vmovdqu8 %%zmm16, (%[to])%{%%k1%}\n"
+      "vmovdqu8 %%zmm17, (%[to],%[rest])%{%%k1%}"
+      :
+      : [to] "r"(to), [from] "r"(from), [mask] "r"(mask), [rest] "r"(bytes - first)
+      : "k1", "xmm16", "xmm17", "memory");
+}
+
+inline bool has_masked_moves() {
+#if defined(__CUDA_ARCH__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  return false;  // sanitizers cannot see into assembly
+#else
+  return __builtin_cpu_supports("avx512bw") != 0;
+#endif
+}
+
+/// `bytes` is not 0.
+inline void copy_row(std::byte* to, const std::byte* from, std::size_t bytes) {
+  if (bytes <= 2 * line_bytes && has_masked_moves()) return copy_masked(to, from, bytes);
+  std::memcpy(to, from, bytes);
+}
+
+/// Whole, aligned lines, written past the cache so that their old contents are not read first.
+/// finish_streaming() must follow before another thread or the device reads them.
+inline void stream_lines(std::byte* to, const std::byte* from, std::size_t bytes) {
+  for (std::size_t done = 0; done < bytes; done += line_bytes) {
+    prefetch(from + done, prefetch_distance);
+    for (std::size_t part = done; part < done + line_bytes; part += sizeof(__m128i)) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + part),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + part)));
+    }
+  }
+}
+
+inline void finish_streaming() { _mm_sfence(); }
+
+/// Moves lines from this core's cache to the shared one, where the link reaches them much sooner.
+/// Processors without the instruction skip it.
+inline void hand_over(const std::byte* first, std::size_t bytes) {
+  for (std::size_t done = 0; done < bytes; done += line_bytes)
+    asm volatile("cldemote %0" : : "m"(first[done]));
+}
+
+#else
+
+inline void copy_row(std::byte* to, const std::byte* from, std::size_t bytes) {
+  std::memcpy(to, from, bytes);
+}
+inline void stream_lines(std::byte* to, const std::byte* from, std::size_t bytes) {
+  std::memcpy(to, from, bytes);
+}
+inline void finish_streaming() {}
+inline void hand_over(const std::byte* /*first*/, std::size_t /*bytes*/) {}
+
+#endif
+
+/// Shorter runs gain nothing from streaming on their own.
+inline constexpr std::size_t long_run = 512;
+
+/// Streams a long run, with plain stores for its ragged ends.
+inline void stream_run(std::byte* to, const std::byte* from, std::size_t bytes) {
+  const std::size_t head = -reinterpret_cast<std::uintptr_t>(to) % line_bytes;
+  const std::size_t lines = (bytes - head) / line_bytes * line_bytes;
+  std::memcpy(to, from, head);
+  stream_lines(to + head, from + head, lines);
+  std::memcpy(to + head + lines, from + head + lines, bytes - head - lines);
+}
+
+/// Streams many runs of any size to consecutive addresses, gathering them into whole lines.
+class line_stream {
+ public:
+  explicit line_stream(std::byte* to)
+      : to_(to), ragged_(-reinterpret_cast<std::uintptr_t>(to) % line_bytes) {}
+
+  void append(const std::byte* from, std::size_t bytes) {
+    if (bytes < long_run) {
+      copy_row(&gathered_[held_], from, bytes);
+      if ((held_ += bytes) >= flush_bytes) flush();
+      return;
+    }
+    // Tops the gathered bytes up to a line's end, so that the rest can go straight from the source.
+    const std::size_t top_up = (ragged_ - held_) % line_bytes + line_bytes;
+    const std::size_t lines = (bytes - top_up) / line_bytes * line_bytes;
+    copy_row(&gathered_[held_], from, top_up);
+    held_ += top_up;
+    flush();
+    stream_lines(to_, from + top_up, lines);
+    to_ += lines;
+    held_ = bytes - top_up - lines;
+    if (held_ > 0) copy_row(gathered_.data(), from + top_up + lines, held_);
+  }
+
+  void finish() {
+    std::memcpy(to_, gathered_.data(), held_);
+    finish_streaming();
+  }
+
+ private:
+  static constexpr std::size_t flush_bytes = 1024;
+
+  void flush() {
+    if (ragged_ > 0) std::memcpy(to_, gathered_.data(), ragged_);
+    const std::size_t done = ragged_ + (held_ - ragged_) / line_bytes * line_bytes;
+    stream_lines(to_ + ragged_, &gathered_[ragged_], done - ragged_);
+    std::memcpy(gathered_.data(), &gathered_[done], line_bytes);
+    to_ += done;
+    held_ -= done;
+    ragged_ = 0;
+  }
+
+  alignas(line_bytes) std::array<std::byte, flush_bytes + long_run + line_bytes> gathered_{};
+  std::byte* to_;
+  std::size_t ragged_;  // bytes before the first line boundary, until they are written
+  std::size_t held_ = 0;
+};
+
+}  // namespace layouts::detail

@@ -1,0 +1,135 @@
+// Copying a tile's elements to shared memory, back to back, from any layout.
+#pragma once
+
+#include <cuda_pipeline_primitives.h>
+
+#include "layouts/detail/packets.cuh"
+#include "layouts/detail/tile.cuh"
+
+namespace layouts::detail {
+
+/// A block's copy of neighbouring elements, which lands as far into a packet as it starts. It is
+/// under way from construction until finish().
+template <unsigned Threads>
+class neighbour_copy {
+ public:
+  __device__ neighbour_copy(std::byte* buffer, const void* from, std::uint32_t bytes)
+      : shift_(reinterpret_cast<std::uintptr_t>(from) % packet_bytes) {
+    const packets<contiguous_row<const std::byte>> cut(
+        {static_cast<const std::byte*>(from), bytes});
+    std::byte* to = buffer + shift_;
+#pragma unroll 4
+    for (std::uint32_t p = threadIdx.x; p < cut.count; p += Threads) {
+      __pipeline_memcpy_async(to + cut.index_of(p), &cut.row[cut.index_of(p)], packet_bytes);
+    }
+    const std::uint32_t single =
+        threadIdx.x < cut.head ? threadIdx.x : cut.tail() + (threadIdx.x - cut.head);
+    if (single < bytes) {
+      single_place_ = to + single;
+      single_ = cut.row[single];
+    }
+  }
+
+  /// Returns how far into the buffer the copy starts.
+  __device__ std::uint32_t finish() const {
+    if (single_place_ != nullptr) *single_place_ = single_;
+    return shift_;
+  }
+
+ private:
+  std::uint32_t shift_;
+  std::byte* single_place_ = nullptr;  // one of the bytes outside whole packets
+  std::byte single_{};
+};
+
+/// Starts copying the tile's elements to `buffer`, and returns how far into it they start.
+template <class View, unsigned Threads>
+__device__ std::uint32_t fetch(tile<View, Threads>& own, std::byte* buffer, row_end* ends) {
+  using T = typename View::value_type;
+  const std::uint32_t bytes = own.elements() * sizeof(T);
+  if constexpr (packable_view<View>) {
+    if (own.view().packed()) {
+      // The elements need not wait for the offsets.
+      const neighbour_copy<Threads> copy(buffer, own.view().values + own.from().element, bytes);
+      own.read_offsets(ends);
+      return copy.finish();
+    }
+  }
+  if (const T* neighbours = own.sum_lengths(ends)) {
+    return neighbour_copy<Threads>(buffer, neighbours, bytes).finish();
+  }
+  own.for_each_own([&](std::uint32_t k, const auto& place) {
+    T* to = reinterpret_cast<T*>(buffer) + k;
+    if constexpr (sizeof(T) == alignof(T) && sizeof(T) >= sizeof(unsigned)) {
+      __pipeline_memcpy_async(to, place.element, sizeof(T));
+    } else {
+      *to = *place.element;
+    }
+  });
+  return 0;
+}
+
+/// A tile's elements in shared memory, at indices [begin, end) of `values`. Vectorisable types
+/// start at the index that makes aligned runs aligned in memory.
+template <class T>
+struct staged_tile {
+  T* values;
+  std::uint32_t begin;
+  std::uint32_t end;
+};
+
+/// All threads call it. It ends with a barrier.
+template <class View, unsigned Threads>
+__device__ auto stage(tile<View, Threads>& own, std::byte* buffer, row_end* ends) {
+  using T = typename View::value_type;
+  const std::uint32_t shift = fetch(own, buffer, ends);
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+  __syncthreads();
+  if constexpr (vectorisable<T>) {
+    const std::uint32_t begin = shift / sizeof(T);
+    return staged_tile<T>{reinterpret_cast<T*>(buffer), begin, begin + own.elements()};
+  } else {
+    return staged_tile<T>{reinterpret_cast<T*>(buffer + shift), 0, own.elements()};
+  }
+}
+
+/// Does nothing before Hopper.
+__device__ inline void prefetch_to_l2([[maybe_unused]] const void* first,
+                                      [[maybe_unused]] const void* last) {
+#if __CUDA_ARCH__ >= 900
+  // It takes whole packets, so those that lie partly outside are left out.
+  const std::size_t begin = round_up(reinterpret_cast<std::size_t>(first), packet_bytes);
+  const std::size_t end = reinterpret_cast<std::size_t>(last) / packet_bytes * packet_bytes;
+  if (begin >= end) return;
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(begin),
+               "r"(static_cast<unsigned>(end - begin)));
+#endif
+}
+
+/// A block loads nothing while it sums, so one of its threads asks for what later blocks will need.
+template <class View>
+__device__ void prefetch_ahead(const View& view, const tile_table& tiles, std::size_t words) {
+  constexpr std::size_t tiles_ahead = 256;
+  constexpr std::size_t batch = 16;
+  if (blockIdx.x % batch == 0) {
+    const auto tile = [&](std::size_t ahead) { return lesser(blockIdx.x + ahead, tiles.count); };
+    prefetch_to_l2(tiles.starts + tile(1024), tiles.starts + tile(1024 + batch));
+    if (tiles.partials != nullptr)
+      prefetch_to_l2(tiles.partials + tile(0) * words, tiles.partials + tile(batch) * words);
+  }
+  if constexpr (packable_view<View>) {
+    if (!view.packed() || blockIdx.x + tiles_ahead >= tiles.count) return;
+    const position from = tiles.starts[blockIdx.x + tiles_ahead];
+    const position to = tiles.starts[blockIdx.x + tiles_ahead + 1];
+    // Tiles of a few long rows are summed so quickly that their own loads keep the memory busy.
+    constexpr std::uint32_t many_rows = 64;
+    if (to.row - from.row < many_rows) return;
+    prefetch_to_l2(view.values + from.element, view.values + to.element);
+    if constexpr (requires { view.offsets + 1; }) {
+      if (view.offsets != nullptr) prefetch_to_l2(view.offsets + from.row, view.offsets + to.row);
+    }
+  }
+}
+
+}  // namespace layouts::detail
