@@ -39,13 +39,6 @@ void list(const catalog& known) {
   print_catalog(std::cout, known, devices);
 }
 
-/// Rows that have lengths and nothing else, which is all that a scan reads.
-struct only_length {
-  std::size_t length;
-  [[nodiscard]] std::size_t size() const { return length; }
-  [[nodiscard]] static const std::byte* data() { return nullptr; }
-};
-
 void describe(const options& asked, const registry& cases, const type_entry& type) {
   layouts::staging threads({.threads = asked.threads});
   // A build without CUDA can only size the layouts for host memory.
@@ -56,11 +49,7 @@ void describe(const options& asked, const registry& cases, const type_entry& typ
   const shape_budget room{type.bytes, gpu_default_bytes, available_host_bytes(),
                           2 * sizeof(std::uint32_t), 0};
   for (const shape& rows : make_shapes(asked, room)) {
-    layouts::shape scanned = layouts::shape_of(
-        layouts::indexed_rows{rows.rows,
-                              [&](std::size_t row) { return only_length{rows.lengths[row]}; }},
-        threads);
-    if (rows.width > 0) scanned = scanned.as_matrices({rows.height, rows.width});
+    const layouts::shape scanned = scan_lengths(rows, threads);
     std::vector<layout_memory> memory;
     for (const std::string& layout : asked.layouts) {
       for (const std::string& recipe : asked.recipes) {

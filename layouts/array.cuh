@@ -23,6 +23,7 @@ class array {
   using space = Space;
   using value_type = typename View::value_type;
   static_assert(std::is_trivially_copyable_v<value_type>, "elements must be trivially copyable");
+  static_assert(alignof(value_type) <= arena::alignment, "elements may be aligned to 256 bytes");
 
   /// Allocates for `rows` and uploads them.
   template <class Rows>

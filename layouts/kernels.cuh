@@ -69,6 +69,7 @@ void for_each_index(std::size_t count, Visit visit, const launch& how = {}) {
 
 /// out[row] = init op transform(x0) op transform(x1) ..., in that order, for any associative `op`.
 /// The accumulator has the type of `out`. Results repeat bit for bit under the same schedule.
+/// A graph that captured it must not run beside another reduction of the same array.
 template <view View, class Acc, class Op = plus, class Transform = identity>
 void reduce_rows(const View& data, Acc* out, std::type_identity_t<Acc> init = {}, Op op = {},
                  Transform transform = {}, const launch& how = {}) {
@@ -88,12 +89,6 @@ LAYOUTS_HD State fold(const Row& row, State state, const Step& step) {
   detail::walk_on_host(row, advance);
 #endif
   return state;
-}
-
-/// What `automatic` picks for a reduction, or for a kernel that `writes` the elements.
-template <view View>
-schedule automatic_schedule(const View& data, bool writes) {
-  return detail::choose(detail::shape_of_work(detail::with_plan(data), writes));
 }
 
 }  // namespace layouts

@@ -105,7 +105,7 @@ class arena {
   /// Memory that is neither values nor the layout's tables.
   template <class T>
   T* take(std::size_t count) {
-    const std::size_t start = round_up(used_, std::max(alignment, alignof(T)));
+    const std::size_t start = round_up(used_, alignment);
     used_ = start + product(count, sizeof(T));
     return base_ == nullptr ? nullptr : reinterpret_cast<T*>(base_ + start);
   }

@@ -174,9 +174,4 @@ void reduce_lines(const matrix_batch<View, Space>& batch, Acc* out, std::type_id
   detail::run_lines(batch, out, init, op, term, how);
 }
 
-template <class View, class Space>
-schedule automatic_schedule(const matrix_batch<View, Space>& batch) {
-  return detail::choose(detail::shape_of_lines(batch));
-}
-
 }  // namespace layouts

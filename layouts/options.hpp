@@ -7,6 +7,9 @@ namespace layouts {
 
 enum class recipe : std::uint8_t { textbook, tuned };
 
+/// cudaMalloc promises 256 bytes, and spaces its allocations 512 apart.
+inline constexpr std::size_t largest_alignment = 512;
+
 struct transfer {
   stream_t stream = nullptr;
   layouts::staging* staging = nullptr;  // null for staging::of_this_thread()
@@ -16,7 +19,7 @@ struct options {
   layouts::recipe recipe = layouts::recipe::tuned;
   stream_t stream = nullptr;
   layouts::staging* staging = nullptr;
-  /// Tuned pointer layouts start each record at a multiple of this many bytes; 0 leaves no gaps.
+  /// Tuned pointer layouts put records a multiple of this many bytes apart; 0 leaves no gaps.
   std::size_t record_alignment = 0;
 };
 

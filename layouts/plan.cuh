@@ -69,7 +69,10 @@ struct tile_table {
 /// Makes reductions on different streams take turns with the partials.
 struct partials_turn {
   std::mutex mutex;
-  std::shared_ptr<void> last_use;  // a CUDA event
+  // CUDA events. One that a graph captured can order only work in the same capture.
+  std::shared_ptr<void> last_use;
+  std::shared_ptr<void> last_captured_use;
+  unsigned long long capture = 0;
 };
 
 }  // namespace detail

@@ -54,7 +54,7 @@ class staging {
 
   /// Pinning costs more than one transfer gains from it, so buffers grow as transfers add up. This
   /// says that many will follow: the next one takes all that it can use.
-  void expect_reuse() { moved_ = SIZE_MAX / 2; }
+  void expect_reuse() { moved_ = endless; }
 
   /// Pinned and device memory held now.
   std::size_t bytes() const { return link_ ? link_->bytes() : 0; }
@@ -85,9 +85,17 @@ class staging {
     return image_.get();
   }
 
+  /// A textbook image is as large as its array. Past the limit it is kept only for expected reuse.
+  void trim_image() {
+    if (image_bytes_ <= limit_ || moved_ >= endless) return;
+    image_bytes_ = 0;
+    image_.reset();
+  }
+
   std::unique_ptr<detail::link_buffers_base>& link() { return link_; }
 
  private:
+  static constexpr std::size_t endless = SIZE_MAX / 2;
   static constexpr std::size_t pays_at_once = std::size_t{8} << 20;
   static constexpr std::size_t pays_for_set_up = std::size_t{32} << 20;
 

@@ -32,6 +32,11 @@ class array_of final : public any_array {
   }
   const void* view() override { return &view_.emplace(array_.view()); }
 
+  [[nodiscard]] std::optional<std::size_t> pitch_bytes() const override {
+    if constexpr (requires(View view) { view.lines.pitch; }) return array_.view().lines.pitch;
+    return std::nullopt;
+  }
+
   static std::unique_ptr<any_array> make(const layouts::shape& rows, const layouts::options& how) {
     return std::unique_ptr<any_array>(new array_of(rows, how));
   }

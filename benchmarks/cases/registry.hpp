@@ -21,6 +21,7 @@ class any_array {
   [[nodiscard]] virtual std::vector<std::span<std::byte>> allocations() const = 0;
   /// The layouts::planned view, after an upload.
   virtual const void* view() = 0;
+  [[nodiscard]] virtual std::optional<std::size_t> pitch_bytes() const = 0;
 };
 
 struct type_entry {

@@ -76,13 +76,12 @@ void dataset::check_copy(const blob& expected) {
       [&](std::size_t row, std::size_t before) { compare_row(row, expected.data() + before); });
 }
 
-shape dataset::sample_rows(std::size_t count, bool with_longest) const {
+shape dataset::sample_rows(std::size_t count, std::size_t cut_off, bool with_longest) const {
   shape part{static_cast<const shape_summary&>(shape_), {}};
   std::mt19937_64 random(run_.asked.seed);
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint32_t length = shape_.lengths[random() % shape_.rows];
-    // Scaled up, one draw of an outsized row would outweigh all the data.
-    if (length <= shape_.elements / count) part.lengths.push_back(length);
+    if (length <= cut_off) part.lengths.push_back(length);
   }
   if (with_longest || part.lengths.empty())
     part.lengths.push_back(static_cast<std::uint32_t>(shape_.max_length));

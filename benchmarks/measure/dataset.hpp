@@ -24,8 +24,8 @@ class dataset {
   void check_copy();
   void check_copy(const blob& expected);
 
-  /// About `count` rows from all over the shape.
-  [[nodiscard]] shape sample_rows(std::size_t count, bool with_longest) const;
+  /// About `count` rows from all over the shape, none drawn longer than `cut_off`.
+  [[nodiscard]] shape sample_rows(std::size_t count, std::size_t cut_off, bool with_longest) const;
 
  private:
   [[nodiscard]] std::unique_ptr<host_rows> make_rows() const;

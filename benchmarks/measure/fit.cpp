@@ -28,7 +28,22 @@ const layout_entry& find_entry(const fit_request& request, const std::string& na
                             format_count(about.max_length), format_count(largest_capacity)));
 }
 
+/// A row with nothing but its length, which is all that a scan reads.
+struct only_length {
+  std::size_t length;
+  [[nodiscard]] std::size_t size() const { return length; }
+  [[nodiscard]] static const std::byte* data() { return nullptr; }
+};
+
 }  // namespace
+
+layouts::shape scan_lengths(const shape& rows, layouts::staging& with) {
+  const layouts::shape found = layouts::shape_of(
+      layouts::indexed_rows{rows.rows,
+                            [&](std::size_t row) { return only_length{rows.lengths[row]}; }},
+      with);
+  return rows.width == 0 ? found : found.as_matrices({rows.height, rows.width});
+}
 
 fit find_fit(const fit_request& request, const candidate& choice, const shape_summary& about,
              const layouts::shape& scanned) try {
@@ -58,10 +73,6 @@ void require_room(const bench& run, const fit& wanted, const shape_summary& abou
   const std::size_t free = run.device.free_bytes();
   // The workloads' inputs and outputs need room too.
   if (wanted.bytes > free / 8 * 7) refuse("and " + format_bytes(free) + " are free");
-  const bool packs_image = wanted.recipe == layouts::recipe::textbook && wanted.records == 0;
-  if (packs_image && std::min(wanted.bytes, run.allowed.image_bytes) > available_host_bytes() / 2) {
-    refuse("and as much again on the host");
-  }
   // The CPU pays a page fault for each page of padding.
   if (!run.device.is_gpu() && !run.asked.full &&
       wanted.bytes > 16 * about.payload_bytes + (64 << 20)) {
@@ -69,8 +80,8 @@ void require_room(const bench& run, const fit& wanted, const shape_summary& abou
   }
 }
 
-allocation allocate_poisoned(const bench& run, const layout_entry& entry,
-                             const layouts::shape& scanned, const layouts::options& how) {
+allocation allocate(const bench& run, const layout_entry& entry, const layouts::shape& scanned,
+                    const layouts::options& how, bool poisoned) {
   // The driver reserves memory in large blocks, so its own count tells only for large arrays.
   constexpr std::size_t counted_by_driver = 64 << 20;
   const bool large =
@@ -80,7 +91,7 @@ allocation allocate_poisoned(const bench& run, const layout_entry& entry,
   made.seconds = seconds_of([&] { made.array = entry.allocate(scanned, how); });
   for (const std::span<std::byte> memory : made.array->allocations()) {
     made.device_bytes += layouts::round_up(memory.size(), run.device.granule());
-    run.device.poison_bytes(memory);
+    if (poisoned) run.device.poison_bytes(memory);
   }
   run.device.wait();
   if (large)

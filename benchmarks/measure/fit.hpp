@@ -5,6 +5,9 @@
 
 namespace layoutbench {
 
+/// The library's shape for these lengths, with no data behind them.
+layouts::shape scan_lengths(const shape& rows, layouts::staging& with);
+
 struct fit {
   const layout_entry* entry = nullptr;
   layouts::recipe recipe = layouts::recipe::tuned;
@@ -28,14 +31,14 @@ fit find_fit(const fit_request& request, const candidate& choice, const shape_su
 /// Throws `skipped` if there is too little memory or time for it.
 void require_room(const bench& run, const fit& wanted, const shape_summary& about);
 
-/// An array whose memory is poisoned, and what it really takes.
+/// A new array, how long it took to allocate, and the memory that it really takes.
 struct allocation {
   std::unique_ptr<any_array> array;
   double seconds = 0;
   std::size_t device_bytes = 0;
 };
 
-allocation allocate_poisoned(const bench& run, const layout_entry& entry,
-                             const layouts::shape& scanned, const layouts::options& how);
+allocation allocate(const bench& run, const layout_entry& entry, const layouts::shape& scanned,
+                    const layouts::options& how, bool poisoned);
 
 }  // namespace layoutbench

@@ -107,11 +107,11 @@ resident::resident(const bench& run, dataset& data, const fit& layout)
     : run_(run), data_(data), layout_(layout), modelled_(layout.records > run.allowed.records) {
   // Without separate records the recipes place the rows alike, and the tuned one is quicker.
   const bool separate = layout.records > 0 && !modelled_;
-  made_ =
-      allocate_poisoned(run, *layout.entry, data.scanned(),
-                        {.recipe = separate ? layouts::recipe::textbook : layouts::recipe::tuned,
-                         .staging = &run.staging,
-                         .record_alignment = modelled_ ? run.device.granule() : 0});
+  made_ = allocate(run, *layout.entry, data.scanned(),
+                   {.recipe = separate ? layouts::recipe::textbook : layouts::recipe::tuned,
+                    .staging = &run.staging,
+                    .record_alignment = modelled_ ? run.device.granule() : 0},
+                   /*poisoned=*/true);
   upload();
 }
 
@@ -163,6 +163,7 @@ void resident::measure(job& work, schedule kind, result& taken) {
     upload();
   }
   taken.device_bytes = made_.device_bytes;
+  taken.pitch_bytes = made_.array->pitch_bytes();
   taken.modelled_placement = modelled_;
 }
 

@@ -97,8 +97,10 @@ void shape_run::measure_kernel(const test_case& which, std::size_t repetition, c
     job& work = job_for(workload);
     try {
       resident_for(layout).measure(work, schedule_named(which.schedule), shared);
-    } catch (const wrong_result&) {
-      resident_.reset();
+    } catch (const skipped&) {
+      throw;
+    } catch (...) {
+      resident_.reset();  // its rows may have been left changed
       throw;
     }
     shared.bytes = work.reference().bytes;

@@ -15,16 +15,6 @@
 namespace layoutbench {
 namespace {
 
-/// The value of the last --benchmark_NAME, if there is one.
-std::optional<std::string> flag_value(const options& asked, const std::string& name) {
-  const std::string prefix = "--benchmark_" + name + "=";
-  std::optional<std::string> value;
-  for (const std::string& flag : asked.benchmark_flags) {
-    if (flag.starts_with(prefix)) value = flag.substr(prefix.size());
-  }
-  return value;
-}
-
 /// Our tables take the place of the library's lines.
 class silent_reporter final : public benchmark::BenchmarkReporter {
  public:
@@ -146,7 +136,11 @@ suite_outcome run_suite(const bench& run, std::vector<shape> shapes, report& fou
   names flags = run.asked.benchmark_flags;
   if (!run.asked.benchmark_out.empty()) flags.push_back("--benchmark_out=" + out.path());
   initialize_library(flags);
-  ending.printed_by_library = flag_value(run.asked, "format").has_value();
+  ending.printed_by_library = std::ranges::any_of(
+      flags, [](const std::string& flag) { return flag.starts_with("--benchmark_format="); });
+  if (ending.printed_by_library && run.asked.json == "-") {
+    throw usage_error("--json - and --benchmark_format both want standard output");
+  }
   silent_reporter silent;
   catch_interrupts();
   const std::size_t matched =

@@ -1,5 +1,7 @@
 #include "benchmarks/measure/transfers.hpp"
 
+#include "benchmarks/output/units.hpp"
+
 namespace layoutbench {
 namespace {
 
@@ -24,7 +26,7 @@ class life_timer {
     kept_->expect_reuse();
     const life_sample opening = live(make_staging(), *kept_);
     const bool keep_opening =
-        layout_.recipe == layouts::recipe::textbook &&
+        run_.device.is_gpu() && layout_.recipe == layouts::recipe::textbook &&
         opening.upload_s + opening.download_s > run_.allowed.first_transfer.cap_s;
     lives found;
     found.first = keep_opening ? repeat({0, 0, 1, 1}, [&] { return opening; })
@@ -50,8 +52,10 @@ class life_timer {
     life_sample took;
     std::optional<layouts::shape> scanned;
     took.upload_s = seconds_of([&] { scanned = data_.scan(up); });
-    allocation made = allocate_poisoned(run_, *layout_.entry, *scanned,
-                                        {.recipe = layout_.recipe, .staging = &up});
+    // On the CPU poisoning would take the upload's page faults off the clock, so it is done once.
+    const bool poisoned = run_.device.is_gpu() || device_bytes_ == 0;
+    allocation made = allocate(run_, *layout_.entry, *scanned,
+                               {.recipe = layout_.recipe, .staging = &up}, poisoned);
     scanned.reset();
     took.allocate_s = made.seconds;
     device_bytes_ = made.device_bytes;
@@ -101,21 +105,58 @@ void scale(timing& time, double factor) {
   time.median_s *= factor;
 }
 
-/// Measures a sample of the rows, and scales by the number of rows.
-lives extrapolate(const bench& run, dataset& data, const fit& layout, double share) {
-  const auto count = static_cast<std::size_t>(share * static_cast<double>(data.about().rows));
-  dataset part(
-      run, data.sample_rows(std::max<std::size_t>(count, 1), /*with_longest=*/layout.records == 0));
+double ratio(std::size_t a, std::size_t b) {
+  return static_cast<double>(a) / static_cast<double>(b);
+}
+
+lives extrapolate(const bench& run, shape sample, const fit& layout, double factor) {
+  dataset part(run, std::move(sample));
   lives found = life_timer(run, part, layout).measure();
-  const double factor =
-      static_cast<double>(data.about().rows) / static_cast<double>(part.about().rows);
   for (transfer_times* times : {&found.first, &found.later}) {
-    for (timing* time : {&times->allocate, &times->upload, &times->download, &times->free})
+    for (timing* time : {&times->allocate, &times->upload, &times->download, &times->free}) {
       scale(*time, factor);
+    }
   }
   found.device_bytes = layout.bytes;
   found.extrapolated = true;
   return found;
+}
+
+/// The cost follows the number of records.
+lives measure_records(const bench& run, dataset& data, const fit& layout) {
+  if (layout.records <= run.allowed.records) return life_timer(run, data, layout).measure();
+  const shape& all = data.about();
+  const std::size_t count = layouts::divide_up(all.rows * run.allowed.records, layout.records);
+  // Scaled up, one draw of an outsized row would outweigh all the data.
+  const std::size_t outsized = std::max(all.elements / count, 16 * all.elements / all.rows);
+  shape sample = data.sample_rows(count, outsized, /*with_longest=*/false);
+  const double factor = ratio(all.rows, sample.rows);
+  return extrapolate(run, std::move(sample), layout, factor);
+}
+
+/// The cost follows the image's size, as long as a sample has the same share of padding.
+lives measure_image(const bench& run, dataset& data, const fit& layout) {
+  const shape& all = data.about();
+  const std::size_t budget = run.allowed.image_bytes;
+  if (layout.bytes > budget && layout.bytes > all.payload_bytes / 2 * 3) {
+    const double share = ratio(budget / 2, layout.bytes);
+    const auto count = static_cast<std::size_t>(share * static_cast<double>(all.rows));
+    shape sample = data.sample_rows(count, all.max_length, /*with_longest=*/true);
+    const double factor =
+        ratio(layout.bytes, layout.entry->footprint(scan_lengths(sample, run.staging), {}).bytes);
+    const double likeness = factor * ratio(sample.payload_bytes, all.payload_bytes);
+    if (likeness > 0.75 && likeness < 1.33 && factor * share > 0.4)
+      return extrapolate(run, std::move(sample), layout, factor);
+    if (layout.bytes / 2 > budget) {
+      throw skipped("packing " + format_bytes(layout.bytes) +
+                    " on one thread takes too long without --full");
+    }
+  }
+  // A first call's image and the later calls' exist side by side.
+  if (layout.bytes > available_host_bytes() / 3) {
+    throw skipped("the host has no room to pack " + format_bytes(layout.bytes));
+  }
+  return life_timer(run, data, layout).measure();
 }
 
 }  // namespace
@@ -128,19 +169,8 @@ const timing& lives::of(phase_kind phase, bool first_call) const {
 }
 
 lives measure_lives(const bench& run, dataset& data, const fit& layout) {
-  const auto ratio = [](std::size_t a, std::size_t b) {
-    return static_cast<double>(a) / static_cast<double>(b);
-  };
-  if (layout.records > run.allowed.records) {
-    return extrapolate(run, data, layout, ratio(run.allowed.records, layout.records));
-  }
-  // Only padding is sampled: its cost follows the number of rows, however skewed they are.
-  const bool mostly_padding = layout.bytes > data.about().payload_bytes / 2 * 3;
-  if (layout.recipe == layouts::recipe::textbook && layout.records == 0 && mostly_padding &&
-      layout.bytes > run.allowed.image_bytes) {
-    return extrapolate(run, data, layout, ratio(run.allowed.image_bytes / 2, layout.bytes));
-  }
-  return life_timer(run, data, layout).measure();
+  if (layout.recipe == layouts::recipe::tuned) return life_timer(run, data, layout).measure();
+  return layout.records > 0 ? measure_records(run, data, layout) : measure_image(run, data, layout);
 }
 
 }  // namespace layoutbench

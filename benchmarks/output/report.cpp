@@ -101,6 +101,7 @@ object fields(const result& ours) {
       .add("in_place", ours.in_place)
       .add("first_pass_s", ours.first_pass_s)
       .add("later_pass_s", ours.later_pass_s)
+      .add("pitch_bytes", ours.pitch_bytes)
       .add("output_s", ours.output_s)
       .add("next_download_s", ours.next_download_s);
 }

@@ -54,6 +54,7 @@ struct result : measurement {
   std::optional<std::size_t> device_bytes;
   std::optional<std::size_t> table_bytes;  // the layout's pointers, offsets and lengths
   std::optional<std::size_t> capacity;     // `embedded` only
+  std::optional<std::size_t> pitch_bytes;  // `pitched` only: what the allocation returned
   // Upload, download and free come twice. A first transfer has no staging yet, and a first free
   // releases the staging too.
   bool first_call = false;

@@ -20,14 +20,19 @@ using rows_view = layouts::planned<layouts::flattened_view<float>, device>;
 constexpr float one = 1;
 constexpr float zero = 0;
 
+[[noreturn]] void fail(const std::string& call, const char* why, bool for_lack_of_memory) {
+  if (for_lack_of_memory) throw layouts::out_of_memory(call + ": " + why);
+  throw layouts::error(call + ": " + why);
+}
+
 void check(cusparseStatus_t status, const char* call) {
   if (status == CUSPARSE_STATUS_SUCCESS) return;
-  throw layouts::error(std::string(call) + ": " + cusparseGetErrorString(status));
+  fail(call, cusparseGetErrorString(status), status == CUSPARSE_STATUS_ALLOC_FAILED);
 }
 
 void check(cublasStatus_t status, const char* call) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
-  throw layouts::error(std::string(call) + ": " + cublasGetStatusString(status));
+  fail(call, cublasGetStatusString(status), status == CUBLAS_STATUS_ALLOC_FAILED);
 }
 
 template <class T>

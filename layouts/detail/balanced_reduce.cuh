@@ -72,9 +72,12 @@ void reduce_in_tiles(const View& view, const plan& known, Acc* out, const Acc& i
                   reduce_threads, stream, view, known.tiles, known.shape.longest, out, init, op,
                   transform);
   };
-  if (known.tiles.partials == nullptr || is_capturing(stream)) return start();
-  const std::lock_guard lock(known.turn->mutex);
-  std::shared_ptr<void>& last_use = known.turn->last_use;
+  if (known.tiles.partials == nullptr) return start();
+  partials_turn& turn = *known.turn;
+  const std::lock_guard lock(turn.mutex);
+  const auto capture = capture_of(stream);
+  if (capture && std::exchange(turn.capture, *capture) != *capture) turn.last_captured_use.reset();
+  std::shared_ptr<void>& last_use = capture ? turn.last_captured_use : turn.last_use;
   if (last_use) {
     queue_behind(static_cast<cudaEvent_t>(last_use.get()), stream);
   } else {

@@ -4,6 +4,8 @@
 #include <cuda_runtime.h>
 #include <sys/mman.h>
 
+#include <optional>
+
 #include "layouts/spaces.cuh"
 
 namespace layouts {
@@ -136,10 +138,12 @@ inline bool has_passed(cudaEvent_t event) {
   return true;
 }
 
-inline bool is_capturing(stream_t stream) {
+/// The number of the graph capture that the stream is in, if any.
+inline std::optional<unsigned long long> capture_of(stream_t stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  check(cudaStreamIsCapturing(stream, &status), "cudaStreamIsCapturing");
-  return status != cudaStreamCaptureStatusNone;
+  unsigned long long number = 0;
+  check(cudaStreamGetCaptureInfo(stream, &status, &number), "cudaStreamGetCaptureInfo");
+  return status == cudaStreamCaptureStatusNone ? std::nullopt : std::optional(number);
 }
 
 template <class... Parameters>

@@ -1,6 +1,8 @@
 // What an array owns and does, apart from its types.
 #pragma once
 
+#include <bit>
+
 #include "layouts/detail/per_record.hpp"
 #include "layouts/options.hpp"
 
@@ -56,6 +58,10 @@ class storage {
 
  private:
   static blueprint draw(const any_layout& layout, const layouts::shape& rows, const options& how) {
+    if (how.record_alignment > largest_alignment || std::popcount(how.record_alignment) > 1) {
+      throw error("record_alignment must be a power of two, up to " +
+                  std::to_string(largest_alignment));
+    }
     const bool textbook = how.recipe == recipe::textbook;
     return {layout,
             rows,
@@ -73,6 +79,7 @@ class storage {
                         " rows where the array has " + std::to_string(design_.extent().rows));
     }
     if (rows.rows() == 0) return;
+    if (rows.flat() != nullptr) require_flat_size(rows);
     staging_ = staging::or_default(how.staging);
     const auto turn = staging_->take_turn();
     const transfer_job job{way,          {shape(), rows, design_.layout().element_bytes},
@@ -80,6 +87,18 @@ class storage {
                            !has_tables_, *staging_,
                            how.stream};
     placed_.memory.per_record() ? separate_.transfer(job) : move_(job);
+    staging_->trim_image();
+  }
+
+  /// Threads check only their own rows, and find them in flat memory by the array's offsets.
+  void require_flat_size(const source& rows) const {
+    segment last{};
+    rows.segments(rows.rows() - 1, 1, &last);
+    const std::size_t bytes = design_.layout().element_bytes;
+    if (last.host + last.count * bytes != rows.flat() + design_.extent().elements * bytes) {
+      throw shape_error("the host's offsets do not span the array's " +
+                        std::to_string(design_.extent().elements) + " elements");
+    }
   }
 
   void resize(const source& rows) {

@@ -123,6 +123,7 @@ class Result(Measurement, Candidate):
     in_place: bool
     first_pass_s: float | None
     later_pass_s: float | None
+    pitch_bytes: int | None
     output_s: float | None
     next_download_s: float | None
 

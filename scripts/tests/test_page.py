@@ -3,11 +3,12 @@
 import shutil
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver.common.by import By
 
 import made_up
 from layoutbench_tools.plot.main import main
+
+webdriver = pytest.importorskip("selenium.webdriver")
+By = pytest.importorskip("selenium.webdriver.common.by").By
 
 NAME = '"></style><script>document.title = "ran"</script><b id=mine>'
 

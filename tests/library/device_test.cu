@@ -118,13 +118,25 @@ TEST_F(Device, AGraphCapturesTheKernels) {
   const layouts::flattened<word> data(rows);
   output<word, device> sums(rows.size());
   const auto stream = layouts::detail::make_stream();
+  const auto branch = layouts::detail::make_stream();
+  const auto event = layouts::detail::make_event();
+  const auto order = [&](const auto& earlier, const auto& later) {
+    layouts::detail::record(event.get(), earlier.get());
+    layouts::detail::queue_behind(event.get(), later.get());
+  };
+  output<word, device> others(rows.size());
   const layouts::launch how{schedule::balanced, stream.get()};
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t runnable = nullptr;
   check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal),
         "cudaStreamBeginCapture");
   layouts::transform_elements(data.view(), change{}, how);
+  // A second reduction on a branch of its own must still take its turn.
+  order(stream, branch);
   layouts::reduce_rows(data.view(), sums.data(), 0, layouts::plus{}, layouts::identity{}, how);
+  layouts::reduce_rows(data.view(), others.data(), 0, layouts::plus{}, layouts::identity{},
+                       {schedule::balanced, branch.get()});
+  order(branch, stream);
   check(cudaStreamEndCapture(stream.get(), &graph), "cudaStreamEndCapture");
   check(cudaGraphInstantiate(&runnable, graph), "cudaGraphInstantiate");
   for (int replay = 0; replay < 2; ++replay) {
@@ -132,6 +144,7 @@ TEST_F(Device, AGraphCapturesTheKernels) {
     device::wait(stream.get());
     for (auto& row : rows) std::ranges::transform(row, row.begin(), change{});
     EXPECT_EQ(sums.fetch(), sums_of(rows));
+    EXPECT_EQ(others.fetch(), sums_of(rows));
   }
   check(cudaGraphExecDestroy(runnable), "cudaGraphExecDestroy");
   check(cudaGraphDestroy(graph), "cudaGraphDestroy");

@@ -60,6 +60,15 @@ TEST(Refusals, RowsOfAnotherShape) {
   EXPECT_THROW(data.download(layouts::flat_rows(values, offsets, 3)), layouts::shape_error);
 }
 
+TEST(Refusals, AFlatTargetThatIsTooShortStaysUntouched) {
+  layouts::flattened<int, host> data(nested<int>(400, std::vector<int>(4000, 1)));
+  nested<int> shorter(400, std::vector<int>(4000, 2));
+  shorter[0].resize(3000);
+  flat_copy<int> target(shorter);
+  EXPECT_THROW(data.download(target.rows()), layouts::shape_error);
+  EXPECT_TRUE(target.values == flat_copy<int>(shorter).values);
+}
+
 TEST(Refusals, NegativeLengthsAndFallingOffsets) {
   int value = 1;
   int* pointers[] = {&value};
