@@ -42,7 +42,7 @@ void list(const catalog& known) {
 void describe(const options& asked, const registry& cases, const type_entry& type) {
   layouts::staging threads({.threads = asked.threads});
   // A build without CUDA can only size the layouts for host memory.
-  const bool on_device = asked.device != "cpu" && LAYOUTBENCH_DEVICE_SHARDS > 0;
+  const bool on_device = asked.device != "cpu" && device_shards != 0;
   constexpr std::size_t usual_cuda_granule = 512;
   const fit_request request{cases, type, on_device,
                             on_device ? usual_cuda_granule : alignof(std::max_align_t), threads};

@@ -38,8 +38,8 @@ struct double_pointer_matrices_view {
   }
 
   static double_pointer_matrices_view allocate(const extent& shape, arena& memory) {
-    const std::size_t line_room = round_up<std::size_t>(shape.width, shape.spacing);
-    const std::size_t table_room =
+    const auto line_room = round_up<std::size_t>(shape.width, shape.spacing);
+    const auto table_room =
         round_up<std::size_t>(shape.height, divide_up(shape.spacing * sizeof(T), sizeof(T*)));
     T* storage = memory.records<T>(shape.rows * shape.height * line_room, shape);
     T** line_tables = memory.record_tables<T*>(shape.rows * table_room);

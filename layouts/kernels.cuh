@@ -14,7 +14,7 @@ namespace layouts {
 namespace detail {
 
 template <class View, class Space>
-const planned<View, Space>& with_plan(const planned<View, Space>& data) {
+planned<View, Space> with_plan(const planned<View, Space>& data) {
   return data;
 }
 

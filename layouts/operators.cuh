@@ -14,7 +14,7 @@ struct plus {
 
 struct identity {
   template <class T>
-  LAYOUTS_HD const T& operator()(const T& value) const {
+  LAYOUTS_HD T operator()(const T& value) const {
     return value;
   }
 };

@@ -90,7 +90,7 @@ inline double time_by_row(schedule kind, const workload_shape& work) {
     waste = map.lanes > 1 ? 8 : 1;
   } else {
     // Too few threads read too far apart, and threads on short rows idle beside those on long ones.
-    const std::size_t wanted = lesser<std::size_t>(threads_for_mean(work), slice_rows);
+    const auto wanted = lesser<std::size_t>(threads_for_mean(work), slice_rows);
     waste += 0.25 * static_cast<double>(std::bit_width(wanted / map.threads() / 2));
     if (!work.shape.equal_rows()) waste += work.writes ? 0.1 : 0.04;
   }
@@ -104,8 +104,8 @@ inline double time_in_tiles(const workload_shape& work) {
   const bool reads_no_lengths = work.packed && work.packable;
   if (work.writes && reads_no_lengths) return memory_time(work);
   const tiling cut(work.element_bytes);
-  const double rows_in_tile =
-      cut.size / static_cast<double>(work.mean_bytes() / work.element_bytes + cut.row_weight);
+  const std::size_t row_work = work.mean_bytes() / work.element_bytes + cut.row_weight;
+  const double rows_in_tile = cut.size / static_cast<double>(row_work);
   const double start_up = 1.5 + (work.shape.longest > cut.slack ? 0.5 : 0) +
                           (reads_no_lengths ? rows_in_tile / 1300 : 0.5 + rows_in_tile / 300);
   // Where rows are not packed, each element's address must be looked up.

@@ -102,11 +102,13 @@ class shape {
   std::size_t rows_in(std::size_t block) const {
     return std::min(detail::block_rows, extent_.rows - block * detail::block_rows);
   }
-  std::size_t elements_before(std::size_t block) const { return blocks_[block].elements_before; }
+  std::size_t elements_before(std::size_t block) const {
+    return blocks_.get()[block].elements_before;
+  }
 
   /// Fills the first rows_in(block) entries.
   void read(std::size_t block, detail::block_lengths& lengths) const {
-    const block_entry& found = blocks_[block];
+    const block_entry& found = blocks_.get()[block];
     const std::size_t count = rows_in(block);
     if (found.width == 0) std::fill_n(lengths.begin(), count, found.longest);
     detail::with_width(found.width, found.lengths,
@@ -179,7 +181,8 @@ class shape {
     std::array<std::uint32_t, task_rows> lengths;
     rows.lengths(task * task_rows, count, lengths.data());
 
-    const std::span entries(&blocks_[task * task_blocks], divide_up(count, detail::block_rows));
+    const std::span entries(blocks_.get() + task * task_blocks,
+                            divide_up(count, detail::block_rows));
     std::uint32_t shortest = UINT32_MAX;
     std::uint32_t longest = 0;
     for (std::size_t block = 0; block < entries.size(); ++block) {

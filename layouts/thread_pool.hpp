@@ -53,7 +53,7 @@ class thread_pool {
 
   ~thread_pool() {
     {
-      const std::lock_guard lock(mutex_);
+      const std::scoped_lock lock(mutex_);
       stopping_ = true;
       ++round_;
     }
@@ -69,13 +69,13 @@ class thread_pool {
   /// go. The first exception is rethrown here.
   void run(std::size_t bytes, const std::function<void(bool)>& task) {
     if (bytes < 2 * bytes_per_woken_thread) return task(true);
-    const std::lock_guard one_caller(caller_mutex_);
+    const std::scoped_lock one_caller(caller_mutex_);
     const std::size_t wanted = bytes / bytes_per_woken_thread;
     // Smaller tasks pay for threads too, once they have added up.
     bytes_so_far_ += bytes;
     grow(std::min(wanted, std::max(bytes, bytes_so_far_ / 8) / bytes_per_new_thread));
     {
-      const std::lock_guard lock(mutex_);
+      const std::scoped_lock lock(mutex_);
       task_ = &task;
       resting_ = false;
       seats_ = static_cast<std::ptrdiff_t>(wanted) - 1;
@@ -148,7 +148,7 @@ class thread_pool {
     try {
       (*task_)(is_caller);
     } catch (...) {
-      const std::lock_guard lock(mutex_);
+      const std::scoped_lock lock(mutex_);
       if (!failure_) failure_ = std::current_exception();
     }
   }

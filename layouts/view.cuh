@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
-#include <utility>
 
 #ifdef __CUDACC__
 #define LAYOUTS_HD __host__ __device__
@@ -22,12 +21,16 @@
 
 namespace layouts {
 
+/// std::declval, which device code cannot name.
+template <class T>
+LAYOUTS_HD const T& some();
+
 template <class View>
-using row_of = decltype(std::declval<const View&>()[std::size_t{}]);
+using row_of = decltype(some<View>()[std::size_t{}]);
 
 /// Const if the row is read-only.
 template <class Row>
-using element_of = std::remove_reference_t<decltype(std::declval<const Row&>()[std::size_t{}])>;
+using element_of = std::remove_reference_t<decltype(some<Row>()[std::size_t{}])>;
 
 template <class View>
 concept counts_rows = requires(const View& view) {

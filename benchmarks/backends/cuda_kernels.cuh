@@ -9,7 +9,7 @@ namespace layoutbench {
 
 inline constexpr unsigned probe_threads = 256;
 inline constexpr unsigned probe_loads = 4;
-inline constexpr std::size_t probe_block_bytes = probe_threads * probe_loads * sizeof(uint4);
+inline constexpr std::size_t probe_block_bytes = sizeof(uint4) * probe_threads * probe_loads;
 
 // These three take a block for each probe_block_bytes.
 
@@ -62,7 +62,7 @@ static __global__ void hold(std::uint64_t duration_ns, clock_reading* reading) {
   std::uint64_t longest_gap = 0;
   while (last - start < duration_ns) {
     const std::uint64_t time = now();
-    if (time - last > longest_gap) longest_gap = time - last;
+    longest_gap = max(longest_gap, time - last);
     last = time;
   }
   *reading = {static_cast<double>(clock64() - first_cycle) / static_cast<double>(last - start),

@@ -23,8 +23,8 @@ registry built_in() {
   detail::add_element_type<std::int32_t>(all, "i32", workloads::all{});
   detail::add_element_type<float>(all, "f32", workloads::all{});
   detail::add_element_type<double>(all, "f64", workloads::all{});
-  add_shards<layouts::host>(all, std::make_index_sequence<LAYOUTBENCH_HOST_SHARDS>{});
-  add_shards<layouts::device>(all, std::make_index_sequence<LAYOUTBENCH_DEVICE_SHARDS>{});
+  add_shards<layouts::host>(all, std::make_index_sequence<host_shards>{});
+  add_shards<layouts::device>(all, std::make_index_sequence<device_shards>{});
   return all;
 }
 

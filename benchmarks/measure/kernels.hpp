@@ -42,7 +42,7 @@ class resident {
 
   /// Whether `layout` would place the rows as they are placed here.
   [[nodiscard]] bool serves(const fit& layout) const;
-  const void* view() { return made_.array->view(); }
+  const void* view() const { return made_.array->view(); }
 
   /// Fills in the times and marks of `taken`. Throws `skipped` and wrong_result; after the second
   /// the rows are no longer to be trusted.

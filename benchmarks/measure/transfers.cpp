@@ -50,8 +50,9 @@ class life_timer {
     run_.staging.threads().rest();
     layouts::staging& up = own ? *own : shared;
     life_sample took;
-    std::optional<layouts::shape> scanned;
-    took.upload_s = seconds_of([&] { scanned = data_.scan(up); });
+    const stopwatch scanning;
+    auto scanned = std::make_unique<layouts::shape>(data_.scan(up));
+    took.upload_s = scanning.seconds();
     // On the CPU poisoning would take the upload's page faults off the clock, so it is done once.
     const bool poisoned = run_.device.is_gpu() || device_bytes_ == 0;
     allocation made = allocate(run_, *layout_.entry, *scanned,

@@ -37,7 +37,7 @@ void check(cublasStatus_t status, const char* call) {
 
 template <class T>
 std::shared_ptr<T> device_array(std::size_t count) {
-  const buffer memory = layouts::allocate_in<device>(std::max<std::size_t>(count, 1) * sizeof(T));
+  buffer memory = layouts::allocate_in<device>(std::max<std::size_t>(count, 1) * sizeof(T));
   return {memory, reinterpret_cast<T*>(memory.get())};
 }
 
@@ -62,7 +62,7 @@ const rows_view& rows_for(const peer_input& input) {
 
 /// CUB sizes its scratch by a first call.
 template <class Call>
-action with_scratch(const char* name, Call call) {
+action with_scratch(const char* name, const Call& call) {
   std::size_t bytes = 0;
   check(call(nullptr, bytes), name);
   return [=, scratch = device_array<std::byte>(bytes)]() mutable {
@@ -183,6 +183,7 @@ struct sum_by_view {
   __device__ void operator()(std::size_t index) const {
     const auto row = view[index];
     float sum = 0;
+    // NOLINTNEXTLINE(modernize-loop-convert): by index, as the other kernel is
     for (std::uint32_t i = 0; i < row.size(); ++i) sum += row[i];
     sums[index] = sum;
   }

@@ -74,7 +74,7 @@ void reduce_in_tiles(const View& view, const plan& known, Acc* out, const Acc& i
   };
   if (known.tiles.partials == nullptr) return start();
   partials_turn& turn = *known.turn;
-  const std::lock_guard lock(turn.mutex);
+  const std::scoped_lock lock(turn.mutex);
   const auto capture = capture_of(stream);
   if (capture && std::exchange(turn.capture, *capture) != *capture) turn.last_captured_use.reset();
   std::shared_ptr<void>& last_use = capture ? turn.last_captured_use : turn.last_use;

@@ -57,7 +57,7 @@ void move_values(const transfer_job& job, const arena& image) {
 /// Rows that are back to back on both sides need no image.
 template <class Space>
 void transfer_flat(const transfer_job& job) {
-  job.side.check(job.side.begin(), job.side.end());
+  job.side.check(host_side::begin(), job.side.end());
   const arena& memory = job.placed.memory;
   move_bytes<Space>(job.way, job.side.rows.flat(), memory.base(), memory.value_bytes(), job.stream);
   if (job.builds_tables) {
@@ -81,9 +81,9 @@ void transfer_directly(const transfer_job& job) {
   if (job.way == direction::download) {
     move_values<Space>(job, image.memory);
     Space::wait(job.stream);
-    return copy_on_host(job, job.side.begin(), job.side.end(), image);
+    return copy_on_host(job, host_side::begin(), job.side.end(), image);
   }
-  copy_on_host(job, job.side.begin(), job.side.end(), image);
+  copy_on_host(job, host_side::begin(), job.side.end(), image);
   if (job.builds_tables && !memory.is_pitched()) {
     return Space::copy(memory.base(), image.memory.base(), memory.bytes(), job.way, job.stream);
   }

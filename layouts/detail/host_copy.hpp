@@ -20,9 +20,9 @@ inline constexpr std::size_t prefetch_distance = 4096;
 
 /// Into the second-level cache, which can have more reads under way than the first.
 inline void prefetch(const void* address, std::size_t ahead = 0) {
+  const std::uintptr_t place = reinterpret_cast<std::uintptr_t>(address) + ahead;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it may point outside any object
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + ahead), 0, 2);
+  __builtin_prefetch(reinterpret_cast<const void*>(place), 0, 2);
 }
 
 #ifdef __x86_64__
@@ -48,7 +48,7 @@ inline bool has_masked_moves() {
 #if defined(__CUDA_ARCH__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   return false;  // sanitizers cannot see into assembly
 #else
-  return __builtin_cpu_supports("avx512bw") != 0;
+  return __builtin_cpu_supports("avx512bw");
 #endif
 }
 
@@ -113,7 +113,8 @@ class line_stream {
   void append(const std::byte* from, std::size_t bytes) {
     if (bytes < long_run) {
       copy_row(&gathered_[held_], from, bytes);
-      if ((held_ += bytes) >= flush_bytes) flush();
+      held_ += bytes;
+      if (held_ >= flush_bytes) flush();
       return;
     }
     // Tops the gathered bytes up to a line's end, so that the rest can go straight from the source.

@@ -21,7 +21,7 @@ struct host_side {
   std::size_t row_weight() const { return divide_up<std::size_t>(8, element_bytes); }
   std::size_t work() const { return shape.work(row_weight()); }
   position locate(std::size_t done) const { return shape.locate(done, row_weight()); }
-  position begin() const { return {0, 0, 0}; }
+  static position begin() { return {0, 0, 0}; }
   position end() const { return end_of(shape.extent()); }
 
   /// Calls visit(first_row, segments) for all of [from, to), a block of rows at a time. Throws

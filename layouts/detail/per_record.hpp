@@ -35,7 +35,7 @@ class separate_records final : record_allocator {
         }
       }
     };
-    job.side.for_each_block(job.side.begin(), job.side.end(), move_rows);
+    job.side.for_each_block(host_side::begin(), job.side.end(), move_rows);
     if (job.builds_tables) upload_tables(job.stream);
     Space::wait(job.stream);
   }

@@ -214,13 +214,13 @@ class pipeline {
     }
   }
 
-  void start(std::size_t batch) {
+  void start(std::size_t batch) const {
     record(crossed(batch), batch < table_batches_ ? start_lengths(batch) : start_values(batch));
   }
 
   // These two return the stream on which the batch ends.
 
-  stream_t start_lengths(std::size_t batch) {
+  stream_t start_lengths(std::size_t batch) const {
     std::byte* arrived = device_slot(batch, job_.stream);
     const std::size_t first = batch * batch_blocks();
     const length_blocks blocks{
@@ -232,7 +232,7 @@ class pipeline {
     return kernels;
   }
 
-  stream_t start_values(std::size_t batch) {
+  stream_t start_values(std::size_t batch) const {
     const position from = batch_begin(batch);
     const position to = batch_begin(batch + 1);
     const std::size_t before = from.element * side_.element_bytes;
@@ -257,7 +257,7 @@ class pipeline {
   }
 
   /// Makes `later` wait for what `earlier` holds now.
-  stream_t order(stream_t earlier, stream_t later) {
+  stream_t order(stream_t earlier, stream_t later) const {
     record(buffers_.hand_over.get(), earlier);
     queue_behind(buffers_.hand_over.get(), later);
     return later;

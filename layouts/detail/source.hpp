@@ -65,7 +65,7 @@ template <class Rows>
 class source_of final : public source {
   static decltype(auto) indexed(Rows& rows) {
     if constexpr (indexable<Rows>) {
-      return (rows);
+      return rows;
     } else {
       static_assert(host_rows<Rows>,
                     "host rows must be a range of contiguous ranges, such as vector<vector<T>>");

@@ -14,24 +14,25 @@ template <class Acc>
 inline constexpr std::size_t words_in = divide_up(sizeof(Acc), sizeof(std::uint32_t));
 
 template <class Acc>
-__device__ void publish(volatile std::uint64_t* partials, std::size_t tile, const Acc& piece) {
+__device__ void publish(std::uint64_t* partials, std::size_t tile, const Acc& piece) {
   std::uint32_t words[words_in<Acc>] = {};
   memcpy(words, &piece, sizeof(Acc));
+  volatile std::uint64_t* slots = partials + tile * words_in<Acc>;
 #pragma unroll
   for (std::size_t i = 0; i < words_in<Acc>; ++i) {
-    partials[tile * words_in<Acc> + i] = std::uint64_t{1} << 32 | words[i];
+    slots[i] = std::uint64_t{1} << 32 | words[i];
   }
 }
 
 template <class Acc>
-__device__ void take(volatile std::uint64_t* partials, std::size_t tile, Acc& piece) {
+__device__ void take(std::uint64_t* partials, std::size_t tile, Acc& piece) {
   std::uint32_t words[words_in<Acc>];
+  volatile std::uint64_t* slots = partials + tile * words_in<Acc>;
 #pragma unroll
   for (std::size_t i = 0; i < words_in<Acc>; ++i) {
-    volatile std::uint64_t& slot = partials[tile * words_in<Acc> + i];
     std::uint64_t word = 0;
-    while (word == 0) word = slot;
-    slot = 0;
+    while (word == 0) word = slots[i];
+    slots[i] = 0;
     words[i] = static_cast<std::uint32_t>(word);
   }
   memcpy(static_cast<void*>(&piece), words, sizeof(Acc));

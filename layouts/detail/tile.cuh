@@ -77,7 +77,7 @@ class tile {
       __syncthreads();
       if (part.length > 0 && part.elements != first_element + begin) neighbours = false;
     }
-    return __syncthreads_and(neighbours) ? first_element : nullptr;
+    return __syncthreads_and(neighbours ? 1 : 0) != 0 ? first_element : nullptr;
   }
 
   __device__ std::uint32_t begin_of(std::uint32_t row) const {

@@ -34,7 +34,7 @@ __device__ T shuffle_down(const T& value, unsigned distance) {
 }
 
 __device__ inline std::uint32_t warp_max(std::uint32_t value) {
-  for (unsigned distance = 1; distance < warp_threads; distance *= 2) {
+  for (int distance = warp_threads / 2; distance > 0; distance /= 2) {
     value = max(value, __shfl_xor_sync(whole_warp, value, distance));
   }
   return value;

@@ -55,7 +55,7 @@ using Device = on_gpu;
 using Large = on_gpu;
 using word = std::uint32_t;
 
-const lengths with_long_rows{3, 70'000, 0, 9, 30'000, 1};
+lengths with_long_rows() { return {3, 70'000, 0, 9, 30'000, 1}; }
 
 std::vector<word> sums_of(const nested<word>& rows) {
   std::vector<word> sums;
@@ -82,7 +82,7 @@ void fail_each_allocation(int expected_allocations, const std::function<void()>&
 }
 
 TEST_F(Device, NoFailedAllocationLeaks) {
-  const auto rows = filled<word>(with_long_rows, 1);
+  const auto rows = filled<word>(with_long_rows(), 1);
   fail_each_allocation(
       1 + 5, [&] { const layouts::double_pointer<word> data(rows, {.recipe = recipe::textbook}); });
   fail_each_allocation(1 + 2 * (1 + 3), [&] {
@@ -114,7 +114,7 @@ TEST_F(Device, SmallInputsPinNothingAndStartNoThread) {
 }
 
 TEST_F(Device, AGraphCapturesTheKernels) {
-  auto rows = filled<word>(with_long_rows, 1);
+  auto rows = filled<word>(with_long_rows(), 1);
   const layouts::flattened<word> data(rows);
   output<word, device> sums(rows.size());
   const auto stream = layouts::detail::make_stream();
@@ -155,10 +155,10 @@ struct reciprocal {
 };
 
 TEST_F(Device, FloatsRepeatBitForBitOnAnyStream) {
-  const layouts::flattened<word> data(filled<word>(with_long_rows, 1));
+  const layouts::flattened<word> data(filled<word>(with_long_rows(), 1));
   const std::array streams{layouts::detail::make_stream(), layouts::detail::make_stream()};
   std::vector<output<float, device>> sums;
-  while (sums.size() < 8) sums.emplace_back(with_long_rows.size());
+  while (sums.size() < 8) sums.emplace_back(with_long_rows().size());
   for (std::size_t i = 0; i < sums.size(); ++i) {
     layouts::reduce_rows(data.view(), sums[i].data(), 0, layouts::plus{}, reciprocal{},
                          {schedule::balanced, streams[i % 2].get()});
@@ -186,7 +186,7 @@ TEST_F(Device, TwoThreadsTransferOnTheirOwnStreams) {
 
 template <class Array>
 void check_pinned_round_trip() {
-  const auto rows = filled<word>(with_long_rows, 1);
+  const auto rows = filled<word>(with_long_rows(), 1);
   const flat_copy<word> flat(rows);
   const auto memory = layouts::allocate_in<layouts::pinned>(flat.values.size() * sizeof(word));
   const std::span values(reinterpret_cast<word*>(memory.get()), flat.values.size());

@@ -55,7 +55,7 @@ inline std::vector<named_lengths> shapes_for(std::size_t element_bytes) {
        draw(around({1, 4, 8, 16, 32, 64, 128, 256, 512, 1024}), enough, random)},
       {"tiles", draw(around({1, tile.slack + 1, tile.size - tile.row_weight, tile.size + tile.slack,
                              2 * tile.size}),
-                     2 * enough, random)},
+                     std::size_t{2} * enough, random)},
       {"short", draw({0, 1, 2, 3, 5}, enough / 2, random)},
       {"equal 7", lengths(enough / 7, 7)},
       {"equal 1024", lengths(enough / 1024 + 1, 1024)},

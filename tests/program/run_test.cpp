@@ -25,6 +25,7 @@ struct overlapping_view : layouts::padded_view<float> {
   static overlapping_view allocate(const layouts::extent& shape, layouts::arena& memory) {
     return {padded_view::allocate(shape, memory)};
   }
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): this is the fault
   layouts::contiguous_row<float> operator[](std::size_t row) const {
     return {values + offset(row / 2), lengths[row]};
   }
@@ -85,7 +86,7 @@ class Program : public testing::Test {
     return found;
   }
 
-  static inline const std::string real_layouts =
+  const std::string real_layouts =
       " --layouts "
       "pointer_structs,double_pointer,pitched,flattened,embedded,padded,transposed,sliced"
       " --workloads scale,reduce,matvec,walk,gather,chase ";

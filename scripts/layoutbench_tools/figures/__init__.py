@@ -1,0 +1,1 @@
+"""The tables in docs/, made from the reference reports."""

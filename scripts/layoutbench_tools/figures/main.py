@@ -1,0 +1,40 @@
+"""Rewrites each marked table in the docs from the reference reports."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..command import run_command
+from . import findings, kernels, transfers
+from .common import Table
+
+MARKED = re.compile(r"(<!-- table: (\w+)\.(\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+MODULES = {"findings": findings, "kernels": kernels, "transfers": transfers}
+
+
+def _markdown(table: Table) -> str:
+    rows = [table[0], ["---"] * len(table[0]), *table[1:]]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def with_tables(page: str, folder: Path) -> str:
+    def fill(mark: re.Match[str]) -> str:
+        opening, module, name, closing = mark.groups()
+        return f"{opening}\n{_markdown(getattr(MODULES[module], name)(folder))}\n{closing}"
+
+    return MARKED.sub(fill, page)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="of reports from results/remake")
+    parser.add_argument("pages", type=Path, nargs="+", help="Markdown files")
+    options = parser.parse_args(arguments)
+
+    def rewrite() -> int:
+        for page in options.pages:
+            page.write_text(with_tables(page.read_text("utf-8"), options.folder), "utf-8")
+        return 0
+
+    return run_command(rewrite)
