@@ -17,7 +17,8 @@ add_library(layoutbench::layouts ALIAS layoutbench_layouts)
 set_target_properties(layoutbench_layouts PROPERTIES EXPORT_NAME layouts)
 target_include_directories(layoutbench_layouts INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(layoutbench_layouts INTERFACE cxx_std_20 cuda_std_20)
+target_compile_features(layoutbench_layouts INTERFACE cxx_std_20)
+layoutbench_pass_on_cuda_20(layoutbench_layouts)
 target_compile_options(layoutbench_layouts INTERFACE
   $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
 target_link_libraries(layoutbench_layouts INTERFACE Threads::Threads)

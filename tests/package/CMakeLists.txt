@@ -1,6 +1,9 @@
 # A project that wants only the headers: from an installed package, or with GIT_URL, by FetchContent.
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
+if(CMAKE_CUDA_COMPILER)
+  enable_language(CUDA)
+endif()
 
 if(GIT_URL)
   include(FetchContent)
@@ -17,7 +20,6 @@ add_executable(on_host on_host.cpp)
 target_link_libraries(on_host PRIVATE layoutbench::layouts)
 
 if(CMAKE_CUDA_COMPILER)
-  enable_language(CUDA)
   add_executable(three_lines three_lines.cu)
   target_link_libraries(three_lines PRIVATE layoutbench::layouts)
 endif()
