@@ -48,6 +48,9 @@ target_link_libraries(layoutbench_harness
   PRIVATE benchmark::benchmark fmt::fmt
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
+# A project with no build type would otherwise time unoptimised host code.
+target_compile_options(layoutbench_harness INTERFACE $<$<CONFIG:>:-O2>)
+
 if(with_cuda)
   add_shards(device ${device_shards} cu)
   target_sources(layoutbench_harness PRIVATE peers/kernel_peers.cu peers/transfer_peers.cu backends/cuda.cu)
