@@ -61,8 +61,8 @@ endif()
 add_shards(host ${host_shards} cpp)
 
 file(GLOB sources CONFIGURE_DEPENDS cases/*.cpp input/*.cpp measure/*.cpp output/*.cpp)
-list(APPEND sources backends/cpu.cpp backends/machine.cpp run.cpp)
-target_sources(layoutbench_harness PRIVATE ${sources})
+list(APPEND sources backends/machine.cpp run.cpp)
+target_sources(layoutbench_harness PRIVATE ${sources} backends/cpu.cpp)
 # These take longer to optimise than to run.
 file(GLOB untimed input/options.cpp input/benchmark_flags.cpp output/*.cpp
      measure/recorder.cpp measure/shape_run.cpp measure/suite.cpp measure/test_case.cpp)

@@ -67,11 +67,20 @@ class cpu_backend final : public backend {
         std::copy(&from[first], from.data() + last, &to[first]);
       });
     });
+    // An update in place need not fetch a second line for each one that it writes, so it may be
+    // faster.
+    std::size_t updates = 0;
+    const double update = rate([&] {
+      ++updates;
+      threads_.for_each_range(to.size(), bytes, [&](std::size_t first, std::size_t last) {
+        for (word& each : std::span(to).subspan(first, last - first)) ++each;
+      });
+    });
     word total = 0;
     const double read = rate([&] { total = sum(to); });
-    if (total != from.size() * (from.size() + 1) / 2)
+    if (total != from.size() * (from.size() + 1) / 2 + updates * to.size())
       throw layouts::error("the CPU's ceilings gave a wrong sum");
-    return {read, 2 * copy, copy, copy};
+    return {read, 2 * std::max(copy, update), copy, copy};
   }
 
  private:
