@@ -129,6 +129,7 @@ class pointees<member<Struct, T, Size>> {
  private:
   auto rows_in(std::span<const Struct> structs) const {
     return indexed_rows{structs.size(), [structs, which = which_](std::size_t i) {
+                          prefetch(&structs[i], prefetch_distance);
                           return checked_span(structs[i].*which.pointer,
                                               std::invoke(which.size, structs[i]));
                         }};

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 
 #include "layouts/plan.cuh"
@@ -87,7 +88,7 @@ inline double time_by_row(schedule kind, const workload_shape& work) {
   const mapping map = mapping_for(kind, work);
   double waste = 1;
   if (work.interleaved) {
-    waste = map.lanes > 1 ? 8 : 1;
+    waste = (map.lanes > 1 ? 8 : 1) * (map.parts > 1 && !work.writes ? 1.05 : 1);
   } else {
     // Too few threads read too far apart, and threads on short rows idle beside those on long ones.
     const auto wanted = lesser<std::size_t>(threads_for_mean(work), slice_rows);
@@ -95,9 +96,15 @@ inline double time_by_row(schedule kind, const workload_shape& work) {
     if (!work.shape.equal_rows()) waste += work.writes ? 0.1 : 0.04;
   }
   const auto warps = static_cast<double>(divide_up(work.shape.rows * map.threads(), slice_rows));
-  const double issue_time = warps * (kind == schedule::thread ? 0.00019 : 0.00035);
-  return 0.65 * static_cast<double>(steps_of_longest(kind, work)) +
-         std::max(issue_time, waste * memory_time(work));
+  // Sub-word elements take more instructions for each byte.
+  const double issue = warps * (kind == schedule::thread ? 0.00019 : 0.00035) +
+                       (work.element_bytes < 4 ? 0.45 * memory_time(work) : 0);
+  const double memory = waste * memory_time(work);
+  // Some of the longest row's waiting comes on top. All else overlaps, though not perfectly.
+  const double waiting = 0.65 * static_cast<double>(steps_of_longest(kind, work));
+  const double on_top = std::min(waiting, 2.6 + 0.04 * memory);
+  const auto cube = [](double time) { return time * time * time; };
+  return on_top + std::cbrt(cube(issue) + cube(memory) + cube(waiting - on_top));
 }
 
 inline double time_in_tiles(const workload_shape& work) {
@@ -110,7 +117,8 @@ inline double time_in_tiles(const workload_shape& work) {
                           (reads_no_lengths ? rows_in_tile / 1300 : 0.5 + rows_in_tile / 300);
   // Where rows are not packed, each element's address must be looked up.
   double waste = work.writes ? 1.08 : 1.03;
-  if (!work.packed && !work.writes) waste = 2;
+  if (!work.packed) waste = work.writes ? 1.12 : 2;
+  if (work.packed && work.shape.longest > cut.slack) waste += 0.04;
   return start_up + (work.interleaved ? 6 : waste) * memory_time(work);
 }
 

@@ -251,6 +251,9 @@ class cuda_backend final : public backend {
   layouts::detail::unique_event stop_ = layouts::detail::make_event(cudaEventDefault);
   double event_gap_s_ = 0;
   std::size_t granule_ = 0;
+  // The driver takes small allocations from a block that it keeps while any of them lives. Without
+  // this one, whichever layout came first would pay for that block in every sample.
+  buffer resident_byte_ = allocate_in<device>(1);
 };
 
 int device_count() {

@@ -6,8 +6,8 @@ namespace layoutbench {
 
 budget budget::for_run(const options& asked, bool on_gpu) {
   budget allowed{.kernel = {0.005, on_gpu ? 0.05 : 0.025, 3, 40},
-                 .first_transfer = {0.03, on_gpu ? 0.12 : 0.05, 1, 15},
-                 .later_transfer = {0.02, on_gpu ? 0.2 : 0.08, 1, 20},
+                 .first_transfer = {0.03, on_gpu ? 0.12 : 0.05, 3, 15},
+                 .later_transfer = {0.02, on_gpu ? 0.2 : 0.08, 3, 20},
                  .records = on_gpu ? 4'000U : 2'000'000U,
                  .image_bytes = on_gpu ? 300U << 20 : 80U << 20,
                  .longest_kernel_s = 0.15,
@@ -23,8 +23,8 @@ budget budget::for_run(const options& asked, bool on_gpu) {
     allowed.warm_up_s = 0.0005;
   }
   if (asked.full) {
-    allowed.first_transfer = {0.02, 0.5, 1, 20};
-    allowed.later_transfer = {0.01, 1, 1, 40};
+    allowed.first_transfer = {0.02, 0.5, 3, 20};
+    allowed.later_transfer = {0.01, 1, 3, 40};
     allowed.records = allowed.image_bytes = SIZE_MAX;
     allowed.longest_kernel_s = allowed.longest_check_s = std::numeric_limits<double>::infinity();
   }

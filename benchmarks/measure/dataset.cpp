@@ -76,6 +76,16 @@ void dataset::check_copy(const blob& expected) {
       [&](std::size_t row, std::size_t before) { compare_row(row, expected.data() + before); });
 }
 
+void dataset::settle() {
+  run_.staging.threads().rest();
+  // Rows of about this core's cache size may or may not be in it, so they are pushed out.
+  constexpr std::size_t core_cache_bytes = 4 << 20;
+  if (shape_.payload_bytes < core_cache_bytes / 16 || shape_.payload_bytes > 4 * core_cache_bytes)
+    return;
+  sweep_.resize(core_cache_bytes / sizeof(std::size_t));
+  for (std::size_t& word : sweep_) ++word;
+}
+
 shape dataset::sample_rows(std::size_t count, std::size_t cut_off, bool with_longest) const {
   shape part{static_cast<const shape_summary&>(shape_), {}};
   std::mt19937_64 random(run_.asked.seed);

@@ -24,6 +24,9 @@ class dataset {
   void check_copy();
   void check_copy(const blob& expected);
 
+  /// Comes before each timed transfer, so that what prepared it has no part in its time.
+  void settle();
+
   /// About `count` rows from all over the shape, none drawn longer than `cut_off`.
   [[nodiscard]] shape sample_rows(std::size_t count, std::size_t cut_off, bool with_longest) const;
 
@@ -38,6 +41,7 @@ class dataset {
   std::unique_ptr<host_rows> rows_ = make_rows();
   layouts::shape scanned_ = scan(run_.staging);
   std::unique_ptr<host_rows> copy_;
+  std::vector<std::size_t> sweep_;
 };
 
 }  // namespace layoutbench

@@ -168,11 +168,12 @@ void resident::measure(job& work, schedule kind, result& taken) {
 }
 
 const kernel_entry& find_kernel(const bench& run, const layout_entry& layout,
-                                const std::string& workload) {
+                                std::string_view workload) {
   const auto found = std::ranges::find_if(run.cases.kernels, [&](const kernel_entry& kernel) {
     return kernel.view == layout.view && kernel.workload == workload;
   });
-  if (found == run.cases.kernels.end()) throw skipped(workload + " is not built for this layout");
+  if (found == run.cases.kernels.end())
+    throw skipped(std::string(workload) + " is not built for this layout");
   return *found;
 }
 
@@ -182,7 +183,7 @@ double time_whole_life(const bench& run, dataset& data, const fit& layout, job& 
   host_rows* copy = traits.in_place ? &data.poisoned_copy() : nullptr;
   work.poison_output();
   run.device.wait();
-  run.staging.threads().rest();
+  data.settle();
 
   const double seconds = seconds_of([&] {
     layouts::staging own(run.staging_limits());

@@ -61,7 +61,7 @@ class resident {
 
 /// Throws `skipped` if the workload is not built for the layout.
 const kernel_entry& find_kernel(const bench& run, const layout_entry& layout,
-                                const std::string& workload);
+                                std::string_view workload);
 
 /// Runs the data's whole life once, as a program would, and verifies it.
 double time_whole_life(const bench& run, dataset& data, const fit& layout, job& work);

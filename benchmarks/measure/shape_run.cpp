@@ -10,10 +10,11 @@ namespace layoutbench {
 namespace {
 
 template <class Value, class Make>
-const Value& remember(std::map<std::string, std::shared_future<Value>>& known,
-                      const std::string& key, Make make) {
-  if (!known.contains(key)) known[key] = std::async(std::launch::deferred, make);
-  return known[key].get();
+const Value& remember(std::map<std::string, std::shared_future<Value>>& known, std::string key,
+                      Make make) {
+  std::shared_future<Value>& value = known[std::move(key)];
+  if (!value.valid()) value = std::async(std::launch::deferred, make);
+  return value.get();
 }
 
 layouts::schedule schedule_named(const std::string& name) {
@@ -142,7 +143,7 @@ std::array<peer, 2> shape_run::measure_transfer_peer(const std::string& name) {
   const round_trip trip = peer_named(transfer_peers(), name).prepare(run_, data_.about());
   const auto checked_trip = [&] {
     host_rows& copy = data_.poisoned_copy();
-    run_.staging.threads().rest();
+    data_.settle();
     const transfer_sample took = trip(data_.rows(), copy);
     data_.check_copy();
     return took;
@@ -171,9 +172,9 @@ double shape_run::time_life(const recommendation& advice) {
     throw skipped("there is no reference for several passes");
   }
   const fit layout = fit_of(advice);
-  return sample(run_.allowed.first_transfer,
-                [&] { return time_whole_life(run_, data_, layout, work); })
-      .median_s;
+  stopping_rule rule = run_.allowed.first_transfer;
+  if (advice.predicted_s > rule.cap_s) rule.least = 1;
+  return sample(rule, [&] { return time_whole_life(run_, data_, layout, work); }).median_s;
 }
 
 }  // namespace layoutbench

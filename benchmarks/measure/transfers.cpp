@@ -21,20 +21,26 @@ class life_timer {
       : run_(run), data_(data), layout_(layout) {}
 
   lives measure() {
-    // The first life loads the kernels and leaves a staging for the later ones. It counts as a
-    // sample only where it is too slow to repeat, and then it has no kernels.
     kept_->expect_reuse();
-    const life_sample opening = live(make_staging(), *kept_);
-    const bool keep_opening =
-        run_.device.is_gpu() && layout_.recipe == layouts::recipe::textbook &&
-        opening.upload_s + opening.download_s > run_.allowed.first_transfer.cap_s;
+    const auto first_life = [&] { return live(make_staging(), *make_staging()); };
+    const auto later_life = [&] { return live(nullptr, *kept_); };
+    stopping_rule first_rule = run_.allowed.first_transfer;
+    stopping_rule later_rule = run_.allowed.later_transfer;
     lives found;
-    found.first = keep_opening ? repeat({0, 0, 1, 1}, [&] { return opening; })
-                               : repeat(run_.allowed.first_transfer,
-                                        [&] { return live(make_staging(), *make_staging()); });
-    if (layout_.recipe == layouts::recipe::tuned)
-      live(nullptr, *kept_);  // its upload may need more buffers
-    found.later = repeat(run_.allowed.later_transfer, [&] { return live(nullptr, *kept_); });
+    if (layout_.recipe == layouts::recipe::tuned) {
+      later_life();  // loads the kernels, and fills the kept staging
+      found.first = repeat(first_rule, first_life);
+    } else {
+      // A slow recipe cannot afford a warm-up or a least number of samples, and has no kernels to
+      // load.
+      first_rule.least = later_rule.least = 1;
+      const life_sample opening = live(make_staging(), *kept_);
+      const bool slow =
+          run_.device.is_gpu() && opening.upload_s + opening.download_s > first_rule.cap_s / 2;
+      found.first =
+          slow ? repeat({0, 0, 1, 1}, [&] { return opening; }) : repeat(first_rule, first_life);
+    }
+    found.later = repeat(later_rule, later_life);
     found.device_bytes = device_bytes_;
     return found;
   }
@@ -47,7 +53,7 @@ class life_timer {
   /// The upload uses `own`, which the life then releases, or else `shared` as the download does.
   life_sample live(staging_owner own, layouts::staging& shared) {
     host_rows& copy = data_.poisoned_copy();
-    run_.staging.threads().rest();
+    data_.settle();
     layouts::staging& up = own ? *own : shared;
     life_sample took;
     const stopwatch scanning;
@@ -72,7 +78,7 @@ class life_timer {
       own->threads().rest();
       data_.check_copy();
       data_.poisoned_copy();
-      run_.staging.threads().rest();
+      data_.settle();
     }
     took.free_s = seconds_of([&] { own.reset(); });
     took.download_s = download_with(shared);
@@ -140,13 +146,13 @@ lives measure_image(const bench& run, dataset& data, const fit& layout) {
   const shape& all = data.about();
   const std::size_t budget = run.allowed.image_bytes;
   if (layout.bytes > budget && layout.bytes > all.payload_bytes / 2 * 3) {
-    const double share = ratio(budget / 2, layout.bytes);
+    const double share = ratio(budget / 4, layout.bytes);
     const auto count = static_cast<std::size_t>(share * static_cast<double>(all.rows));
     shape sample = data.sample_rows(count, all.max_length, /*with_longest=*/true);
     const double factor =
         ratio(layout.bytes, layout.entry->footprint(scan_lengths(sample, run.staging), {}).bytes);
     const double likeness = factor * ratio(sample.payload_bytes, all.payload_bytes);
-    if (likeness > 0.75 && likeness < 1.33 && factor * share > 0.4)
+    if (likeness > 0.75 && likeness < 1.33 && factor * share > 0.25)
       return extrapolate(run, std::move(sample), layout, factor);
     if (layout.bytes / 2 > budget) {
       throw skipped("packing " + format_bytes(layout.bytes) +

@@ -75,9 +75,10 @@ __device__ void reduce_packets(const packets<Row>& body, std::uint32_t first, st
     for (unsigned u = 0; u < cut::in_flight; ++u) {
       if (lane >= valid[u]) continue;
       const std::uint32_t index = body.index_of(first + u * lanes + lane);
-      sums[u] = term(loaded[u][0], index);
+      const auto values = cut::open(loaded[u]);
+      sums[u] = term(values[0], index);
 #pragma unroll
-      for (unsigned i = 1; i < cut::size; ++i) sums[u] = op(sums[u], term(loaded[u][i], index + i));
+      for (unsigned i = 1; i < cut::size; ++i) sums[u] = op(sums[u], term(values[i], index + i));
     }
     reduce_lanes(sums, valid, lane, lanes, op);
 #pragma unroll

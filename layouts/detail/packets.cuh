@@ -11,6 +11,17 @@ inline constexpr std::size_t packet_bytes = 16;
 template <class T>
 concept vectorisable = sizeof(T) == alignof(T) && sizeof(T) < packet_bytes;
 
+template <class To, class From>
+__device__ To same_bytes(const From& from) {
+  if constexpr (std::is_same_v<To, From>) {
+    return from;
+  } else {
+    To to;
+    memcpy(static_cast<void*>(&to), &from, sizeof(To));
+    return to;
+  }
+}
+
 /// One access for all Count elements, where their size allows. `from` is aligned for it.
 template <std::size_t Count, class T>
 __device__ uninitialized<T, Count> load_aligned(const T* from) {
@@ -39,7 +50,11 @@ struct packets {
   static constexpr std::uint32_t size = wide ? packet_bytes / sizeof(T) : 1;
   /// How many a thread loads before it uses the first: about 64 bytes, to cover the latency.
   static constexpr unsigned in_flight = wide ? 4 : std::clamp<std::size_t>(64 / sizeof(T), 1, 8);
-  using packet = uninitialized<T, size>;
+  using values = uninitialized<T, size>;
+  /// Kept as words until it is used, or each byte in flight would take a register.
+  using packet = std::conditional_t<wide, uint4, values>;
+
+  __device__ static values open(const packet& loaded) { return same_bytes<values>(loaded); }
 
   Row row;
   std::uint32_t length;
@@ -61,22 +76,18 @@ struct packets {
   __device__ std::uint32_t tail() const { return index_of(count); }
 
   __device__ packet load(std::uint32_t p) const {
-    if (is_aligned()) return load_aligned<size>(&row[index_of(p)]);
-    packet loaded;
+    if (is_aligned()) return *reinterpret_cast<const packet*>(&row[index_of(p)]);
+    values loaded;
     for_each_address(p, [&](unsigned i, const T* address) { loaded[i] = *address; });
-    return loaded;
+    return same_bytes<packet>(loaded);
   }
 
-  __device__ void store(std::uint32_t p, const packet& values) const {
-    if constexpr (wide) {
-      if (is_aligned()) {
-        uint4 word;
-        memcpy(&word, values.at, packet_bytes);
-        *reinterpret_cast<uint4*>(&row[index_of(p)]) = word;
-        return;
-      }
+  __device__ void store(std::uint32_t p, const values& changed) const {
+    if (is_aligned()) {
+      *reinterpret_cast<packet*>(&row[index_of(p)]) = same_bytes<packet>(changed);
+    } else {
+      for_each_address(p, [&](unsigned i, T* address) { *address = changed[i]; });
     }
-    for_each_address(p, [&](unsigned i, T* address) { *address = values[i]; });
   }
 
  private:
@@ -99,8 +110,6 @@ struct packets {
         }
         visit(i, row.lines[line] + column);
       }
-    } else {
-      visit(0, &row[index_of(p)]);
     }
   }
 };
@@ -152,8 +161,9 @@ __device__ void read_in_order(const Row& row, const Visit& visit) {
 #pragma unroll
     for (unsigned u = 0; u < cut::in_flight; ++u) {
       if (first + u >= body.count) break;
+      const auto values = cut::open(loaded[u]);
 #pragma unroll
-      for (unsigned i = 0; i < cut::size; ++i) visit(loaded[u][i], body.index_of(first + u) + i);
+      for (unsigned i = 0; i < cut::size; ++i) visit(values[i], body.index_of(first + u) + i);
     }
   }
   tail.for_each(visit);
@@ -181,9 +191,10 @@ __device__ void transform_together(const Row& row, unsigned worker, unsigned wor
 #pragma unroll
     for (unsigned u = 0; u < cut::in_flight; ++u) {
       if (first + u * workers >= body.count) break;
+      auto values = cut::open(loaded[u]);
 #pragma unroll
-      for (unsigned i = 0; i < cut::size; ++i) loaded[u][i] = transform(loaded[u][i]);
-      body.store(first + u * workers, loaded[u]);
+      for (unsigned i = 0; i < cut::size; ++i) values[i] = transform(values[i]);
+      body.store(first + u * workers, values);
     }
   }
   if (worker < singles) single(worker) = transform(early[0]);

@@ -104,11 +104,11 @@ def counters(folder: Path) -> Table:
         ["Shape", "Layout", "Of the limit", "DRAM / useful bytes", "DRAM rate", "Our time / ncu's"]
     ]
     for result in find_all(report.results, workload="reduce", recipe="tuned"):
-        case = f"{result.shape}/{result.layout}/tuned/f32/kernel/reduce/"
-        rows = metrics[metrics["Kernel Name"].str.contains(case, regex=False)]
+        case = f"{result.shape}/{result.layout}/tuned/f32/kernel/reduce/auto"
+        rows = metrics[metrics["case"] == case]
         if rows.empty:
             continue
-        value = dict(zip(rows["Metric Name"], rows["Metric Value"], strict=True))
+        value = dict(zip(rows["metric"], rows["value"], strict=True))
         moved = value["dram__bytes_read.sum"] + value["dram__bytes_write.sum"]
         seconds = value["gpu__time_duration.sum"] / 1e9
         rate = f"{moved / seconds / 1e9 / (report.ceilings.device_read_gbps or 1):.0%}"
