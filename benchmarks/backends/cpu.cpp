@@ -1,4 +1,4 @@
-#include <unistd.h>
+#include <benchmark/benchmark.h>
 
 #include <algorithm>
 #include <atomic>
@@ -87,9 +87,15 @@ class cpu_backend final : public backend {
   using word = std::uint64_t;
 
   static std::size_t cache_bytes() {
-    // Virtual machines may report none, or all of a very large socket's.
-    return static_cast<std::size_t>(
-        std::clamp(sysconf(_SC_LEVEL3_CACHE_SIZE), 8L << 20, 128L << 20));
+    // A processor may have several last-level caches, and a virtual machine may report none.
+    const benchmark::CPUInfo& cpu = benchmark::CPUInfo::Get();
+    std::size_t bytes = 8 << 20;
+    for (const auto& cache : cpu.caches) {
+      const int copies = std::max(1, cpu.num_cpus / std::max(1, cache.num_sharing));
+      bytes =
+          std::max(bytes, static_cast<std::size_t>(cache.size) * static_cast<std::size_t>(copies));
+    }
+    return bytes;
   }
 
   word sum(const std::vector<word>& words) {
