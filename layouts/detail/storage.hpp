@@ -74,13 +74,13 @@ class storage {
   }
 
   void run(direction way, const source& rows, const transfer& how) {
+    staging_ = staging::or_default(how.staging);
     if (rows.rows() != design_.extent().rows) {
       throw shape_error("the host has " + std::to_string(rows.rows()) +
                         " rows where the array has " + std::to_string(design_.extent().rows));
     }
     if (rows.rows() == 0) return;
     if (rows.flat() != nullptr) require_flat_size(rows);
-    staging_ = staging::or_default(how.staging);
     const auto turn = staging_->take_turn();
     const transfer_job job{way,          {shape(), rows, design_.layout().element_bytes},
                            design_,      placed_,

@@ -267,6 +267,26 @@ TEST_F(Device, DeepCopyKeepsOtherMembersAndTheHostsPointers) {
   }
 }
 
+TEST_F(Large, MillionsOfEmptyRowsOnEitherSide) {
+  constexpr std::size_t empty = 3'000'000;
+  const auto filling = filled<word>(with_long_rows(), 1);
+  const auto rows = layouts::indexed_rows{2 * empty + filling.size(), [&](std::size_t row) {
+                                            return row - empty < filling.size()
+                                                       ? std::span(filling[row - empty])
+                                                       : std::span<const word>();
+                                          }};
+  std::vector<word> expected(rows.size());
+  std::ranges::copy(sums_of(filling), expected.begin() + empty);
+  const auto check_sums = [&](const auto& data) {
+    output<word, device> sums(rows.size());
+    layouts::reduce_rows(data.view(), sums.data(), 0, layouts::plus{}, layouts::identity{},
+                         {schedule::balanced});
+    EXPECT_TRUE(sums.fetch() == expected);
+  };
+  check_sums(layouts::flattened<word>(rows));
+  check_sums(layouts::double_pointer<word>(rows));
+}
+
 struct plus_one {
   __device__ std::uint8_t operator()(std::uint8_t value) const { return value + 1; }
 };

@@ -182,15 +182,25 @@ void check_kernels(Array& data, nested<T> rows, layouts::staging& staging) {
   ASSERT_TRUE(back == rows);
 }
 
-/// New values from a flat source, and back into one.
+/// New values from each other kind of source, and back into one.
 template <class Array, class T>
-void check_new_values(Array& data, const nested<T>& rows, const nested<T>& stale,
-                      layouts::staging& staging) {
+void check_new_values(Array& data, nested<T> rows, nested<T> stale, layouts::staging& staging) {
   flat_copy<T> sent(rows);
   flat_copy<T> back(stale);
   data.upload(sent.rows(), {.staging = &staging});
   data.download(back.rows(), {.staging = &staging});
   ASSERT_TRUE(back.values == sent.values);
+
+  std::vector<T*> pointers;
+  lengths sizes;
+  for (auto& row : stale) {
+    pointers.push_back(row.data());
+    sizes.push_back(static_cast<std::uint32_t>(row.size()));
+  }
+  data.upload(layouts::rows_of(pointers.data(), sizes.data(), sizes.size()), {.staging = &staging});
+  data.download(layouts::rows_of(rows, [](std::vector<T>& row) { return std::span(row); }),
+                {.staging = &staging});
+  ASSERT_TRUE(rows == stale);
 }
 
 template <class View, class Space>
