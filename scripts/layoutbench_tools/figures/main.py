@@ -21,7 +21,11 @@ def _markdown(table: Table) -> str:
 def with_tables(page: str, folder: Path) -> str:
     def fill(mark: re.Match[str]) -> str:
         opening, module, name, closing = mark.groups()
-        return f"{opening}\n{_markdown(getattr(MODULES[module], name)(folder))}\n{closing}"
+        try:
+            text = _markdown(getattr(MODULES[module], name)(folder))
+        except FileNotFoundError as error:
+            text = f"*Not measured yet: there is no `{Path(error.filename).name}`.*\n"
+        return f"{opening}\n{text}\n{closing}"
 
     return MARKED.sub(fill, page)
 
