@@ -1,5 +1,7 @@
 #include "benchmarks/measure/dataset.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <cstring>
 #include <numeric>
@@ -76,8 +78,10 @@ void dataset::check_copy(const blob& expected) {
       [&](std::size_t row, std::size_t before) { compare_row(row, expected.data() + before); });
 }
 
-void dataset::settle() {
+void dataset::settle(bool first_call) {
   run_.staging.threads().rest();
+  // A first call's buffers are new pages, and not what an earlier sample has freed.
+  if (first_call) malloc_trim(0);
   // Rows of about this core's cache size may or may not be in it, so they are pushed out.
   constexpr std::size_t core_cache_bytes = 4 << 20;
   if (shape_.payload_bytes < core_cache_bytes / 16 || shape_.payload_bytes > 4 * core_cache_bytes)

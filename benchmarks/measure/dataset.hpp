@@ -25,7 +25,7 @@ class dataset {
   void check_copy(const blob& expected);
 
   /// Comes before each timed transfer, so that what prepared it has no part in its time.
-  void settle();
+  void settle(bool first_call);
 
   /// About `count` rows from all over the shape, none drawn longer than `cut_off`.
   [[nodiscard]] shape sample_rows(std::size_t count, std::size_t cut_off, bool with_longest) const;

@@ -183,7 +183,7 @@ double time_whole_life(const bench& run, dataset& data, const fit& layout, job& 
   host_rows* copy = traits.in_place ? &data.poisoned_copy() : nullptr;
   work.poison_output();
   run.device.wait();
-  data.settle();
+  data.settle(/*first_call=*/true);
 
   const double seconds = seconds_of([&] {
     layouts::staging own(run.staging_limits());

@@ -143,7 +143,7 @@ std::array<peer, 2> shape_run::measure_transfer_peer(const std::string& name) {
   const round_trip trip = peer_named(transfer_peers(), name).prepare(run_, data_.about());
   const auto checked_trip = [&] {
     host_rows& copy = data_.poisoned_copy();
-    data_.settle();
+    data_.settle(/*first_call=*/false);
     const transfer_sample took = trip(data_.rows(), copy);
     data_.check_copy();
     return took;

@@ -53,7 +53,8 @@ class life_timer {
   /// The upload uses `own`, which the life then releases, or else `shared` as the download does.
   life_sample live(staging_owner own, layouts::staging& shared) {
     host_rows& copy = data_.poisoned_copy();
-    data_.settle();
+    const bool first_call = own != nullptr;
+    data_.settle(first_call);
     layouts::staging& up = own ? *own : shared;
     life_sample took;
     const stopwatch scanning;
@@ -73,14 +74,15 @@ class life_timer {
     const auto download_with = [&](layouts::staging& with) {
       return seconds_of([&] { made.array->download(copy, {.staging = &with}); });
     };
-    if (own && layout_.recipe == layouts::recipe::tuned) {
-      took.next_download_s = download_with(*own);
-      own->threads().rest();
-      data_.check_copy();
-      data_.poisoned_copy();
-      data_.settle();
-    }
+    const bool downloads_twice = first_call && layout_.recipe == layouts::recipe::tuned;
+    if (downloads_twice) took.next_download_s = download_with(*own);
+    // At once, as in a real life: freeing takes longer while the staging's threads are awake.
     took.free_s = seconds_of([&] { own.reset(); });
+    if (downloads_twice) data_.check_copy();
+    if (first_call) {
+      data_.poisoned_copy();
+      data_.settle(first_call);
+    }
     took.download_s = download_with(shared);
     took.free_s += seconds_of([&] { made.array.reset(); });
     shared.threads().rest();
