@@ -48,9 +48,7 @@ double mean_length(const powerlaw_spec& law) {
 
 double mean_length(const giant_spec& /*giant*/) { return 2 * mean_length(giant_spec::others); }
 
-double mean_length(const row_lengths& list) {
-  return static_cast<double>(sum(list)) / static_cast<double>(list.size());
-}
+double mean_length(const row_lengths& list) { return ratio(sum(list), list.size()); }
 
 void require_giant_fits(double length) {
   if (length <= static_cast<double>(layouts::max_row_length)) return;

@@ -65,10 +65,8 @@ fit find_fit(const fit_request& request, const candidate& choice, const shape_su
 
 void require_room(const bench& run, const fit& wanted, const shape_summary& about) {
   const auto refuse = [&](const std::string& why) {
-    throw skipped(fmt::format(
-        "it needs {}, {} the data, {}", format_bytes(wanted.bytes),
-        format_ratio(static_cast<double>(wanted.bytes) / static_cast<double>(about.payload_bytes)),
-        why));
+    throw skipped(fmt::format("it needs {}, {} the data, {}", format_bytes(wanted.bytes),
+                              format_ratio(ratio(wanted.bytes, about.payload_bytes)), why));
   };
   const std::size_t free = run.device.free_bytes();
   // The workloads' inputs and outputs need room too.

@@ -114,10 +114,6 @@ void scale(timing& time, double factor) {
   time.median_s *= factor;
 }
 
-double ratio(std::size_t a, std::size_t b) {
-  return static_cast<double>(a) / static_cast<double>(b);
-}
-
 lives extrapolate(const bench& run, shape sample, const fit& layout, double factor) {
   dataset part(run, std::move(sample));
   lives found = life_timer(run, part, layout).measure();

@@ -80,8 +80,7 @@ std::string reason(const predictions& ranking, const prediction& winner) {
 
 std::string memory_line(const life& winner, const shape_summary& data) {
   return fmt::format("It takes {}, {} the data.", format_bytes(winner.device_bytes),
-                     format_ratio(static_cast<double>(winner.device_bytes) /
-                                  static_cast<double>(data.payload_bytes)));
+                     format_ratio(ratio(winner.device_bytes, data.payload_bytes)));
 }
 
 std::string break_even_line(const std::optional<overtaking>& rival) {

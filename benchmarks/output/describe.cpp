@@ -15,16 +15,12 @@
 namespace layoutbench {
 namespace {
 
-double share(std::size_t part, std::size_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
-
 text_table quantile_table(const shape& data) {
   constexpr auto quantiles = std::to_array<std::pair<const char*, std::size_t>>(
       {{"25%", 250}, {"median", 500}, {"75%", 750}, {"90%", 900}, {"99%", 990}, {"99.9%", 999}});
   names headings{"", "elements", "mean", "min"};
   names cells{"lengths", format_count(data.elements),
-              fmt::format("{:.2f}", share(data.elements, data.rows)),
+              fmt::format("{:.2f}", ratio(data.elements, data.rows)),
               format_count(data.min_length)};
   // Each search leaves the longer rows after it, so the next looks only at those.
   auto lengths = data.lengths;
@@ -64,8 +60,8 @@ text_table histogram(const shape& data) {
     const std::size_t high = std::min(end - 1, data.max_length);
     table.rows.push_back({format_count(low) + (low == high ? "" : "-" + format_count(high)),
                           std::string(rows * bar_width / fullest, '#'), format_count(rows),
-                          fmt::format("{:.1f}%", 100 * share(rows, data.rows)),
-                          fmt::format("{:.1f}%", 100 * share(elements, data.elements))});
+                          fmt::format("{:.1f}%", 100 * ratio(rows, data.rows)),
+                          fmt::format("{:.1f}%", 100 * ratio(elements, data.elements))});
   }
   return table;
 }
@@ -77,7 +73,7 @@ void print_memory(std::ostream& out, const shape& data, const std::vector<layout
     if (refusal.empty()) {
       table.rows.push_back(
           {layout, recipe, format_bytes(bytes),
-           data.payload_bytes > 0 ? format_ratio(share(bytes, data.payload_bytes)) : ""});
+           data.payload_bytes > 0 ? format_ratio(ratio(bytes, data.payload_bytes)) : ""});
     } else {
       table.rows.push_back({layout, recipe, "-", ""});
       add_once(refusals, fmt::format("{} cannot hold it: {}", layout, refusal));

@@ -11,11 +11,21 @@ constexpr double kernel_noise_floor = 0.01;
 constexpr double host_noise_floor = 0.05;
 // For a part with too few samples to tell, and the least for one that was scaled up.
 constexpr double assumed_noise = 0.10;
+// A short pass is mostly its launch, whose cost drifts by this much.
+constexpr double launch_noise_s = 0.4e-6;
+
+/// Too few samples for a confidence interval still show by their range that noise is high.
+double noise_of(const timing& time) {
+  if (time.noise) return *time.noise;
+  if (time.samples_s.empty() || time.median_s <= 0) return assumed_noise;
+  const auto [least, most] = std::ranges::minmax(time.samples_s);
+  return std::max(assumed_noise, (most - least) / time.median_s);
+}
 
 double relative_noise(const result& part) {
   double floor = part.phase == phase_kind::kernel ? kernel_noise_floor : host_noise_floor;
   if (part.extrapolated) floor = assumed_noise;
-  return std::max(part.time.noise.value_or(assumed_noise), floor);
+  return std::max(noise_of(part.time), floor);
 }
 
 }  // namespace
@@ -51,12 +61,13 @@ std::optional<prediction> predict(const case_results& measured, std::string_view
   };
 
   whole.later_pass_s = kernel->later_pass_s.value_or(kernel->time.median_s);
-  whole.pass_noise_s = whole.later_pass_s * relative_noise(*kernel);
+  const double pass_noise = std::max(relative_noise(*kernel), launch_noise_s / whole.later_pass_s);
+  whole.pass_noise_s = whole.later_pass_s * pass_noise;
   whole.allocate_s = add_phase(phase_kind::allocate, true);
   whole.upload_s = add_phase(phase_kind::upload, true);
   whole.kernels_s = add(kernel->first_pass_s.value_or(kernel->time.median_s) +
                             (static_cast<double>(passes - 1) * whole.later_pass_s),
-                        relative_noise(*kernel));
+                        pass_noise);
   double later_download_s = kernel->output_s.value_or(0);
   if (kernel->in_place) {
     const result& later = find(phase_kind::download, false);

@@ -43,7 +43,7 @@ std::string format_frequency(double per_second) {
   return scaled(per_second, 1000, {"/s", "k/s", "M/s", "G/s"});
 }
 
-std::string format_ratio(double ratio) { return three_digits(ratio) + "x"; }
+std::string format_ratio(double factor) { return three_digits(factor) + "x"; }
 
 std::string format_count(std::size_t count) {
   std::string digits = std::to_string(count);

@@ -7,6 +7,11 @@
 
 namespace layoutbench {
 
+/// 0 if `whole` is.
+inline double ratio(std::size_t part, std::size_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
 /// "1.25 ms". ASCII only ("us"), so that a string's size is its width in a table.
 std::string format_seconds(double seconds);
 
@@ -20,7 +25,7 @@ std::string format_rate(double bytes_per_second);
 std::string format_frequency(double per_second);
 
 /// "2.35x".
-std::string format_ratio(double ratio);
+std::string format_ratio(double factor);
 
 /// "4,194,304".
 std::string format_count(std::size_t count);

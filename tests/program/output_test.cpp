@@ -161,6 +161,23 @@ TEST(advice, assumes_much_noise_where_it_is_unknown) {
   EXPECT_EQ(advise(run, 1000).at(0).layout, "flattened");
 }
 
+TEST(advice, takes_the_range_of_few_samples_for_their_noise) {
+  report run = made_up_run({{"flattened", 13, 1}, {"sliced", 8, 1}});
+  const auto upload = std::ranges::find_if(run.results, &result::first_call);
+  upload->time.noise.reset();
+  upload->time.samples_s = {14.5, 15, 15.5};
+  EXPECT_EQ(advise(run, 1).at(0).layout, "sliced");
+  upload->time.samples_s = {9, 15, 16};
+  EXPECT_EQ(advise(run, 1).at(0).layout, "flattened");
+}
+
+TEST(advice, does_not_rank_by_the_drift_of_launches) {
+  const recommendation advice =
+      advice_for({{"flattened", 1, 3.9e-6}, {"sliced", 1, 3.6e-6}}, 1'000'000'000);
+  EXPECT_EQ(advice.layout, "flattened");
+  EXPECT_FALSE(advice.break_even);
+}
+
 TEST(advice, never_ranks_what_failed_or_is_missing_or_unverified) {
   const report sound = made_up_run({{"flattened", 1, 1}, {"pitched", 50, 5}});
   std::vector<report> spoilt(3, sound);
