@@ -51,7 +51,7 @@ def test_one_slowdown_of_ten_percent_stands_out_of_a_full_suite(compare):
     status, output = compare(old, planted(run_again(old), 1.1))
     assert status == 1
     [row] = lines_with("slower", output)
-    assert row[1:4] == ["flattened", "tuned", "scale, auto"]
+    assert row[1:4] == ["flattened", "tuned", "scale"]
 
 
 @pytest.mark.parametrize("backend", ["cuda", "cpu"])
@@ -84,7 +84,7 @@ def test_verdicts(compare, factor, options, verdict, status):
     old = made_up.report(layouts=["flattened"], recipes=["tuned"], workloads=["scale"])
     got, output = compare(old, planted(old, factor), "--all", *options)
     assert got == status
-    assert "scale, auto" in [row[3] for row in lines_with(verdict, output)]
+    assert "scale" in [row[3] for row in lines_with(verdict, output)]
 
 
 @pytest.mark.parametrize(
@@ -123,6 +123,15 @@ def test_only_a_new_failure_fails(compare, before, after, status):
     got, output = compare(old, new)
     assert got == status
     assert r"a \| b \<c\>" in output
+
+
+def test_a_kernel_run_that_both_recipes_share_counts_once(compare):
+    old = made_up.report()
+    tuned = made_up.find(old, **PLANTED)
+    made_up.find(old, **PLANTED | {"recipe": "textbook"}).update(tuned, recipe="textbook")
+    _, output = compare(old, planted(old, 1.1, {"layout": "flattened", "workload": "scale"}))
+    assert output.startswith("**1 regression past 5%.**")
+    assert [row[1:4] for row in lines_with("slower", output)] == [["flattened", "both", "scale"]]
 
 
 def test_a_subset_in_another_order_is_matched_by_its_fields(compare):

@@ -8,11 +8,11 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from .. import units
+from .. import markdown, units
 from ..command import InputError, run_command
 from ..report import Report, load_report
-from . import markdown
-from .matching import pair_results, resized_shapes
+from . import tables
+from .matching import join_recipes, pair_results, resized_shapes
 from .verdicts import Tolerance, Verdict, judge
 
 
@@ -50,21 +50,22 @@ def _compare(old: Report, new: Report, tolerance: Tolerance, list_all: bool) -> 
         hint = "Shape, size, type, source and cache must agree."
         raise InputError(" ".join(["the reports have no result in common.", hint, *notes]))
     on_host = "cpu" in (old.context.backend, new.context.backend)
-    comparisons = judge(pairs, tolerance, kernels_on_host=on_host)
+    comparisons = judge(join_recipes(pairs), tolerance, kernels_on_host=on_host)
 
-    blocks = [markdown.escape(note) for note in notes]
-    if listed := [comparison for comparison in comparisons if list_all or comparison.notable]:
-        blocks.append(markdown.details(listed))
-    blocks.append(markdown.summary(comparisons))
     failures = sum(comparison.verdict is Verdict.FAILED for comparison in comparisons)
     slowdowns = sum(comparison.regression for comparison in comparisons) - failures
-    blocks.append(
+    found = units.count(slowdowns, "regression", "regressions") if slowdowns else "No regression"
+    failed = f"; {failures:,} newly failed" if failures else ""
+    blocks = [
+        f"**{found} past {100 * tolerance.threshold:g}%{failed}.** "
         f"{units.count(matched, 'result', 'results')} in common, "
         f"{len(old.results) - matched:,} only in the old report, "
-        f"{len(pairs) - matched:,} only in the new. "
-        f"{units.count(slowdowns, 'regression', 'regressions') if slowdowns else 'No regression'} "
-        f"past {100 * tolerance.threshold:g}%{f'; {failures:,} newly failed' if failures else ''}."
-    )
+        f"{len(pairs) - matched:,} only in the new.",
+        *map(markdown.escape, notes),
+        tables.summary(comparisons),
+    ]
+    if listed := [comparison for comparison in comparisons if list_all or comparison.notable]:
+        blocks.append(tables.details(listed))
     print("\n\n".join(blocks))
     return 1 if slowdowns or failures else 0
 

@@ -1,6 +1,7 @@
 """Which result of one report measures the same thing as which of another."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..report import Report, Result
@@ -15,6 +16,17 @@ def pair_results(old: Report, new: Report) -> list[Pair]:
     """Every new result, with its counterpart if it has one."""
     counterparts = _by_case(old)
     return [Pair(counterparts.get(case), result) for case, result in _by_case(new).items()]
+
+
+def join_recipes(pairs: list[Pair]) -> list[Pair]:
+    """Recipes that build the same layout share one run of a kernel, which must count once."""
+    joined: dict[Hashable, Pair] = {}
+    for index, (old, new) in enumerate(pairs):
+        shared = new.phase == "kernel" and new.samples_s
+        run = (new.shape, new.layout, new.workload, new.schedule, *new.samples_s)
+        key = (*run, *old.samples_s) if old and shared else index
+        joined[key] = Pair(old, replace(new, recipe="both") if key in joined else new)
+    return list(joined.values())
 
 
 def resized_shapes(old: Report, new: Report) -> list[str]:

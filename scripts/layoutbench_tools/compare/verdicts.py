@@ -45,6 +45,7 @@ class Comparison:
     change: float | None = None  # of the median: 0.1 is 10% slower
     notable: bool = False
     regression: bool = False
+    drift: float | None = None  # the change that two runs of one build may show
 
 
 def judge(pairs: list[Pair], tolerance: Tolerance, kernels_on_host: bool) -> list[Comparison]:
@@ -99,7 +100,7 @@ def _compare(
     change = math.expm1(_log_ratio(old, new))
     notable = verdict is not Verdict.SAME and abs(_log_ratio(old, new)) > drift
     regression = verdict is Verdict.SLOWER and change > tolerance.threshold
-    return Comparison(Pair(old, new), verdict, change, notable, regression)
+    return Comparison(Pair(old, new), verdict, change, notable, regression, math.expm1(drift))
 
 
 def _verdict(old: Result, new: Result, drift: float, threshold: float, alpha: float) -> Verdict:

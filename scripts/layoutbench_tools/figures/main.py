@@ -5,27 +5,22 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from .. import markdown
 from ..command import run_command
 from . import findings, kernels, transfers
-from .common import Table
 
 MARKED = re.compile(r"(<!-- table: (\w+)\.(\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 MODULES = {"findings": findings, "kernels": kernels, "transfers": transfers}
-
-
-def _markdown(table: Table) -> str:
-    rows = [table[0], ["---"] * len(table[0]), *table[1:]]
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
 def with_tables(page: str, folder: Path) -> str:
     def fill(mark: re.Match[str]) -> str:
         opening, module, name, closing = mark.groups()
         try:
-            text = _markdown(getattr(MODULES[module], name)(folder))
+            text = markdown.table(getattr(MODULES[module], name)(folder))
         except FileNotFoundError as error:
-            text = f"*Not measured yet: there is no `{Path(error.filename).name}`.*\n"
-        return f"{opening}\n{text}\n{closing}"
+            text = f"*Not measured yet: there is no `{Path(error.filename).name}`.*"
+        return f"{opening}\n{text}\n\n{closing}"
 
     return MARKED.sub(fill, page)
 

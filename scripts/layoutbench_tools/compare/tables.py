@@ -1,16 +1,11 @@
-"""Comparisons as Markdown."""
+"""Comparisons as Markdown tables."""
 
-import re
 from collections import Counter
+from statistics import median
 
-from .. import units
+from .. import markdown, units
 from ..report import Result, caveats
 from .verdicts import Comparison, Verdict
-
-
-def escape(text: str) -> str:
-    # An underscore inside a word is no markup, and most layouts' names have one.
-    return re.sub(r"[\\`*\[\]<>|$&~]|\b_|_\b", r"\\\g<0>", " ".join(text.split()))
 
 
 def details(comparisons: list[Comparison]) -> str:
@@ -22,19 +17,29 @@ def details(comparisons: list[Comparison]) -> str:
 
 
 def summary(comparisons: list[Comparison]) -> str:
-    """How many of each verdict, by phase."""
+    """How many of each verdict by phase, and the drift that a typical change had to exceed."""
     counts = Counter((c.pair.new.phase, c.verdict) for c in comparisons)
     phases = dict.fromkeys(phase for phase, _ in counts)
     verdicts = [verdict for verdict in Verdict if any(counts[phase, verdict] for phase in phases)]
-    rows = [[phase, *(str(counts[phase, verdict]) for verdict in verdicts)] for phase in phases]
-    return _table(["Phase", *verdicts], rows)
+    rows = []
+    for phase in phases:
+        drifts = [c.drift for c in comparisons if c.pair.new.phase == phase and c.drift is not None]
+        drift = units.percent(median(drifts)) if drifts else ""
+        rows.append([phase, *(str(counts[phase, verdict]) for verdict in verdicts), drift])
+    return _table(["Phase", *verdicts, "Drift allowed"], rows)
 
 
 def _line(comparison: Comparison) -> list[str]:
     old, new = comparison.pair
-    what = [new.job, new.schedule, "first call" if new.first_call else None]
+    schedule = None if new.schedule == "auto" else new.schedule
+    what = [new.job, schedule, "first call" if new.first_call else None]
     notes = ["regression" if comparison.regression else None, new.reason, *caveats(new)]
-    notes += caveats(old) if old else []
+    if old and comparison.change is not None:
+        notes += caveats(old)
+        if comparison.verdict is Verdict.UNCLEAR:
+            notes.append(f"samples: {len(old.samples_s)}, then {len(new.samples_s)}")
+        if old.chosen_schedule != new.chosen_schedule and old.schedule and new.schedule:
+            notes.append(f"schedule: {old.chosen_schedule}, then {new.chosen_schedule}")
     return [
         new.shape,
         new.layout,
@@ -55,7 +60,5 @@ def _time(result: Result | None) -> str:
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:
-    lines = [[escape(cell) for cell in row] for row in [header, *rows]]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+    cells = [[markdown.escape(cell) for cell in row] for row in [header, *rows]]
+    return markdown.table(cells, aligned=True)
