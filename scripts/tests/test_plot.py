@@ -50,7 +50,7 @@ def test_the_titles_quote_the_reports_own_advice(answers):
 def test_memory_and_hops_are_per_byte_and_per_read(answers):
     found = answers(made_up.report(layouts=["padded", "double_pointer"], recipes=["tuned"]))
     assert found["memory-uniform-1-31"].title == (
-        "double_pointer tuned needs 1.25× the data's size and padded tuned 2×"
+        "double_pointer tuned needs 1.25× the data's size; padded tuned needs 2×"
     )
     [column] = found["hops-uniform-1-31"].chart.columns
     assert [bar.value for bar in column.bars.values()] == pytest.approx([3e-7, 6e-7], rel=0.01)
@@ -76,6 +76,61 @@ def test_without_a_limit_times_are_shown(answers):
     for item in document["results"]:
         item["fraction_of_limit"] = None
     assert answers(document)["limit-uniform-1-31"].title.startswith("The limit is no guide here")
+
+
+def test_recipes_that_agree_share_a_row_and_a_name(answers):
+    found = answers(made_up.report())
+    assert [row.name for row in found["memory-uniform-1-31"].chart.rows] == [
+        "flattened",
+        "double_pointer tuned",
+        "double_pointer textbook",
+    ]
+    assert found["memory-uniform-1-31"].title.startswith("flattened needs")
+
+
+def test_too_few_samples_for_an_interval_show_their_range(answers):
+    document = made_up.report()
+    upload = made_up.find(document, phase="upload", first_call=False, **vars(FLAT))
+    upload.update(samples_s=[0.009, 0.011], median_s=0.01, noise=None)
+    bar = answers(document)["limit-uniform-1-31"].chart.columns[0].bars[FLAT]
+    assert bar.error == pytest.approx(0.1 * bar.value)
+
+
+def test_the_limit_and_the_best_peer_are_named(answers):
+    document = made_up.report(workloads=[])
+    upload = document["results"][2]
+    upload["fraction_of_limit"] = upload["bytes"] / upload["median_s"] / 5e10
+    answer = answers(document)["limit-uniform-1-31"]
+    assert answer.chart.columns[0].limit == "50 GB/s"
+    assert answer.title.endswith("the best peer is all threads flatten, at 40%")
+
+
+def test_equal_reads_are_not_sold_as_a_hop(answers):
+    found = answers(made_up.report(layouts=["padded", "pitched"]))
+    assert found["hops-uniform-1-31"].title.endswith("ns in every layout measured")
+
+
+def test_a_tie_is_no_change_of_leader(answers):
+    document = made_up.sweeps(layouts=["flattened", "padded"], recipes=["tuned"])
+    for shape, ahead in [("fixed:4", "padded"), ("fixed:1024", "flattened")]:
+        for layout in ["flattened", "padded"]:
+            item = made_up.find(document, shape=shape, layout=layout, workload="scale")
+            item["median_s"] = 0.999e-5 if layout == ahead else 1e-5
+    assert answers(document)["length-equal-rows-scale"].title.startswith(
+        "flattened tuned ties with padded"
+    )
+
+
+def test_a_lone_layout_is_not_said_to_win(answers):
+    found = answers(made_up.sweeps(layouts=["flattened"], recipes=["tuned"]))
+    assert found["size-skewed-upload"].title.startswith("flattened tuned reaches")
+    assert "has no rival" in found["passes-skewed-4194304-rows-scale"].title
+
+
+def test_many_shapes_are_drawn_for_the_workload_that_ranks_them(answers):
+    document = made_up.report(list(map(made_up.shape, "ab")), workloads=["scale", "reduce"])
+    drawn = [name for name in answers(document) if name.startswith("time-")]
+    assert drawn == ["time-a-reduce", "time-b-reduce"]
 
 
 def test_a_sweep_is_one_line_for_each_candidate(answers):

@@ -1,11 +1,11 @@
 """What a picture shows, apart from how it is drawn."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..report import Candidate, Status
 
-PEER = ""  # the recipe of a row that is someone else's code; its layout is the peer's name
+PEER = "peer"  # the recipe of a row that is someone else's code; its layout is the peer's name
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Scale:
 class Column:
     scale: Scale
     bars: dict[Candidate, Datum]
-    limit: float | None = None
+    limit: str = ""  # what a value of 1 stands for, if the values are fractions of it
     part_names: Sequence[str] = ()
 
 
@@ -39,7 +39,7 @@ class Column:
 class Bars:
     """A table of bars, with one row for each candidate."""
 
-    columns: list[Column]
+    columns: Sequence[Column]
 
     @property
     def rows(self) -> list[Candidate]:
@@ -58,6 +58,7 @@ class Lines:
     series: dict[Candidate, dict[float, Datum]]
     baseline: Candidate | None = None  # what the lines are held against; else the highest at each x
     landmarks: Sequence[tuple[float, str]] = ()  # along x
+    absent: dict[Candidate, Status] = field(default_factory=dict)  # those that have no line
 
     @property
     def data(self) -> list[Datum]:

@@ -17,10 +17,13 @@ HEADING = 0.35
 TICKS = 0.35
 NAMES = 2.1
 LETTER = 0.07
+SMALL_LETTER = 0.06
 SHARES = 3.6
 # Greys, since colours belong to the layouts; neighbours differ most.
 PART_COLOURS = ("#39424e", "#aab4c0", "#e6e9ed", "#75808e", "#11151a")
 DARK_PARTS = (0, 3, 4)
+OVER_GRID = {"facecolor": "white", "linewidth": 0, "pad": 1}
+LEAST_WHISKER = 0.01  # of its bar: a shorter one is only a speck
 
 
 def size(chart: Bars) -> tuple[float, float]:
@@ -35,8 +38,7 @@ def draw(
     rows = chart.rows
     left = _names_width(chart)
     for index, row in enumerate(rows):
-        name = style.fit(f"peer: {row.name}" if row.recipe == PEER else row.name, 44)
-        sheet.text(left - 0.1, _middle(index), name, ha="right")
+        sheet.text(left - 0.1, _middle(index), _name(row), ha="right")
 
     height = ROW * len(rows)
     room = width - left - sum(_labels_width(c) + SHARES * bool(c.part_names) for c in chart.columns)
@@ -55,7 +57,8 @@ def draw(
             # Where there is no bar, its place tells why.
             text = _label(bar) if bar.value else _excuse(bar, bool(column.part_names))
             x = left + 0.06 + (bar_width if bar.value else 0)
-            sheet.text(x, _middle(index), text, size=8, **style.STATUS_TEXT[bar.status])
+            look = style.STATUS_TEXT[bar.status] | ({} if bar.value else {"bbox": OVER_GRID})
+            sheet.text(x, _middle(index), text, size=8, **look)
         left += bar_width + _labels_width(column)
         if column.part_names:
             _draw_shares(_row_axes(sheet, left, SHARES, height, len(rows)), column, bars)
@@ -66,9 +69,12 @@ def _middle(row: int) -> float:
     return HEADING + ROW * (row + 0.5)
 
 
+def _name(row: Candidate) -> str:
+    return style.fit(f"peer: {row.layout}" if row.recipe == PEER else row.name, 44)
+
+
 def _names_width(chart: Bars) -> float:
-    longest = max(len(row.name) + 6 * (row.recipe == PEER) for row in chart.rows)
-    return max(NAMES, LETTER * min(longest, 44) + 0.1)
+    return max(NAMES, LETTER * max(len(_name(row)) for row in chart.rows) + 0.1)
 
 
 def _labels_width(column: Column) -> float:
@@ -101,11 +107,11 @@ def _set_scale(axes: Axes, column: Column, alike: Sequence[Column], ticks: int) 
         axes.set_xscale("log")
         axes.set_xlim(min(values) / 2, 1.2 * max(values))  # so that the smallest bar shows
     else:
-        axes.set_xlim(0, 1.05 * max(*values, column.limit or 0))
+        axes.set_xlim(0, 1.05 * max(*values, 1 if column.limit else 0))
     style.set_ticks(axes.xaxis, column.scale, ticks)
     if column.limit:
-        axes.set_xticks([0, column.limit])
-        axes.axvline(column.limit, color=style.INK, linewidth=0.8, linestyle=":")
+        axes.set_xticks([0, 1], ["0", f"limit\n{column.limit}"])
+        axes.axvline(1, color=style.INK, linewidth=0.8, linestyle=":")
     axes.grid(axis="x")
 
 
@@ -132,10 +138,12 @@ def _draw_bars(
             hatch=hatch,
         )
         axes.add_collection(box, autolim=False)
-        if bar.error:
+        if bar.error > LEAST_WHISKER * bar.value:
             whiskers.append((index, max(start, bar.value - bar.error), bar.value + bar.error))
     if whiskers:
-        axes.hlines(*zip(*whiskers, strict=True), color=style.INK, linewidth=1.2)
+        # The white rim shows them on dark bars.
+        for colour, width in [("white", 2.4), (style.INK, 1.1)]:
+            axes.hlines(*zip(*whiskers, strict=True), color=colour, linewidth=width)
 
 
 def _draw_shares(axes: Axes, column: Column, bars: Sequence[Datum]) -> None:
@@ -148,9 +156,10 @@ def _draw_shares(axes: Axes, column: Column, bars: Sequence[Datum]) -> None:
             boxes.append(_box(index, start, start + share))
             fills.append(PART_COLOURS[part])
             if share > 0.1:
-                name = f"{column.part_names[part]} " if share > 0.3 else ""
+                text = f"{column.part_names[part]} {units.percent(share)}"
+                if SMALL_LETTER * len(text) > SHARES * share:
+                    text = units.percent(share)
                 ink = "white" if part in DARK_PARTS else style.INK
-                text = name + units.percent(share)
                 axes.text(start + share / 2, index, text, size=7, c=ink, ha="center", va="center")
             start += share
     axes.add_collection(PolyCollection(boxes, facecolors=fills, linewidths=0), autolim=False)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -16,10 +17,11 @@ from .style import Sheet
 LEFT = 1.05
 LEGEND = 2.9
 LEGEND_ROW = 0.19
+FAR_BEHIND = 1.6  # times the advised: beyond it, the plot of ratios adds nothing
 
 
 def size(chart: Lines) -> tuple[float, float]:
-    return 0, max(5.4, LEGEND_ROW * (len(chart.series) + 2))
+    return 0, max(5.4, LEGEND_ROW * (len(chart.series) + len(chart.absent) + 2))
 
 
 def draw(
@@ -27,37 +29,58 @@ def draw(
 ) -> None:
     """`fellows` are all the charts of the picture, which share their scales."""
     plot_width, height = width - LEFT - LEGEND, size(chart)[1] - 0.8
-    main = sheet.axes(LEFT, 0.25, plot_width, height * 0.58)
+    rivals = sum(any(r < FAR_BEHIND for r in line) for line in _ratios(chart).values()) > 1
+    main = sheet.axes(LEFT, 0.25, plot_width, height * (0.58 if rivals else 1))
     values = [point.value for fellow in fellows for point in fellow.data if point.value]
-    low, high = math.log10(min(values)), math.log10(max(values))
-    _set_y(main, chart.y, 10 ** math.floor(low), 10 ** (math.floor(high) + 1))
-    main.tick_params(labelbottom=False)
-    # Lines that span decades hide the few percent that decide, so a second plot shows ratios.
-    relative = sheet.axes(LEFT, 0.25 + height * 0.64, plot_width, height * 0.36)
-    if chart.baseline:
-        _set_y(relative, Scale("Against the advised", units.ratio, log_base=2), 0.5, 2)
+    if max(values) > 10 * min(values):
+        _set_y(main, chart.y, min(values) / 1.5, max(values) * 1.5)
     else:
-        _set_y(relative, Scale("Against the leader", units.percent), 0, 1.05)
-    relative.set_xlabel(chart.x.title)
+        _set_y(main, replace(chart.y, log_base=None), 0, max(values) * 1.1)
 
-    positions = sorted({x for each in fellows for points in each.series.values() for x in points})
-    for axes in (main, relative):
-        _set_x(axes, chart, positions)
-    for x, name in chart.landmarks:
-        where = main.get_xaxis_transform()
-        side = "right" if name == chart.landmarks[0][1] else "left"
-        main.text(x, 1.01, f" {name} ", transform=where, ha=side, size=8, c=style.MUTED)
-
-    handles, reference = [], _reference(chart)
+    handles = []
     for place, (row, points) in enumerate(chart.series.items()):
-        look = _look(row, chart, colours[row.layout])
         values = [point.value or math.nan for point in points.values()]
-        handles += main.plot(list(points), values, **look)
-        ratios = [value / reference[x] for x, value in zip(points, values, strict=True)]
-        relative.plot(list(points), ratios, marker="" if chart.baseline else ".", **look)
+        handles += main.plot(list(points), values, **_look(row, chart, colours))
         if not chart.baseline:
             _mark_points(main, points, colours[row.layout], place / len(chart.series))
     _draw_legend(main, handles, chart)
+
+    plots = [main]
+    if rivals:
+        main.tick_params(labelbottom=False)
+        plots.append(sheet.axes(LEFT, 0.25 + height * 0.64, plot_width, height * 0.36))
+        _draw_ratios(plots[-1], chart, fellows, colours)
+    plots[-1].set_xlabel(chart.x.title)
+    positions = sorted({x for each in fellows for points in each.series.values() for x in points})
+    for axes in plots:
+        _set_x(axes, chart, positions)
+    for index, (x, name) in enumerate(chart.landmarks):
+        # The second lies above the first, since the two may be close.
+        where = main.get_xaxis_transform()
+        main.text(x, 1.01 + 0.05 * index, f" {name}", transform=where, size=8, c=style.MUTED)
+
+
+def _draw_ratios(
+    axes: Axes, chart: Lines, fellows: Sequence[Lines], colours: dict[str, str]
+) -> None:
+    """Lines that span decades hide the few percent that decide."""
+    if chart.baseline:
+        ratios = [r for each in fellows for line in _ratios(each).values() for r in line]
+        low, high = max(min(ratios), 0.5), min(max(ratios), FAR_BEHIND)
+        _set_y(axes, Scale("Time ÷ the advised", units.ratio), low - 0.05, high + 0.05)
+    else:
+        _set_y(axes, Scale("Against the leader", units.percent), 0, 1.05)
+    for row, line in _ratios(chart).items():
+        marker = "" if chart.baseline else "."
+        axes.plot(list(chart.series[row]), line, marker=marker, **_look(row, chart, colours))
+
+
+def _ratios(chart: Lines) -> dict[Candidate, list[float]]:
+    reference = _reference(chart)
+    return {
+        row: [(point.value or math.nan) / reference[x] for x, point in points.items()]
+        for row, points in chart.series.items()
+    }
 
 
 def _reference(chart: Lines) -> dict[float, float]:
@@ -72,7 +95,7 @@ def _set_y(axes: Axes, scale: Scale, low: float, high: float) -> None:
     axes.set_yscale("log" if scale.log_base else "linear")
     axes.set_ylim(low, high)
     axes.set_ylabel(scale.title)
-    style.set_ticks(axes.yaxis, scale, most=9)
+    style.set_ticks(axes.yaxis, scale, most=8)
 
 
 def _set_x(axes: Axes, chart: Lines, positions: Sequence[float]) -> None:
@@ -81,16 +104,27 @@ def _set_x(axes: Axes, chart: Lines, positions: Sequence[float]) -> None:
     axes.set_xlim(positions[0] / margin, positions[-1] * margin)
     style.set_ticks(axes.xaxis, chart.x, most=8)
     if not chart.baseline:
-        axes.set_xticks(positions[:: math.ceil(len(positions) / 9)])
+        axes.set_xticks(_spaced(positions))
     axes.grid()
     for x, _ in chart.landmarks:
         axes.axvline(x, color=style.INK, linewidth=0.8, linestyle=":")
 
 
-def _look(row: Candidate, chart: Lines, colour: str) -> dict[str, Any]:
+def _spaced(positions: Sequence[float]) -> list[float]:
+    """As many as have room for a label."""
+    step = (positions[-1] / positions[0]) ** (1 / 10)
+    kept = [positions[0]]
+    for position in positions[1:]:
+        if position >= step * kept[-1]:
+            kept.append(position)
+    return kept
+
+
+def _look(row: Candidate, chart: Lines, colours: dict[str, str]) -> dict[str, Any]:
     extrapolated = chart.baseline and "extrapolated" in _caveats(chart.series[row])
     dashes = ":" if extrapolated else "--" if row.recipe == "textbook" else "-"
-    return {"color": colour, "linestyle": dashes, "linewidth": 3 if row == chart.baseline else 1.4}
+    width = 3 if row == chart.baseline else 1.4
+    return {"color": colours[row.layout], "linestyle": dashes, "linewidth": width}
 
 
 def _mark_points(axes: Axes, points: dict[float, Datum], colour: str, place: float) -> None:
@@ -122,6 +156,11 @@ def _draw_legend(axes: Axes, handles: list[Line2D], chart: Lines) -> None:
         if any(point.status == status for point in chart.data):
             handles.append(Line2D([], [], linestyle="", marker=marker, color=colour))
             names.append(status)
-    axes.legend(
+    handles += [Line2D([], [], linestyle="") for _ in chart.absent]
+    names += [f"{style.fit(row.name, 26)}: {status}" for row, status in chart.absent.items()]
+    legend = axes.legend(
         handles, names, loc="upper left", bbox_to_anchor=(1.03, 1.02), frameon=False, fontsize=8.5
     )
+    texts = legend.get_texts()[len(names) - len(chart.absent) :]
+    for text, outcome in zip(texts, chart.absent.values(), strict=True):
+        text.set(**style.STATUS_TEXT[outcome])

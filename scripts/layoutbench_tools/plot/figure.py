@@ -1,8 +1,12 @@
 """Puts a picture together: one panel for each report, side by side."""
 
+import multiprocessing
+import os
 import re
 import textwrap
 import warnings
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import matplotlib.style
@@ -20,20 +24,37 @@ TITLE_LETTERS = 92
 TITLE_LINE = 0.23
 FOOTER = 0.35
 PNG_DPI = 110
+MAX_WORKERS = 8
 
 
-def save_picture(
-    picture: Picture, reports: dict[str, Report], colours: dict[str, str], folder: Path
+def save_pictures(
+    pictures: list[Picture], reports: dict[str, Report], colours: dict[str, str], folder: Path
 ) -> None:
+    origins = {
+        name: _origin(report, name if len(reports) > 1 else "") for name, report in reports.items()
+    }
+    save = partial(_save, origins=origins, colours=colours, folder=folder)
+    # A forked worker need not import matplotlib again.
+    workers = min(os.cpu_count() or 1, MAX_WORKERS)
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
+        list(pool.map(save, pictures))
+
+
+def _origin(report: Report, name: str) -> str:
+    parts = [report.context.machine, name, "" if report.complete else "incomplete run"]
+    return " · ".join(filter(None, parts))
+
+
+def _save(picture: Picture, origins: dict[str, str], colours: dict[str, str], folder: Path) -> None:
     with matplotlib.style.context(["default", style.SETTINGS]), warnings.catch_warnings():
         # The SVG and the page still show a name in a script that the bundled font lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|.* does not support .* natively")
-        figure = _compose(picture, reports, colours)
+        figure = _compose(picture, origins, colours)
         figure.savefig(folder / f"{picture.name}.png", dpi=PNG_DPI)
         figure.savefig(folder / f"{picture.name}.svg", metadata={"Date": None})
 
 
-def _compose(picture: Picture, reports: dict[str, Report], colours: dict[str, str]) -> Figure:
+def _compose(picture: Picture, origins: dict[str, str], colours: dict[str, str]) -> Figure:
     answers = picture.answers
     bars = [answer.chart for answer in answers.values() if isinstance(answer.chart, Bars)]
     lines = [answer.chart for answer in answers.values() if isinstance(answer.chart, Lines)]
@@ -49,10 +70,8 @@ def _compose(picture: Picture, reports: dict[str, Report], colours: dict[str, st
         sheet = Sheet(figure, MARGIN + index * (width + 2 * MARGIN), MARGIN)
         sheet.text(0, 0, f"{topic.question} · {subject}", color=style.MUTED, size=10)
         sheet.text(0, 0.17, "\n".join(titles[name]), va="top", size=12, weight="bold")
-        source = [answer.setting, reports[name].context.machine]
-        source += [name] if len(reports) > 1 else []
-        source += [] if reports[name].complete else ["incomplete run"]
-        sheet.text(0, header - 0.24, style.fit(" · ".join(source), 150), color=style.MUTED)
+        source = style.fit(f"{answer.setting} · {origins[name]}", 150)
+        sheet.text(0, header - 0.24, source, color=style.MUTED)
         sheet.text(0, height - FOOTER / 2, _key(answer), color=style.MUTED, size=8)
 
         body = Sheet(figure, sheet.left, sheet.top + header - 0.1)
@@ -66,8 +85,14 @@ def _compose(picture: Picture, reports: dict[str, Report], colours: dict[str, st
 def _wrap(title: str) -> list[str]:
     """A long title breaks between its clauses where they fit a line each."""
     title = style.fit(title, 3 * TITLE_LETTERS)
-    clauses = re.split(r"(?<=;) | (?=and )", title) if len(title) > TITLE_LETTERS else [title]
-    return [line for clause in clauses for line in textwrap.wrap(clause, TITLE_LETTERS)]
+    lines = [""]
+    for clause in re.split(r"(?<=;) | (?=and )", title):
+        joined = f"{lines[-1]} {clause}".strip()
+        if len(joined) <= TITLE_LETTERS:
+            lines[-1] = joined
+        else:
+            lines += textwrap.wrap(clause, TITLE_LETTERS)
+    return list(filter(None, lines))
 
 
 def _key(answer: Answer) -> str:
@@ -76,5 +101,5 @@ def _key(answer: Answer) -> str:
     used = {caveat for each in data for caveat in each.caveats}
     notes = [f"{c.sign} {c.meaning}" for name, c in style.CAVEATS.items() if name in used]
     if any(each.error for each in data):
-        notes.insert(0, "Whiskers: noise")
+        notes.insert(0, "Whiskers: noise, unless too small to see or sampled once")
     return " · ".join(notes)

@@ -7,7 +7,7 @@ from pathlib import Path
 from .. import units
 from ..command import InputError, run_command
 from ..report import load_report
-from .figure import save_picture
+from .figure import save_pictures
 from .page import write_page
 from .selection import choose_pictures
 from .style import palette
@@ -26,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         type=lambda text: text.split(","),
         default=[],
         metavar="A,B|all",
-        help="those that get pictures of their own (default: all for one shape, else the first)",
+        help="those with pictures of their own (default: all for one shape, else the leading one)",
     )
     options = parser.parse_args(arguments)
     if not (options.output or options.csv):
@@ -49,8 +49,7 @@ def _plot(paths: list[Path], folder: Path | None, csv: Path | None, workloads: l
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
         colours = palette(layout for report in reports.values() for layout in report.layouts)
-        for picture in pictures:
-            save_picture(picture, reports, colours, folder)
+        save_pictures(pictures, reports, colours, folder)
         page = write_page(reports, pictures, colours, folder)
         print(f"Wrote {page} and {units.count(len(pictures), 'picture', 'pictures')}")
     return 0

@@ -7,7 +7,8 @@ import jinja2
 
 from .. import units
 from ..report import Report, caveats
-from .selection import Picture
+from .questions.common import noise, setting
+from .selection import Picture, leading_workload
 
 
 def write_page(
@@ -25,7 +26,14 @@ def write_page(
         svg = b64encode((folder / f"{picture.name}.svg").read_bytes()).decode()
         subjects.setdefault(picture.topic.subject, []).append((picture, svg))
     page = environment.get_template("page.html").render(
-        reports=reports, subjects=subjects, colours=colours, units=units, caveats=caveats
+        reports=reports,
+        subjects=subjects,
+        colours=colours,
+        units=units,
+        caveats=caveats,
+        setting=setting,
+        noise=noise,
+        leading_workload=leading_workload,
     )
     path = folder / "index.html"
     path.write_text(page, encoding="utf-8")

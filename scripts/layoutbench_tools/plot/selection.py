@@ -41,13 +41,18 @@ def choose_pictures(reports: dict[str, Report], workloads: Sequence[str]) -> lis
     return list(pictures.values())
 
 
+def leading_workload(available: Sequence[str]) -> str:
+    """The one by which the program's own table ranks a shape."""
+    return next((name for name in ("matvec", "reduce", *available) if name in available), "")
+
+
 def _answers(report: Report, workloads: Sequence[str]) -> Iterator[Answer | None]:
     one_shape = len({shape.spec for shape in report.shapes if shape.sweep != "length"}) <= 1
 
     def wanted(available: list[str]) -> list[str]:
         if "all" in workloads or (one_shape and not workloads):
             return available
-        return [name for name in available if name in workloads] if workloads else available[:1]
+        return [name for name in available if name in (workloads or [leading_workload(available)])]
 
     # A sweep's shapes are points of its lines; only a run of nothing else shows one in full.
     for shape in [shape for shape in report.shapes if not shape.sweep] or report.shapes[-1:]:

@@ -87,7 +87,9 @@ def fit(text: str, length: int) -> str:
 
 def set_ticks(axis: Axis, scale: Scale, most: int) -> None:
     if axis.get_scale() == "log":
-        axis.set_major_locator(LogLocator(scale.log_base or 10, numticks=most))
+        low, high = axis.get_view_interval()
+        steps = [1, 3] if scale.log_base == 10 and high < 150 * low else [1]
+        axis.set_major_locator(LogLocator(scale.log_base or 10, steps, numticks=most))
     else:
         axis.set_major_locator(MaxNLocator(most - 1, steps=[1, 2, 5, 10]))
     axis.set_minor_locator(NullLocator())

@@ -1,26 +1,64 @@
 """What several questions need from a report."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from ... import units
 from ...report import Candidate, Measurement, Report, Result, Shape, caveats
-from ..charts import Datum
+from ..charts import PEER, Bars, Column, Datum
 
 M = TypeVar("M", bound=Measurement)
+T = TypeVar("T")
+
+
+def element_type(report: Report) -> str:
+    return "/".join(dict.fromkeys(result.type for result in report.results))
 
 
 def setting(report: Report, shape: Shape) -> str:
-    rows = units.count(shape.rows, "row", "rows")
-    types = "/".join(dict.fromkeys(result.type for result in report.results))
-    return f"{rows}, {units.size(shape.payload_bytes)} of {types}"
+    rows = units.count(shape.rows, *(("matrix", "matrices") if shape.height else ("row", "rows")))
+    return f"{rows}, {units.size(shape.payload_bytes)} of {element_type(report)}"
+
+
+def cache_state(results: Iterable[Result]) -> list[str]:
+    return sorted({f"{result.cache} cache" for result in results if result.cache})
 
 
 def datum(item: Measurement, value: float | None, label: Callable[[float], str]) -> Datum:
     """A figure that was derived from the item's median."""
     if item.status != "ok" or value is None:
         return Datum(status=item.status)
-    return Datum(value, label(value), value * (item.noise or 0), caveats=caveats(item))
+    return Datum(value, label(value), value * (noise(item) or 0), caveats=caveats(item))
+
+
+def noise(item: Measurement) -> float | None:
+    """Too few samples for a confidence interval must not look like no noise."""
+    if item.noise is None and len(item.samples_s) > 1 and item.median_s:
+        least, most = min(item.samples_s), max(item.samples_s)
+        return (most - least) / (most + least)
+    return item.noise
+
+
+def join_recipes(data: dict[Candidate, T]) -> dict[Candidate, T]:
+    """Where the recipe makes no difference, a layout appears once and without one."""
+    joined = {}
+    for row, value in data.items():
+        values = [data[other] for other in data if other.layout == row.layout]
+        alike = len(values) > 1 and all(each == value for each in values)
+        joined[Candidate(row.layout, "") if alike else row] = value
+    return joined
+
+
+def bar_table(columns: Sequence[Column]) -> Bars:
+    """Recipes share a row if they agree in every column."""
+    rows = join_recipes({row: [c.bars.get(row) for c in columns] for row in Bars(columns).rows})
+    return Bars(
+        [
+            replace(column, bars={row: bar for row in rows if (bar := rows[row][index])})
+            for index, column in enumerate(columns)
+        ]
+    )
 
 
 def representative(items: Sequence[M]) -> M:
@@ -58,4 +96,5 @@ def measured(data: dict[Candidate, Datum]) -> list[tuple[float, Candidate]]:
 
 def named(row: Candidate, shown: Datum) -> str:
     """A title keeps the caveats of the figure that it quotes."""
-    return f"{row.name} ({', '.join(shown.caveats)})" if shown.caveats else row.name
+    name = row.layout if row.recipe == PEER else row.name
+    return f"{name} ({', '.join(shown.caveats)})" if shown.caveats else name

@@ -2,8 +2,20 @@
 
 from ... import units
 from ...report import Report, Result, Shape
-from ..charts import Answer, Bars, Column, Scale, Topic
-from .common import by_candidate, datum, is_random_access, measured, named, representative, setting
+from ..charts import Answer, Column, Scale, Topic
+from .common import (
+    bar_table,
+    by_candidate,
+    datum,
+    is_random_access,
+    join_recipes,
+    measured,
+    named,
+    representative,
+    setting,
+)
+
+STEP = 1.2  # a smaller difference between two layouts is not another trip to memory
 
 
 def what_a_hop_costs(report: Report, shape: Shape) -> Answer | None:
@@ -17,7 +29,7 @@ def what_a_hop_costs(report: Report, shape: Shape) -> Answer | None:
         Topic("hops", "What does a pointer hop cost?", shape.name),
         _title(job, columns[job]),
         setting(report, shape),
-        Bars(list(columns.values())),
+        bar_table(list(columns.values())),
     )
 
 
@@ -27,7 +39,7 @@ def _column(job: str, results: list[Result]) -> Column:
     scale = (
         Scale(f"{job}: time of a dependent read", units.seconds)
         if dependent
-        else Scale(f"{job}: independent reads", units.frequency)
+        else Scale(f"{job}: independent reads a second", units.frequency)
     )
     bars = {}
     for candidate, schedules in by_candidate(results).items():
@@ -38,13 +50,22 @@ def _column(job: str, results: list[Result]) -> Column:
 
 
 def _title(job: str, column: Column) -> str:
-    ranked = measured(column.bars)
+    """Names the first layout of each step up."""
+    bars = join_recipes(column.bars)
+    ranked = measured(bars)
     if not ranked:
         return "No random read could be measured"
-    (low, first), (high, last) = ranked[0], ranked[-1]
-    show = column.scale.format
+    steps = ranked[:1]
+    for value, row in ranked:
+        if value > STEP * steps[-1][0]:
+            steps.append((value, row))
+    show, (low, first) = column.scale.format, steps[0]
     opening = "A dependent read takes" if job == "chase" else "Random reads run at"
-    title = f"{opening} {show(low)} in {named(first, column.bars[first])}"
-    if last == first:
-        return title
-    return f"{title} and {show(high - low)} more in {named(last, column.bars[last])}"
+    if len(steps) == 1 and len(ranked) > 1:
+        span = " to ".join(dict.fromkeys([show(low), show(ranked[-1][0])]))
+        return f"{opening} {span} in every layout measured"
+    title = f"{opening} {show(low)} in {named(first, bars[first])}"
+    more = [f"{show(value - low)} more in {named(row, bars[row])}" for value, row in steps[1:]]
+    if len(more) > 1:
+        title += f", {more[0]}"
+    return f"{title} and {more[-1]}" if more else title

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ... import units
-from ...report import Advice, Life, Report, Shape, caveats
+from ...report import Advice, Candidate, Life, Report, Shape, caveats
 from ..charts import Answer, Bars, Column, Datum, Lines, Scale, Topic
-from .common import by_candidate, named, representative, setting
+from .common import by_candidate, join_recipes, named, representative, setting
 
 PARTS = ("allocate", "upload", "kernels", "download", "free")
 CURVE_POINTS = 60
@@ -13,19 +13,15 @@ CURVE_POINTS = 60
 
 def where_time_goes(report: Report, shape: Shape, advice: Advice) -> Answer:
     bars = {life.candidate: _bar(life) for life in advice.ranking}
-    needed = (r for r in report.results_of(shape) if r.workload in (None, advice.workload))
-    for candidate, results in by_candidate(needed).items():
-        if candidate not in bars and (lacking := [r for r in results if r.status != "ok"]):
-            cause = representative(lacking)
-            bars[candidate] = Datum(status=cause.status, label=cause.reason or "")
-
+    bars |= _unranked(report, shape, advice)
     best, worst = bars[advice.candidate], advice.ranking[-1]
     largest, part = max(zip(best.parts, PARTS, strict=True))
+    verb = "ties for fastest at" if advice.ties else "takes"
     title = (
-        f"{named(advice, best)} takes {units.seconds(advice.predicted_s)}, "
+        f"{named(advice, best)} {verb} {units.seconds(advice.predicted_s)}, "
         f"{units.percent(largest / advice.predicted_s)} of it in {part}"
     )
-    if worst.candidate != advice.candidate:
+    if worst.candidate not in [advice.candidate, *advice.ties]:
         times = units.ratio(worst.total_s / advice.predicted_s)
         title += f"; {named(worst, bars[worst.candidate])} takes {times} as long"
     scale = Scale("Whole life", units.seconds, log_base=10)
@@ -42,8 +38,11 @@ def when_overtaken(report: Report, shape: Shape, advice: Advice) -> Answer:
     if rival := advice.break_even:
         title = f"{rival.name} overtakes {advice.name} from {_passes(rival.passes)}"
         landmarks.append((rival.passes, "overtaken"))
+    elif len(advice.ranking) == 1:
+        later = units.seconds(advice.ranking[0].later_pass_s)
+        title = f"{advice.name} has no rival in this report; each further pass adds {later}"
     else:
-        title = f"No layout overtakes {advice.name} after {_passes(advice.passes)}"
+        title = f"From {_passes(advice.passes)} on, nothing beats {advice.name} by more than noise"
     last = max(10_000, *(30 * passes for passes, _ in landmarks))
     series = {
         life.candidate: {
@@ -52,13 +51,26 @@ def when_overtaken(report: Report, shape: Shape, advice: Advice) -> Answer:
         }
         for life in advice.ranking
     }
-    x, y = Scale("Passes", units.number, 10), Scale("Whole life", units.seconds, 10)
+    absent = {row: bar.status for row, bar in _unranked(report, shape, advice).items()}
+    x, y = Scale("Kernel passes", units.number, 10), Scale("Whole life", units.seconds, 10)
     return Answer(
         Topic("passes", "When does another layout overtake?", shape.name, advice.workload),
         title,
         setting(report, shape),
-        Lines(x, y, series, advice.candidate, landmarks),
+        Lines(x, y, series, advice.candidate, landmarks, absent),
     )
+
+
+def _unranked(report: Report, shape: Shape, advice: Advice) -> dict[Candidate, Datum]:
+    """Why the other candidates have no whole life."""
+    ranked = {life.candidate for life in advice.ranking}
+    needed = (r for r in report.results_of(shape) if r.workload in (None, advice.workload))
+    excuses = {}
+    for candidate, results in by_candidate(needed).items():
+        if candidate not in ranked and (lacking := [r for r in results if r.status != "ok"]):
+            cause = representative(lacking)
+            excuses[candidate] = Datum(status=cause.status, label=cause.reason or "")
+    return join_recipes(excuses)
 
 
 def _total_at(passes: float, life: Life, advice: Advice) -> float:

@@ -2,12 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import median
 
 from ... import units
 from ...report import Candidate, Measurement, Peer, Report, Result, Shape
-from ..charts import PEER, Answer, Bars, Column, Datum, Scale, Topic
-from .common import by_candidate, datum, measured, named, representative, setting, streaming_jobs
+from ..charts import PEER, Answer, Column, Datum, Scale, Topic
+from .common import (
+    bar_table,
+    by_candidate,
+    cache_state,
+    datum,
+    join_recipes,
+    measured,
+    named,
+    representative,
+    setting,
+    streaming_jobs,
+)
 
 NEGLIGIBLE = 0.01  # of the limit: the data is so small that fixed costs are all that shows
 
@@ -17,24 +27,32 @@ def how_near_the_limit(report: Report, shape: Shape) -> Answer | None:
     if not jobs:
         return None
     peers = [peer for peer in report.peers if peer.shape == shape.name]
-    columns = {job: _column(job, results, peers) for job, results in jobs.items()}
-    kernels = [job for job, results in jobs.items() if results[0].phase == "kernel"]
-    caches = {result.cache for job in kernels for result in jobs[job]}
+    results = [result for group in jobs.values() for result in group]
+    large = any((result.fraction_of_limit or 0) > NEGLIGIBLE for result in results)
+    columns = {job: _column(job, group, peers, large) for job, group in jobs.items()}
+    kernels = [job for job, group in jobs.items() if group[0].phase == "kernel"]
     return Answer(
         Topic("limit", "How near the hardware limit is each layout?", shape.name),
         _title({job: columns[job] for job in kernels or jobs}),
-        ", ".join([setting(report, shape), *(f"{cache} cache" for cache in caches if cache)]),
-        Bars(list(columns.values())),
+        ", ".join([setting(report, shape), *cache_state(results)]),
+        bar_table(list(columns.values())),
     )
 
 
-def _column(job: str, results: Sequence[Result], peers: Sequence[Peer]) -> Column:
-    # Where the limit says nothing, as with a warm cache, the time itself is shown.
-    has_limit = any((result.fraction_of_limit or 0) > NEGLIGIBLE for result in results)
-    scale = Scale(f"{job}, of limit", units.percent) if has_limit else Scale(job, units.seconds)
+def _limit(results: Sequence[Result]) -> str:
+    """The ceiling that the fractions refer to; empty if there is none, as with a warm cache."""
+    for result in results:
+        if result.bytes_per_second and result.fraction_of_limit:
+            return units.bandwidth(result.bytes_per_second / result.fraction_of_limit)
+    return ""
+
+
+def _column(job: str, results: Sequence[Result], peers: Sequence[Peer], large: bool) -> Column:
+    limit = _limit(results) if large else ""
+    scale = Scale(job, units.percent) if limit else Scale(f"{job} time", units.seconds)
 
     def bar(item: Measurement) -> Datum:
-        return datum(item, item.fraction_of_limit if has_limit else item.median_s, scale.format)
+        return datum(item, item.fraction_of_limit if limit else item.median_s, scale.format)
 
     bars = {}
     for candidate, schedules in by_candidate(results).items():
@@ -43,31 +61,36 @@ def _column(job: str, results: Sequence[Result], peers: Sequence[Peer]) -> Colum
         if len(schedules) > 1 and shown.value:
             bars[candidate] = replace(shown, label=f"{shown.label} {result.schedule}")
     bars |= {Candidate(peer.name, PEER): bar(peer) for peer in peers if peer.job == job}
-    return Column(scale, bars, limit=1 if has_limit else None)
+    return Column(scale, bars, limit)
 
 
 def _title(columns: dict[str, Column]) -> str:
-    """Names the job on which the choice of layout matters most."""
-    ranked = {
-        job: values
-        for job, column in columns.items()
-        if (values := [pair for pair in measured(column.bars) if pair[1].recipe != PEER])
-    }
-    if not ranked:
+    """Names a job that has peers, or else the one on which the choice of layout matters most."""
+    ours = {job: found for job in columns if (found := _ranked(columns[job], peers=False))}
+    if not ours:
         return "Nothing could be measured"
-    limited = [job for job in ranked if columns[job].limit]
-    job = max(limited or ranked, key=lambda job: _spread([value for value, _ in ranked[job]]))
-    column, ends = columns[job], [ranked[job][0], ranked[job][-1]]
-    (best_value, best), (worst_value, worst) = reversed(ends) if column.limit else ends
-    show, name = column.scale.format, named(best, column.bars[best])
-    if column.limit:
-        title = f"On {job}, {name} reaches {show(best_value)} of the limit"
+    peers = {job: _ranked(columns[job], peers=True) for job in ours}
+    spread = {job: max(found)[0] / min(found)[0] for job, found in ours.items()}
+    job = max(ours, key=lambda job: (bool(columns[job].limit), bool(peers[job]), spread[job]))
+
+    show = columns[job].scale.format
+    (best_value, best), (worst_value, worst) = ours[job][0], ours[job][-1]
+    if columns[job].limit:
+        title = f"On {job}, {best} reaches {show(best_value)} of the limit"
     else:
-        title = f"The limit is no guide here: on {job}, {name} takes {show(best_value)}"
-    if worst == best:
-        return title
-    return f"{title} and {named(worst, column.bars[worst])} {show(worst_value)}"
+        title = f"The limit is no guide here: on {job}, {best} takes {show(best_value)}"
+    if worst != best:
+        title += f" and {worst} {show(worst_value)}"
+    if peers[job]:
+        value, peer = peers[job][0]
+        title += f"; the best peer is {peer}, at {show(value)}"
+    return title
 
 
-def _spread(values: list[float]) -> float:
-    return max(values) / median(values)
+def _ranked(column: Column, peers: bool) -> list[tuple[float, str]]:
+    """The values and names of the peers, or of the layouts, fastest first."""
+    bars = join_recipes(column.bars)
+    found = [
+        (v, named(row, bars[row])) for v, row in measured(bars) if (row.recipe == PEER) == peers
+    ]
+    return found[::-1] if column.limit else found

@@ -3,7 +3,7 @@
 from ... import units
 from ...report import Report, Result, Shape
 from ..charts import Answer, Bars, Column, Datum, Scale, Topic
-from .common import by_candidate, measured, representative, setting
+from .common import by_candidate, join_recipes, measured, representative, setting
 
 
 def what_is_wasted(report: Report, shape: Shape) -> Answer | None:
@@ -11,21 +11,28 @@ def what_is_wasted(report: Report, shape: Shape) -> Answer | None:
         return None
     groups = by_candidate(report.results_of(shape))
     bars = {candidate: _bar(results, shape.payload_bytes) for candidate, results in groups.items()}
+    bars = join_recipes(bars)
     ranked = measured(bars)
     if not ranked:
         return None
     (least, leanest), (most, largest) = ranked[0], ranked[-1]
-    title = f"{leanest.name} needs {units.ratio(least)} the data's size"
-    if largest != leanest:
-        title += f" and {largest.name} {units.ratio(most)}"
+    title = f"{leanest.name} {_needs(bars[leanest])} {units.ratio(least)} the data's size"
+    if bars[largest].label != bars[leanest].label:
+        title += f"; {largest.name} {_needs(bars[largest])} {units.ratio(most)}"
+    elif largest != leanest:
+        title = f"Every layout {_needs(bars[leanest])} {units.ratio(least)} the data's size"
     bars = {row: bars[row] for _, row in ranked} | bars
-    scale = Scale("Memory over data", units.ratio, log_base=10)
+    scale = Scale("Memory ÷ data", units.ratio, log_base=10)
     return Answer(
         Topic("memory", "What does each layout waste in memory?", shape.name),
         title,
         setting(report, shape),
         Bars([Column(scale, bars, part_names=("data", "tables", "padding"))]),
     )
+
+
+def _needs(bar: Datum) -> str:
+    return "would need" if bar.status == "skipped" else "needs"
 
 
 def _bar(results: list[Result], payload: int) -> Datum:

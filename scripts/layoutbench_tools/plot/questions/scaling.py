@@ -1,15 +1,27 @@
 """Bandwidth along a sweep of row lengths or of sizes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ... import units
 from ...report import Candidate, Report, Shape
 from ..charts import Answer, Datum, Lines, Scale, Topic
-from .common import by_candidate, datum, measured, named, representative, streaming_jobs
+from .common import (
+    by_candidate,
+    cache_state,
+    datum,
+    element_type,
+    join_recipes,
+    measured,
+    named,
+    representative,
+    streaming_jobs,
+)
 
 BY_LENGTH = Scale("Row length, in elements", units.number, log_base=2)
 BY_SIZE = Scale("Size of the data", units.size, log_base=2)
 BANDWIDTH = Scale("Useful bandwidth", units.bandwidth, log_base=10)
+TIE = 0.99  # of the best: a smaller lead is no change of leader
 
 
 def how_it_scales(report: Report) -> Iterator[list[Answer]]:
@@ -31,26 +43,39 @@ def _sweep(report: Report, topic: Topic, x: Scale, shapes: dict[int, Shape]) -> 
                 result = representative(schedules)
                 points = jobs.setdefault(job, {}).setdefault(candidate, {})
                 points[position] = datum(result, result.bytes_per_second, units.bandwidth)
-    extent = " to ".join(dict.fromkeys([x.format(min(shapes)), x.format(max(shapes))]))
-    return [
-        Answer(
-            Topic(topic.kind, topic.question, topic.subject, job),
-            title,
-            f"{topic.kind} {extent}",
-            Lines(x, BANDWIDTH, series),
-        )
-        for job, series in jobs.items()
-        if (title := _title(topic.kind, x, series))
-    ]
+    data = element_type(report)
+    if topic.kind == "length":
+        sizes = sorted(shape.payload_bytes for shape in shapes.values())
+        data = f"{' to '.join(dict.fromkeys(map(units.size, [sizes[0], sizes[-1]])))} of {data}"
+    answers = []
+    for job, by_recipe in jobs.items():
+        series = join_recipes(by_recipe)
+        if title := _title(topic.kind, x, series):
+            setting = ", ".join([data, *cache_state(r for r in report.results if r.job == job)])
+            chart = Lines(x, BANDWIDTH, series)
+            answers.append(Answer(replace(topic, job=job), title, setting, chart))
+    return answers
+
+
+def _front(data: dict[Candidate, Datum]) -> list[Candidate]:
+    """The best, and those that tie with it."""
+    ranked = measured(data)[::-1]
+    return [row for value, row in ranked if value >= TIE * ranked[0][0]]
 
 
 def _title(kind: str, x: Scale, series: dict[Candidate, dict[float, Datum]]) -> str:
     """Names the leader at each end; empty if nothing was measured."""
     timed = sorted({at for points in series.values() for at in points if points[at].value})
-    ends = []
-    for position in dict.fromkeys(timed[:1] + timed[-1:]):
-        data = {row: points[position] for row, points in series.items() if position in points}
-        _, leader = measured(data)[-1]
-        where = f"{kind} {x.format(position)}"
-        ends.append(f"{named(leader, data[leader])} leads at {where} with {data[leader].label}")
-    return "; ".join(ends)
+    positions = list(dict.fromkeys(timed[:1] + timed[-1:]))
+    tables = [{row: line[at] for row, line in series.items() if at in line} for at in positions]
+    fronts = [_front(data) for data in tables]
+    always = [row for row in fronts[-1] if row in fronts[0]] if fronts else []
+    ends: dict[str, list[str]] = {}
+    for position, data, front in zip(positions, tables, fronts, strict=True):
+        leader = (always or front)[0]
+        figure = f"{data[leader].label} at {kind} {x.format(position)}"
+        ends.setdefault(named(leader, data[leader]), []).append(figure)
+    verb = "leads with" if len(series) > 1 else "reaches"
+    if len(always) > 1:
+        verb = f"ties with {always[1].name} for the lead, with"
+    return "; ".join(f"{name} {verb} {' and '.join(figures)}" for name, figures in ends.items())
