@@ -101,7 +101,8 @@ inline double time_by_row(schedule kind, const workload_shape& work) {
                        (work.element_bytes < 4 ? 0.45 * memory_time(work) : 0);
   const double memory = waste * memory_time(work);
   // Some of the longest row's waiting comes on top. All else overlaps, though not perfectly.
-  const double waiting = 0.65 * static_cast<double>(steps_of_longest(kind, work));
+  const double step = map.lanes > 1 ? 0.42 : 0.6;
+  const double waiting = step * static_cast<double>(steps_of_longest(kind, work));
   const double on_top = std::min(waiting, 2.6 + 0.04 * memory);
   const auto cube = [](double time) { return time * time * time; };
   return on_top + std::cbrt(cube(issue) + cube(memory) + cube(waiting - on_top));

@@ -24,13 +24,14 @@ struct partial {
 struct group_member {
   unsigned lane;
   unsigned part;
+  unsigned part_bits;
   unsigned group;    // within the block
   std::size_t item;  // the row that it works on, which may be past the last
 
   __device__ explicit group_member(mapping map) {
     // All are powers of two, and shifts are far cheaper than division.
     const unsigned lane_bits = __ffs(static_cast<int>(map.lanes)) - 1;
-    const unsigned part_bits = __ffs(static_cast<int>(map.parts)) - 1;
+    part_bits = __ffs(static_cast<int>(map.parts)) - 1;
     const unsigned warp = threadIdx.x / warp_threads;
     lane = threadIdx.x & (map.lanes - 1);
     part = warp & (map.parts - 1);
@@ -39,52 +40,38 @@ struct group_member {
   }
 };
 
-/// Leaves in lane 0 of each value the ordered reduction over its first `valid` lanes.
-template <std::size_t Count, class Acc, class Op>
-__device__ void reduce_lanes(uninitialized<Acc, Count>& values, const unsigned (&valid)[Count],
-                             unsigned lane, unsigned lanes, const Op& op) {
+/// Leaves in lane 0 the ordered reduction over the first `valid` of `lanes`.
+template <class Acc, class Op>
+__device__ void reduce_lanes(Acc& value, unsigned valid, unsigned lane, unsigned lanes,
+                             const Op& op) {
 #pragma unroll 1
   for (unsigned distance = 1; distance < lanes; distance *= 2) {
-#pragma unroll
-    for (unsigned u = 0; u < Count; ++u) {
-      const Acc later = shuffle_down(values[u], distance);
-      if (lane + distance < valid[u]) values[u] = op(values[u], later);
-    }
+    const Acc later = shuffle_down(value, distance);
+    if (lane + distance < valid) value = op(value, later);
   }
 }
 
-/// Adds packets [first, first + count) to lane 0's total. The whole warp keeps in step, so that
-/// shuffles need no masks.
+/// Adds packets [first, end) to lane 0's total. Each lane takes neighbouring packets, so that one
+/// round of shuffles serves them all. The whole warp keeps in step, so those need no masks.
 template <class Row, class Acc, class Op, class Term>
-__device__ void reduce_packets(const packets<Row>& body, std::uint32_t first, std::uint32_t count,
+__device__ void reduce_packets(const packets<Row>& body, std::uint32_t first, std::uint32_t end,
                                unsigned lane, unsigned lanes, partial<Acc>& total, const Op& op,
                                const Term& term) {
-  using cut = packets<Row>;
+  burst<Row> next(body);
+  const auto load_next = [&] {
+    next.load(first + lane * next.size, end);
+    body.prefetch(first + (lanes + lane) * next.size, end);
+  };
+  load_next();
 #pragma unroll 1
-  for (; __any_sync(whole_warp, count > 0); first += cut::in_flight * lanes) {
-    typename cut::packet loaded[cut::in_flight];
-    unsigned valid[cut::in_flight];
-#pragma unroll
-    for (unsigned u = 0; u < cut::in_flight; ++u) {
-      valid[u] = lesser(count, lanes);
-      count -= valid[u];
-      if (lane < valid[u]) loaded[u] = body.load(first + u * lanes + lane);
-    }
-    uninitialized<Acc, cut::in_flight> sums;
-#pragma unroll
-    for (unsigned u = 0; u < cut::in_flight; ++u) {
-      if (lane >= valid[u]) continue;
-      const std::uint32_t index = body.index_of(first + u * lanes + lane);
-      const auto values = cut::open(loaded[u]);
-      sums[u] = term(values[0], index);
-#pragma unroll
-      for (unsigned i = 1; i < cut::size; ++i) sums[u] = op(sums[u], term(values[i], index + i));
-    }
-    reduce_lanes(sums, valid, lane, lanes, op);
-#pragma unroll
-    for (unsigned u = 0; u < cut::in_flight; ++u) {
-      if (lane < valid[u]) total.add(sums[u], op);
-    }
+  while (__any_sync(whole_warp, first < end)) {
+    partial<Acc> own;
+    next.for_each([&](const auto& value, std::uint32_t index) { own.add(term(value, index), op); });
+    const std::uint32_t taken = lesser(end - first, lanes * next.size);
+    first += taken;
+    load_next();
+    reduce_lanes(own.value[0], divide_up(taken, next.size), lane, lanes, op);
+    if (own.any) total.add(own.value[0], op);
   }
 }
 
@@ -120,12 +107,14 @@ __global__ void __launch_bounds__(group_threads)
   std::uint32_t count = body.count;
   if (map.parts > 1) {
     // Rows that share a warp are cut at the same places, or interleaved rows would not coalesce.
-    const std::uint32_t each = (divide_up(warp_max(count), map.parts) + map.lanes - 1) & -map.lanes;
+    const std::uint32_t most = strided<row_type> ? warp_max(count) : count;
+    const std::uint32_t share = (most + map.parts - 1) >> me.part_bits;
+    const std::uint32_t each = (share + map.lanes - 1) & -map.lanes;
     first = lesser(me.part * each, count);
     count = lesser(each, count - first);
   }
   partial<Acc> sum;
-  reduce_packets(body, first, count, me.lane, map.lanes, sum, op, term);
+  reduce_packets(body, first, first + count, me.lane, map.lanes, sum, op, term);
 
   if (map.parts > 1) {
     __shared__ uninitialized<partial<Acc>, group_threads> sums;

@@ -82,6 +82,29 @@ struct packets {
     return same_bytes<packet>(loaded);
   }
 
+  /// For a thread that will read on alone: DRAM delivers whole lines far faster than halves.
+  __device__ packet load_with_line(std::uint32_t p) const {
+#if __CUDA_ARCH__ >= 750
+    if constexpr (wide && contiguous<Row>) {
+      packet loaded;
+      asm volatile("ld.L2::128B.v4.u32 {%0, %1, %2, %3}, [%4];"
+                   : "=r"(loaded.x), "=r"(loaded.y), "=r"(loaded.z), "=r"(loaded.w)
+                   : "l"(&row[index_of(p)])
+                   : "memory");
+      return loaded;
+    }
+#endif
+    return load(p);
+  }
+
+  /// Into the second-level cache, if it is below `end`.
+  __device__ void prefetch([[maybe_unused]] std::uint32_t p,
+                           [[maybe_unused]] std::uint32_t end) const {
+    if constexpr (contiguous<Row>) {
+      if (p < end) asm volatile("prefetch.L2 [%0];" ::"l"(&row[index_of(p)]));
+    }
+  }
+
   __device__ void store(std::uint32_t p, const values& changed) const {
     if (is_aligned()) {
       *reinterpret_cast<packet*>(&row[index_of(p)]) = same_bytes<packet>(changed);
@@ -140,31 +163,59 @@ class edge {
   uninitialized<typename packets<Row>::T> first_;
 };
 
+/// Neighbouring packets that one thread loads together.
+template <class Row>
+class burst {
+ public:
+  using cut = packets<Row>;
+  static constexpr unsigned size = cut::in_flight;
+
+  __device__ explicit burst(const cut& body) : body_(body) {}
+
+  /// Starts loading from packet `first` on, and stops short of `end`.
+  template <bool WholeLines = false>
+  __device__ void load(std::uint32_t first, std::uint32_t end) {
+    first_ = first;
+    end_ = end;
+#pragma unroll
+    for (unsigned u = 0; u < size; ++u) {
+      if (first + u >= end) continue;
+      loaded_[u] = WholeLines ? body_.load_with_line(first + u) : body_.load(first + u);
+    }
+  }
+
+  /// Calls visit(value, index) in order.
+  template <class Visit>
+  __device__ void for_each(const Visit& visit) const {
+#pragma unroll
+    for (unsigned u = 0; u < size; ++u) {
+      if (first_ + u >= end_) break;
+      const auto values = cut::open(loaded_[u]);
+#pragma unroll
+      for (unsigned i = 0; i < cut::size; ++i) visit(values[i], body_.index_of(first_ + u) + i);
+    }
+  }
+
+ private:
+  const cut& body_;
+  std::uint32_t first_ = 0;
+  std::uint32_t end_ = 0;
+  typename cut::packet loaded_[size];
+};
+
 /// One thread calls visit(value, index) for a whole row, in order.
 template <class Row, class Visit>
 __device__ void read_in_order(const Row& row, const Visit& visit) {
-  using cut = packets<Row>;
-  const cut body(row);
+  const packets<Row> body(row);
   const edge<Row> tail(row, body.tail(), body.length);
   const edge<Row> head(row, 0, body.head);
-  typename cut::packet loaded[cut::in_flight];
-  const auto load_from = [&](std::uint32_t first) {
-#pragma unroll
-    for (unsigned u = 0; u < cut::in_flight; ++u) {
-      if (first + u < body.count) loaded[u] = body.load(first + u);
-    }
-  };
-  load_from(0);
+  burst<Row> next(body);
+  next.load(0, body.count);
   head.for_each(visit);
 #pragma unroll 1
-  for (std::uint32_t first = 0; first < body.count; load_from(first += cut::in_flight)) {
-#pragma unroll
-    for (unsigned u = 0; u < cut::in_flight; ++u) {
-      if (first + u >= body.count) break;
-      const auto values = cut::open(loaded[u]);
-#pragma unroll
-      for (unsigned i = 0; i < cut::size; ++i) visit(values[i], body.index_of(first + u) + i);
-    }
+  for (std::uint32_t first = 0; first < body.count; first += next.size) {
+    next.for_each(visit);
+    next.template load</*WholeLines=*/true>(first + next.size, body.count);
   }
   tail.for_each(visit);
 }

@@ -47,14 +47,13 @@ __device__ void join_pieces(std::uint64_t* partials, std::size_t first_tile, Acc
   const auto position = static_cast<std::uint32_t>(blockIdx.x - first_tile);
 #pragma unroll 1
   for (unsigned shift = 0; position >> shift > 0; shift += 5) {
-    const unsigned before[] = {(position >> shift) % warp_threads};
-    if (result == nullptr && before[0] != warp_threads - 1) break;
-    const std::size_t group = first_tile + (((position >> shift) - before[0]) << shift);
+    const unsigned before = (position >> shift) % warp_threads;
+    if (result == nullptr && before != warp_threads - 1) break;
+    const std::size_t group = first_tile + (((position >> shift) - before) << shift);
     uninitialized<Acc> earlier;
-    if (threadIdx.x < before[0])
-      take(partials, group + ((threadIdx.x + 1) << shift) - 1, earlier[0]);
-    reduce_lanes(earlier, before, threadIdx.x, before[0], op);
-    if (threadIdx.x == 0 && before[0] > 0) total = op(earlier[0], total);
+    if (threadIdx.x < before) take(partials, group + ((threadIdx.x + 1) << shift) - 1, earlier[0]);
+    reduce_lanes(earlier[0], before, threadIdx.x, before, op);
+    if (threadIdx.x == 0 && before > 0) total = op(earlier[0], total);
   }
   if (threadIdx.x != 0) return;
   if (result == nullptr) return publish(partials, blockIdx.x, total);

@@ -1,9 +1,7 @@
 // Copying a tile's elements to shared memory, back to back, from any layout.
 #pragma once
 
-#include <cuda_pipeline_primitives.h>
-
-#include "layouts/detail/packets.cuh"
+#include "layouts/detail/bulk.cuh"
 #include "layouts/detail/tile.cuh"
 
 namespace layouts::detail {
@@ -18,10 +16,7 @@ class neighbour_copy {
     const packets<contiguous_row<const std::byte>> cut(
         {static_cast<const std::byte*>(from), bytes});
     std::byte* to = buffer + shift_;
-#pragma unroll 4
-    for (std::uint32_t p = threadIdx.x; p < cut.count; p += Threads) {
-      __pipeline_memcpy_async(to + cut.index_of(p), &cut.row[cut.index_of(p)], packet_bytes);
-    }
+    start_bulk_copy<Threads>(to + cut.head, &cut.row[cut.head], cut.count * packet_bytes);
     const std::uint32_t single =
         threadIdx.x < cut.head ? threadIdx.x : cut.tail() + (threadIdx.x - cut.head);
     if (single < bytes) {
@@ -33,6 +28,7 @@ class neighbour_copy {
   /// Returns how far into the buffer the copy starts.
   __device__ std::uint32_t finish() const {
     if (single_place_ != nullptr) *single_place_ = single_;
+    finish_bulk_copy();
     return shift_;
   }
 
@@ -94,19 +90,6 @@ __device__ auto stage(tile<View, Threads>& own, std::byte* buffer, row_end* ends
   }
 }
 
-/// Does nothing before Hopper.
-__device__ inline void prefetch_to_l2([[maybe_unused]] const void* first,
-                                      [[maybe_unused]] const void* last) {
-#if __CUDA_ARCH__ >= 900
-  // It takes whole packets, so those that lie partly outside are left out.
-  const std::size_t begin = round_up(reinterpret_cast<std::size_t>(first), packet_bytes);
-  const std::size_t end = reinterpret_cast<std::size_t>(last) / packet_bytes * packet_bytes;
-  if (begin >= end) return;
-  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(begin),
-               "r"(static_cast<unsigned>(end - begin)));
-#endif
-}
-
 /// A block loads nothing while it sums, so one of its threads asks for what later blocks will need.
 template <class View>
 __device__ void prefetch_ahead(const View& view, const tile_table& tiles, std::size_t words) {
@@ -122,9 +105,6 @@ __device__ void prefetch_ahead(const View& view, const tile_table& tiles, std::s
     if (!view.packed() || blockIdx.x + tiles_ahead >= tiles.count) return;
     const position from = tiles.starts[blockIdx.x + tiles_ahead];
     const position to = tiles.starts[blockIdx.x + tiles_ahead + 1];
-    // Tiles of a few long rows are summed so quickly that their own loads keep the memory busy.
-    constexpr std::uint32_t many_rows = 64;
-    if (to.row - from.row < many_rows) return;
     prefetch_to_l2(view.values + from.element, view.values + to.element);
     if constexpr (requires { view.offsets + 1; }) {
       if (view.offsets != nullptr) prefetch_to_l2(view.offsets + from.row, view.offsets + to.row);
