@@ -19,6 +19,8 @@ namespace layouts {
 /// cudaStream_t, without needing CUDA's headers.
 using stream_t = CUstream_st*;
 
+inline constexpr std::size_t page_bytes = 4096;  // of host memory
+
 enum class direction : std::uint8_t { upload, download };
 
 struct pitched_allocation {

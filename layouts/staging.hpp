@@ -1,6 +1,8 @@
 // What transfers keep between calls: threads, pinned memory and a buffer on the device.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -37,6 +39,9 @@ class staging {
       throw error("staging needs a limit of at least " + std::to_string(least_bytes) + " bytes");
     }
   }
+
+  // The threads end while the buffers are freed.
+  ~staging() { threads_.dismiss(); }
 
   /// The default: one for each host thread, alive as long as an array that has used it.
   static std::shared_ptr<staging> of_this_thread() {
@@ -83,6 +88,16 @@ class staging {
       image_bytes_ = bytes;
     }
     return image_.get();
+  }
+
+  /// Has the system map a new image's pages in one call, which beats a fault for each.
+  void map_image([[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+    if (bytes <= image_bytes_ || bytes < 8 * page_bytes) return;
+    std::byte* first = image(bytes);
+    const std::size_t ragged = -reinterpret_cast<std::uintptr_t>(first) % page_bytes;
+    madvise(first + ragged, bytes - ragged, MADV_POPULATE_WRITE);  // only a hint
+#endif
   }
 
   /// A textbook image is as large as its array. Past the limit it is kept only for expected reuse.

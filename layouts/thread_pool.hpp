@@ -52,13 +52,18 @@ class thread_pool {
   thread_pool& operator=(const thread_pool&) = delete;
 
   ~thread_pool() {
+    dismiss();
+    for (std::thread& helper : helpers_) helper.join();
+  }
+
+  /// Tells the threads to end, and does not wait for them. Later tasks run on their caller alone.
+  void dismiss() {
     {
       const std::scoped_lock lock(mutex_);
       stopping_ = true;
       ++round_;
     }
     wake_.notify_all();
-    for (std::thread& helper : helpers_) helper.join();
   }
 
   /// Threads started so far, beside the caller's.

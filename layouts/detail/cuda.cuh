@@ -82,7 +82,7 @@ struct device {
 struct pinned {
   static void* allocate(std::size_t bytes, std::size_t /*alignment*/) {
     constexpr std::size_t huge_page = 2 << 20;
-    const std::size_t page = bytes < huge_page ? 4096 : huge_page;
+    const std::size_t page = bytes < huge_page ? page_bytes : huge_page;
     unique_memory<host> memory = allocate_in<host>(bytes, page);
     madvise(memory.get(), round_up(bytes, page), MADV_HUGEPAGE);  // only a hint
     check(cudaHostRegister(memory.get(), bytes, cudaHostRegisterDefault), "cudaHostRegister",

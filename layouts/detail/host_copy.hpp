@@ -25,7 +25,15 @@ inline void prefetch(const void* address, std::size_t ahead = 0) {
   __builtin_prefetch(reinterpret_cast<const void*>(place), 0, 2);
 }
 
+/// Each line of bytes [first, last) from `address`.
+inline void prefetch_lines(const void* address, std::size_t first, std::size_t last) {
+  for (; first < last; first += line_bytes) prefetch(address, first);
+}
+
 #ifdef __x86_64__
+
+/// Takes a line from whoever has read it, so that a store to it need not wait.
+inline void claim_line(const std::byte* line) { asm volatile("prefetchw %0" : : "m"(*line)); }
 
 /// Up to two lines. memcpy branches on the size, which jagged rows make it guess wrong.
 [[gnu::target("avx512bw")]] inline void copy_masked(std::byte* to, const std::byte* from,
@@ -81,6 +89,7 @@ inline void hand_over(const std::byte* first, std::size_t bytes) {
 
 #else
 
+inline void claim_line(const std::byte* line) { __builtin_prefetch(line, 1); }
 inline void copy_row(std::byte* to, const std::byte* from, std::size_t bytes) {
   std::memcpy(to, from, bytes);
 }

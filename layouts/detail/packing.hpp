@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "layouts/detail/host_copy.hpp"
+#include "layouts/detail/row_prefetcher.hpp"
 #include "layouts/shape.hpp"
 
 namespace layouts::detail {
@@ -49,9 +49,10 @@ struct host_side {
     }
   }
 
-  /// Calls copy(host, bytes) for each part of a row in [from, to), in order.
+  /// Calls copy(host, bytes) for each part of a row in [from, to), in order. Parts shorter than
+  /// `fetch_below` are prefetched whole, and longer ones only begun.
   template <class Copy>
-  void for_each_run(position from, position to, const Copy& copy) const {
+  void for_each_run(position from, position to, std::size_t fetch_below, const Copy& copy) const {
     if (std::byte* flat = rows.flat()) {
       check(from, to);
       const std::size_t bytes = (to.element - from.element) * element_bytes;
@@ -59,28 +60,10 @@ struct host_side {
       return;
     }
     for_each_block(from, to, [&](std::size_t /*row*/, std::span<const segment> segments) {
-      // Rows that were allocated in order lie in order, so what follows one in memory is needed
-      // next. Others are fetched one by one, some rows ahead.
-      constexpr std::size_t rows_ahead = 32;
-      const auto span = reinterpret_cast<std::uintptr_t>(segments.back().host) -
-                        reinterpret_cast<std::uintptr_t>(segments.front().host);
-      const bool in_order = span < segments.size() * prefetch_distance;
-      const auto prefetch_row = [&](std::size_t i) {
-        if (in_order || i >= segments.size()) return;
-        const std::size_t bytes =
-            std::clamp(segments[i].count * element_bytes, line_bytes, 2 * line_bytes);
-        for (const std::size_t at : {std::size_t{0}, line_bytes - 1, bytes - 1})
-          prefetch(segments[i].host, at);
-      };
-      for (std::size_t i = 0; i < rows_ahead; ++i) prefetch_row(i);
+      const row_prefetcher ahead(segments, element_bytes, fetch_below);
       for (std::size_t i = 0; i < segments.size(); ++i) {
-        prefetch_row(i + rows_ahead);
-        if (segments[i].count == 0) continue;
-        if (in_order) {
-          prefetch(segments[i].host, prefetch_distance);
-          prefetch(segments[i].host, prefetch_distance + line_bytes);
-        }
-        copy(segments[i].host, segments[i].count * element_bytes);
+        ahead.fetch_after(i);
+        if (segments[i].count > 0) copy(segments[i].host, segments[i].count * element_bytes);
       }
     });
   }
@@ -91,13 +74,10 @@ struct host_side {
 
   /// Plain copies, through the cache.
   void copy(direction way, position from, position to, std::byte* packed) const {
-    const bool merging = way == direction::download && rows.merges();
-    for_each_run(from, to, [&](std::byte* host, std::size_t bytes) {
-      if (merging) {
-        rows.merge(host, packed, bytes);
-      } else {
-        way == direction::upload ? copy_row(packed, host, bytes) : copy_row(host, packed, bytes);
-      }
+    if (way == direction::upload) return copy_out(from, to, packed);
+    const bool merging = rows.merges();
+    for_each_run(from, to, prefetch_distance, [&](std::byte* host, std::size_t bytes) {
+      merging ? rows.merge(host, packed, bytes) : copy_row(host, packed, bytes);
       packed += bytes;
     });
   }
@@ -105,20 +85,20 @@ struct host_side {
   /// Packs a buffer that only the link will read, past the cache.
   void stream_out(position from, position to, std::byte* packed) const {
     line_stream out(packed);
-    for_each_run(from, to,
+    for_each_run(from, to, long_run,
                  [&](const std::byte* host, std::size_t bytes) { out.append(host, bytes); });
     out.finish();
   }
 
-  /// Unpacks a buffer that the link will fill again.
-  void stream_in(position from, position to, std::byte* packed) const {
+  /// Unpacks a buffer that the link will fill again. `evict` moves it out of this core's cache.
+  void stream_in(position from, position to, std::byte* packed, bool evict) const {
     if (rows.merges()) return copy(direction::download, from, to, packed);
-    for_each_run(from, to, [&](std::byte* host, std::size_t bytes) {
+    for_each_run(from, to, long_run, [&](std::byte* host, std::size_t bytes) {
       if (bytes < long_run) {
         copy_row(host, packed, bytes);
       } else {
         stream_run(host, packed, bytes);
-        hand_over(packed, bytes);
+        if (evict) hand_over(packed, bytes);
       }
       packed += bytes;
     });
@@ -126,6 +106,21 @@ struct host_side {
   }
 
  private:
+  void copy_out(position from, position to, std::byte* packed) const {
+    constexpr std::size_t claim_distance = 2048;
+    const std::size_t all = (to.element - from.element) * element_bytes;
+    std::size_t done = 0;
+    std::size_t claimed = 0;
+    for_each_run(from, to, prefetch_distance, [&](const std::byte* host, std::size_t bytes) {
+      // memcpy overwrites a long run's lines without reading them.
+      if (bytes >= prefetch_distance) claimed = done + bytes;
+      const std::size_t wanted = std::min(all, done + bytes + claim_distance);
+      for (; claimed < wanted; claimed += line_bytes) claim_line(packed + claimed);
+      copy_row(packed + done, host, bytes);
+      done += bytes;
+    });
+  }
+
   [[noreturn]] static void refuse(std::size_t row, std::size_t length, std::size_t expected) {
     throw shape_error("host row " + std::to_string(row) + " has " + std::to_string(length) +
                       " elements where the array has " + std::to_string(expected));

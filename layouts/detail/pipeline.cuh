@@ -186,18 +186,20 @@ class pipeline {
     const position begin = batch_begin(batch);
     std::byte* packed =
         host_slot(batch) + lead_in(begin) + (from.element - begin.element) * side_.element_bytes;
-    if (job_.way == direction::download) return side_.stream_in(from, to, packed);
-    packs_through_cache(piece, from, to) ? side_.copy(job_.way, from, to, packed)
-                                         : side_.stream_out(from, to, packed);
+    const bool lingers = lingers_in_cores();
+    if (job_.way == direction::download) return side_.stream_in(from, to, packed, lingers);
+    // Streaming stores cost a core more than plain ones, unless the rows are short.
+    const bool short_rows =
+        side_.rows.flat() == nullptr &&
+        (to.element - from.element) * side_.element_bytes < 2 * line_bytes * (to.row - from.row);
+    lingers || short_rows ? side_.stream_out(from, to, packed)
+                          : side_.copy(job_.way, from, to, packed);
   }
 
-  /// Streaming stores are slow for a core, and lines in a core's own cache are slow for the link.
-  /// A ring that outsizes those caches can take plain stores: all for long rows, half for others.
-  bool packs_through_cache(std::size_t piece, position from, position to) const {
-    if (slots_ * slot_bytes_ < most_slots * largest_slot) return false;
-    const std::size_t bytes = (to.element - from.element) * side_.element_bytes;
-    return piece % 2 == 0 || side_.rows.flat() != nullptr ||
-           bytes >= prefetch_distance * (to.row - from.row);
+  /// Whether the ring would stay in the cores' own caches, where the link reaches it slowly.
+  bool lingers_in_cores() const {
+    constexpr std::size_t core_cache_bytes = 2 << 20;
+    return slots_ * slot_bytes_ < (job_.staging.threads().started() + 1) * core_cache_bytes;
   }
 
   void pack_lengths(std::size_t batch, std::size_t piece) const {

@@ -109,6 +109,7 @@ inline void transfer_to_device(const transfer_job& job, const layout_kernels& ke
   // An image can hold pointers only to packed records.
   const bool has_image = job.placed.memory.packed() || !job.placed.memory.has_records();
   if (has_image && job.staging.choose_direct(image_bytes(job.design))) {
+    if (job.side.rows.flat() == nullptr) job.staging.map_image(image_bytes(job.design));
     return transfer_directly<device>(job);
   }
   pipeline(job, kernels).run();

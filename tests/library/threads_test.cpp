@@ -39,7 +39,7 @@ void pipe(direction way, nested<std::uint32_t>& rows, const layouts::shape& shap
         if (piece % 3 == 0) return side.copy(way, from, to, reinterpret_cast<std::byte*>(packed));
         if (way == direction::upload)
           return side.stream_out(from, to, reinterpret_cast<std::byte*>(packed));
-        side.stream_in(from, to, reinterpret_cast<std::byte*>(packed));
+        side.stream_in(from, to, reinterpret_cast<std::byte*>(packed), /*evict=*/piece % 2 == 0);
       },
       [&](std::size_t batch) {
         crossings[batch] = std::async(std::launch::async, [&, batch] {
