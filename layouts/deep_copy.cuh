@@ -102,6 +102,23 @@ std::size_t offset_in(const Struct& sample, member_pointer<Struct, Pointer> poin
                                   reinterpret_cast<const std::byte*>(&sample));
 }
 
+/// A size may depend on the values, as strlen's does, so all are checked before a download changes
+/// any. The download then goes by the uploaded lengths.
+template <class Rows>
+void require_lengths(const shape& uploaded, const Rows& rows, const transfer& how) {
+  const source_of<const Rows> host_rows(rows);
+  const host_side side{uploaded, host_rows, 1};
+  const auto start_of = [](std::size_t row) {
+    return position{0, static_cast<std::uint32_t>(row), 0};
+  };
+  staging::or_default(how.staging)
+      ->threads()
+      .for_each_range(rows.size(), rows.size() * row_header_bytes,
+                      [&](std::size_t first, std::size_t last) {
+                        side.check(start_of(first), start_of(last));
+                      });
+}
+
 template <class Member>
 class pointees;
 
@@ -122,8 +139,16 @@ class pointees<member<Struct, T, Size>> {
                                                          view};
   }
 
+  void check(std::span<const Struct> structs, const transfer& how) const {
+    if constexpr (!std::is_const_v<T>) require_lengths(values_.shape(), rows_in(structs), how);
+  }
+
   void download(std::span<const Struct> structs, const transfer& how) {
-    if constexpr (!std::is_const_v<T>) values_.download(rows_in(structs), how);
+    const auto row = [&](std::size_t i) {
+      prefetch(&structs[i], prefetch_distance);
+      return std::span(structs[i].*which_.pointer, values_.shape().length(i));
+    };
+    if constexpr (!std::is_const_v<T>) values_.download(indexed_rows{structs.size(), row}, how);
   }
 
  private:
@@ -164,9 +189,18 @@ class pointees<nested_member<Struct, T, Height, Width>> {
         on_device, member_offset, lines_.view().pointers, {firsts_.view().values}};
   }
 
-  void download(std::span<const Struct> structs, const transfer& how) {
+  void check(std::span<const Struct> structs, const transfer& how) const {
     if (count_lines(structs) != host_firsts_) throw shape_error("a struct's height has changed");
-    if constexpr (!std::is_const_v<T>) lines_.download(lines_in(structs), how);
+    if constexpr (!std::is_const_v<T>) require_lengths(lines_.shape(), lines_in(structs), how);
+  }
+
+  void download(std::span<const Struct> structs, const transfer& how) {
+    const auto line = [&](std::size_t i) {
+      const std::uint32_t owner = owners_[i];
+      return std::span((structs[owner].*which_.pointer)[i - host_firsts_[owner]],
+                       lines_.shape().length(i));
+    };
+    if constexpr (!std::is_const_v<T>) lines_.download(indexed_rows{owners_.size(), line}, how);
   }
 
  private:
@@ -182,14 +216,17 @@ class pointees<nested_member<Struct, T, Height, Width>> {
     return firsts;
   }
 
-  auto lines_in(std::span<const Struct> structs) const {
+  std::vector<std::uint32_t> find_owners() const {
     std::vector<std::uint32_t> owners(host_firsts_.back());
-    for (std::size_t i = 0; i < structs.size(); ++i) {
+    for (std::size_t i = 0; i + 1 < host_firsts_.size(); ++i) {
       std::fill_n(owners.data() + host_firsts_[i], host_firsts_[i + 1] - host_firsts_[i], i);
     }
-    return indexed_rows{host_firsts_.back(),
-                        [this, structs, owners = std::move(owners)](std::size_t i) {
-                          return line_of(structs[owners[i]], i - host_firsts_[owners[i]]);
+    return owners;
+  }
+
+  auto lines_in(std::span<const Struct> structs) const {
+    return indexed_rows{owners_.size(), [this, structs](std::size_t i) {
+                          return line_of(structs[owners_[i]], i - host_firsts_[owners_[i]]);
                         }};
   }
 
@@ -204,6 +241,7 @@ class pointees<nested_member<Struct, T, Height, Width>> {
 
   nested_member<Struct, T, Height, Width> which_;
   std::vector<std::size_t> host_firsts_;
+  std::vector<std::uint32_t> owners_ = find_owners();  // each line's struct
   flattened<std::size_t> firsts_;
   double_pointer<value> lines_;
 };
@@ -239,6 +277,7 @@ class deep_copy {
       throw shape_error("the host has " + std::to_string(structs.size()) +
                         " structs where the device has " + std::to_string(size()));
     }
+    for_each_member([&](const auto& each) { each.check(structs, how); });
     for_each_member([&](auto& each) { each.download(structs, how); });
 
     const auto keep_pointers = [this](Struct& downloaded, const Struct& on_host) {

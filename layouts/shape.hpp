@@ -115,6 +115,14 @@ class shape {
                        [&](const auto* narrow) { std::copy_n(narrow, count, lengths.begin()); });
   }
 
+  std::uint32_t length(std::size_t row) const {
+    const block_entry& found = blocks_.get()[row / detail::block_rows];
+    std::uint32_t stored = found.longest;
+    detail::with_width(found.width, found.lengths,
+                       [&](const auto* narrow) { stored = narrow[row % detail::block_rows]; });
+    return stored;
+  }
+
   /// The work in all rows, when an element counts 1 and a row `row_weight`.
   std::size_t work(std::size_t row_weight) const {
     return extent_.elements + extent_.rows * row_weight;

@@ -267,6 +267,32 @@ TEST_F(Device, DeepCopyKeepsOtherMembersAndTheHostsPointers) {
   }
 }
 
+struct label {
+  char* text;
+};
+
+struct shorten {
+  label* labels;
+
+  __device__ void operator()(std::size_t i) const { labels[i].text[5] = '\0'; }
+};
+
+TEST_F(Device, DeepCopyTakesASizeThatReadsTheValues) {
+  std::vector<std::string> texts(300'000, std::string(40, 'a'));
+  std::vector<label> labels(texts.size());
+  for (std::size_t i = 0; i < texts.size(); ++i) labels[i].text = texts[i].data();
+  const auto size = [](const label& each) { return std::strlen(each.text) + 1; };
+  layouts::deep_copy copy(labels, layouts::member{&label::text, size});
+  layouts::for_each_index<device>(copy.size(), shorten{copy.data()});
+
+  texts.back()[9] = '\0';
+  EXPECT_THROW(copy.download(labels), layouts::shape_error);
+  EXPECT_EQ(size(labels.front()), 41);
+  texts.back()[9] = 'a';
+  copy.download(labels);
+  EXPECT_TRUE(std::ranges::all_of(labels, [&](const label& each) { return size(each) == 6; }));
+}
+
 TEST_F(Large, MillionsOfEmptyRowsOnEitherSide) {
   constexpr std::size_t empty = 3'000'000;
   const auto filling = filled<word>(with_long_rows(), 1);
