@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Says what became faster or slower between two reports."""
 
-from layoutbench_tools.compare.main import main
+from launch import launch
 
-raise SystemExit(main())
+launch("compare")

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Rewrites the tables in the docs from the reference reports."""
 
-from layoutbench_tools.figures.main import main
+from launch import launch
 
-raise SystemExit(main())
+launch("figures")

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Prints the row lengths of a data file."""
 
-from layoutbench_tools.lengths.main import main
+from launch import launch
 
-raise SystemExit(main())
+launch("lengths")

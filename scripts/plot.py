@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Turns reports into pictures and a page."""
 
-from layoutbench_tools.plot.main import main
+from launch import launch
 
-raise SystemExit(main())
+launch("plot")

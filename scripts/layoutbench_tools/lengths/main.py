@@ -34,6 +34,7 @@ FORMATS = {
     "jsonl": Format(read_json_lines),
     "edges": Format(read_edges, options=("--undirected", "--header")),
 }
+PICKLED = "holds pickled objects, which are unsafe to load: save [len(row) for row in rows] instead"
 LINES_PER_WRITE = 1 << 16
 
 
@@ -61,6 +62,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _print_lengths(request: Request, format_name: str | None) -> int:
+    if request.file == Path("-") or request.file.is_fifo():
+        raise InputError(f"{request.file}: needs a file that it can seek in, not a pipe")
     request.file.stat()  # every library words a missing file differently
     format_name = format_name or _format_of(request.file)
     try:
@@ -68,7 +71,8 @@ def _print_lengths(request: Request, format_name: str | None) -> int:
     except UnicodeError as error:
         raise InputError(f"{request.file}: {error}; name its encoding with --encoding") from error
     except (ValueError, LookupError, OverflowError, MemoryError, BadZipFile, csv.Error) as error:
-        raise InputError(f"{request.file} (as {format_name}): {error}") from error
+        cause = PICKLED if "allow_pickle" in str(error) else error
+        raise InputError(f"{request.file} (as {format_name}): {cause}") from error
 
     rows = units.count(len(lengths), "row", "rows")
     elements = units.count(int(lengths.sum()), "element", "elements")

@@ -5,6 +5,7 @@ import contextlib
 import csv
 import io
 import json
+import re
 from itertools import islice
 
 import pandas as pd
@@ -95,7 +96,11 @@ def _from_cells(cells: "pd.Series[str]", meaning: str | None) -> Reading:
 
 
 def _parse_list(cell: str) -> object:
-    """As JSON writes a list, or as Python does."""
+    """As JSON writes a list, or as Python or NumPy does."""
+    if re.search(r"\d\.?,?\s+\.\.\.,?\s", cell):
+        raise ValueError(f"{cell!r:.40} was shortened with '...' when it was saved")
+    if re.fullmatch(r"\[[-+.\deEnaif\s]*\]", cell):
+        return cell[1:-1].split()
     for parse in (json.loads, ast.literal_eval):
         with contextlib.suppress(ValueError, SyntaxError):
             return parse(cell)
