@@ -11,6 +11,7 @@
 #include "benchmarks/input/words.hpp"
 #include "benchmarks/measure/fit.hpp"
 #include "benchmarks/measure/suite.hpp"
+#include "benchmarks/measure/test_case.hpp"
 #include "benchmarks/output/describe.hpp"
 #include "benchmarks/output/safe_file.hpp"
 #include "benchmarks/output/tables.hpp"
@@ -102,6 +103,20 @@ run_context context_of(const bench& run) {
   return context;
 }
 
+void note_what_does_not_apply(const bench& run, const std::vector<shape>& shapes) {
+  if (!run.device.is_gpu()) {
+    if (run.asked.peers) std::cerr << "The peers need a GPU, so there are none.\n";
+    if (run.asked.schedules != names{"auto"}) std::cerr << "The CPU has no schedules to choose.\n";
+  }
+  if (!contains(run.asked.phases, "kernels")) return;
+  for (const shape& rows : shapes) {
+    if (workloads_for(run, rows).empty()) {
+      std::cerr << "No workload that you chose suits " << rows.name << " of " << run.type.name
+                << ", so it gets no advice. Some, such as matvec, need matrices.\n";
+    }
+  }
+}
+
 /// Returns false if it could not be written.
 bool write_file(const std::string& path, const std::string& text, bool complete) try {
   if (!path.empty()) std::cerr << "Wrote " + save(path, text, complete) + "\n";
@@ -121,11 +136,12 @@ int measure(const options& asked, const registry& cases, const type_entry& type)
   staging.expect_reuse();
   const std::unique_ptr<backend> device = open_backend(asked, staging.threads());
   const bench run{asked, cases, type, *device, staging};
-  if (asked.peers && !device->is_gpu()) std::cerr << "The peers need a GPU, so there are none.\n";
+  std::vector<shape> shapes = make_shapes(asked, budget_for_shapes(run));
+  note_what_does_not_apply(run, shapes);
 
   report found;
   found.context = context_of(run);
-  const suite_outcome ending = run_suite(run, make_shapes(asked, budget_for_shapes(run)), found);
+  const suite_outcome ending = run_suite(run, std::move(shapes), found);
   if (!ending.measured) return 0;
   found.context.wall_s = watch.seconds();
 
@@ -153,7 +169,7 @@ int run(int argc, const char* const* argv, const registry& cases) try {
   const type_entry& type = *std::ranges::find(cases.types, asked->type, &type_entry::name);
   if (asked->action == command::measure) return measure(*asked, cases, type);
   asked->action == command::list ? list(known) : describe(*asked, cases, type);
-  return 0;
+  return std::cout.flush() ? 0 : 1;
 } catch (const usage_error& why) {
   std::cerr << "layoutbench: " << why.what() << '\n';
   return 2;

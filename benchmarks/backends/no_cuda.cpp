@@ -4,7 +4,9 @@
 
 namespace layoutbench {
 
-names cuda_devices() { throw layouts::error("this build has no CUDA support"); }
+names cuda_devices() {
+  throw layouts::error("this build has no CUDA support; with a toolkit installed, delete build/");
+}
 
 std::unique_ptr<backend> make_cuda_backend(int /*number*/, bool /*profile*/) {
   cuda_devices();

@@ -3,12 +3,14 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <filesystem>
 #include <functional>
 #include <iostream>
 #include <set>
 
 #include "benchmarks/input/benchmark_flags.hpp"
 #include "benchmarks/input/numbers.hpp"
+#include "benchmarks/input/shape_spec.hpp"
 #include "benchmarks/input/words.hpp"
 #include "layouts/limits.hpp"
 
@@ -167,6 +169,29 @@ std::string shell_quote(text argument) {
   return quoted + "'";
 }
 
+bool same_file(text a, text b) {
+  const auto resolved = [](text path) {
+    std::error_code unreadable;  // whoever opens it says why
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreadable);
+  };
+  const auto is_file = [](text path) { return !path.empty() && path != "-"; };
+  return is_file(a) && is_file(b) && !resolved(a).empty() && resolved(a) == resolved(b);
+}
+
+void refuse_shared_files(const options& asked) {
+  if (same_file(asked.json, asked.benchmark_out)) {
+    throw usage_error("--json and --benchmark_out name the same file");
+  }
+  for (const std::string& shape : asked.shapes) {
+    const shape_spec spec = parse_shape_spec(shape);
+    const auto* file = std::get_if<file_spec>(&spec);
+    if (file != nullptr &&
+        (same_file(file->path, asked.json) || same_file(file->path, asked.benchmark_out))) {
+      throw usage_error("the report would replace the input " + quote(file->path));
+    }
+  }
+}
+
 void sort_unique(std::vector<std::size_t>& values) {
   const std::set sorted(values.begin(), values.end());
   values.assign(sorted.begin(), sorted.end());
@@ -202,7 +227,7 @@ std::optional<options> parse_options(int argc, const char* const* argv, const ca
   try {
     app.parse(reversed);
   } catch (const CLI::CallForVersion&) {
-    std::cout << (version.starts_with("layoutbench") ? "" : "layoutbench ") << version << '\n';
+    std::cout << "layoutbench " << version << '\n';
     return std::nullopt;
   } catch (const CLI::CallForHelp&) {
     app.clear();  // or a subcommand would show its own help, which has no options
@@ -212,12 +237,13 @@ std::optional<options> parse_options(int argc, const char* const* argv, const ca
     throw usage_error(error.what());
   }
   if (const names unknown = app.remaining(true); !unknown.empty()) refuse_unknown(app, unknown[0]);
-  if (!asked.json.empty() && asked.json == asked.benchmark_out) {
-    throw usage_error("--json and --benchmark_out name the same file");
-  }
+  refuse_shared_files(asked);
 
   if (describe->parsed()) asked.action = command::describe;
   if (list->parsed()) asked.action = command::list;
+  if (asked.action != command::measure && !asked.json.empty()) {
+    throw usage_error("describe and list write no report, so they take no --json");
+  }
   sort_unique(asked.sweep_lengths);
   sort_unique(asked.sweep_sizes);
   return asked;

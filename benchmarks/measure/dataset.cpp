@@ -90,19 +90,30 @@ void dataset::settle(bool first_call) {
   for (std::size_t& word : sweep_) ++word;
 }
 
-shape dataset::sample_rows(std::size_t count, std::size_t cut_off, bool with_longest) const {
-  shape part{static_cast<const shape_summary&>(shape_), {}};
-  std::mt19937_64 random(run_.asked.seed);
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::uint32_t length = shape_.lengths[random() % shape_.rows];
-    if (length <= cut_off) part.lengths.push_back(length);
-  }
-  if (with_longest || part.lengths.empty())
-    part.lengths.push_back(static_cast<std::uint32_t>(shape_.max_length));
+shape dataset::with_lengths(std::vector<std::uint32_t> lengths) const {
+  shape part{static_cast<const shape_summary&>(shape_), std::move(lengths)};
   part.rows = part.lengths.size();
   part.elements = std::accumulate(part.lengths.begin(), part.lengths.end(), std::size_t{0});
   part.payload_bytes = part.elements * run_.type.bytes;
   return part;
+}
+
+shape dataset::sample_rows(std::size_t count, std::size_t cut_off, bool with_longest) const {
+  std::vector<std::uint32_t> drawn;
+  std::mt19937_64 random(run_.asked.seed);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint32_t length = shape_.lengths[random() % shape_.rows];
+    if (length <= cut_off) drawn.push_back(length);
+  }
+  if (with_longest || drawn.empty()) drawn.push_back(static_cast<std::uint32_t>(shape_.max_length));
+  return with_lengths(std::move(drawn));
+}
+
+shape dataset::rows_longer_than(std::size_t cut_off) const {
+  std::vector<std::uint32_t> longer;
+  std::ranges::copy_if(shape_.lengths, std::back_inserter(longer),
+                       [&](std::uint32_t length) { return length > cut_off; });
+  return with_lengths(std::move(longer));
 }
 
 }  // namespace layoutbench

@@ -29,8 +29,10 @@ class dataset {
 
   /// About `count` rows from all over the shape, none drawn longer than `cut_off`.
   [[nodiscard]] shape sample_rows(std::size_t count, std::size_t cut_off, bool with_longest) const;
+  [[nodiscard]] shape rows_longer_than(std::size_t cut_off) const;
 
  private:
+  [[nodiscard]] shape with_lengths(std::vector<std::uint32_t> lengths) const;
   [[nodiscard]] std::unique_ptr<host_rows> make_rows() const;
   /// Calls visit(row, bytes_before) on all threads.
   void for_each_row(const std::function<void(std::size_t, std::size_t)>& visit);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "benchmarks/measure/interrupts.hpp"
 #include "benchmarks/output/units.hpp"
 
 namespace layoutbench {
@@ -177,10 +178,11 @@ const kernel_entry& find_kernel(const bench& run, const layout_entry& layout,
   return *found;
 }
 
-double time_whole_life(const bench& run, dataset& data, const fit& layout, job& work) {
+double time_whole_life(const bench& run, dataset& data, const fit& layout, job& work,
+                       schedule kind) {
   const workload_traits& traits = work.traits();
   const kernel_entry& kernel = find_kernel(run, *layout.entry, traits.name);
-  host_rows* copy = traits.in_place ? &data.poisoned_copy() : nullptr;
+  host_rows& copy = data.poisoned_copy();
   work.poison_output();
   run.device.wait();
   data.settle(/*first_call=*/true);
@@ -190,11 +192,14 @@ double time_whole_life(const bench& run, dataset& data, const fit& layout, job& 
     const auto array =
         layout.entry->allocate(data.scan(own), {.recipe = layout.recipe, .staging = &own});
     array->upload(data.rows(), {.staging = &own});
-    kernel_call call = work.call(schedule::automatic);
+    kernel_call call = work.call(kind);
     call.launch.staging = &own;
     const void* view = array->view();
-    for (std::size_t pass = 0; pass < run.asked.passes; ++pass) kernel.run(view, call);
-    if (copy != nullptr) return array->download(*copy, {.staging = &own});
+    for (std::size_t pass = 0; pass < run.asked.passes; ++pass) {
+      stop_if_interrupted();
+      kernel.run(view, call);
+    }
+    if (traits.in_place) return array->download(copy, {.staging = &own});
     work.fetch_output();
   });
 

@@ -64,6 +64,7 @@ const kernel_entry& find_kernel(const bench& run, const layout_entry& layout,
                                 std::string_view workload);
 
 /// Runs the data's whole life once, as a program would, and verifies it.
-double time_whole_life(const bench& run, dataset& data, const fit& layout, job& work);
+double time_whole_life(const bench& run, dataset& data, const fit& layout, job& work,
+                       layouts::schedule kind);
 
 }  // namespace layoutbench

@@ -1,16 +1,14 @@
 #include "benchmarks/measure/recorder.hpp"
 
 #include <algorithm>
-#include <csignal>
 #include <iostream>
 
 #include "benchmarks/output/advice.hpp"
+#include "benchmarks/output/cases.hpp"
 #include "benchmarks/output/usage.hpp"
 
 namespace layoutbench {
 namespace {
-
-std::atomic<bool> interrupt_seen = false;
 
 void merge(measurement& all, const measurement& more) {
   if (all.status != outcome::ok) return;
@@ -26,15 +24,6 @@ void merge(measurement& all, const measurement& more) {
 }
 
 }  // namespace
-
-void catch_interrupts() {
-  struct sigaction handling{};
-  handling.sa_handler = [](int /*signal*/) { interrupt_seen = true; };
-  handling.sa_flags = SA_RESTART | static_cast<int>(SA_RESETHAND);
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &handling, nullptr);
-}
-
-bool interrupted() { return interrupt_seen; }
 
 recorder::recorder(const bench& run, std::vector<shape> shapes, report& found)
     : run_(run), shapes_(std::move(shapes)), found_(found) {}
@@ -136,26 +125,23 @@ std::optional<double> recorder::ceiling_of(const test_case& which) const {
 
 void recorder::finish() {
   if (!current_) return;
+  const shape_summary& about = found_.shapes.back();
+  const auto cases = cases_of(found_, about.name);
   for (recommendation& advice : advise(found_, run_.asked.passes)) {
-    const shape_summary& about = found_.shapes.back();
     if (advice.shape != about.name) continue;
-    const auto winner = std::ranges::find_if(found_.results, [&](const result& each) {
-      return each.shape == advice.shape && each.layout == advice.layout &&
-             each.recipe == advice.recipe;
-    });
-    advice.code = usage_code({advice, advice.workload, run_.type.name, winner->capacity,
-                              about.height, about.width, run_.device.is_gpu()});
-    if (check_advice(advice)) found_.advice.push_back(std::move(advice));
+    const result& kernel = *find_choice(cases, advice)->kernel(advice.workload);
+    advice.code = usage_code({advice, advice.workload, run_.type.name, kernel.capacity,
+                              about.height, about.width, run_.device.is_gpu(), kernel.schedule});
+    if (check_advice(advice, kernel.schedule)) found_.advice.push_back(std::move(advice));
   }
   current_.reset();
   current_run_ = {};
 }
 
-bool recorder::check_advice(recommendation& advice) {
-  if (advice.predicted_s > run_.allowed.longest_check_s || interrupted() || !fatal_error_.empty())
-    return true;
+bool recorder::check_advice(recommendation& advice, const std::string& schedule) {
+  if (advice.predicted_s > run_.allowed.longest_check_s || !fatal_error_.empty()) return true;
   measurement check;
-  attempt(check, [&] { advice.measured_s = current_run_.get()->time_life(advice); });
+  attempt(check, [&] { advice.measured_s = current_run_.get()->time_life(advice, schedule); });
   if (check.status != outcome::failed) return true;
   for (result& each : found_.results) {
     if (each.shape == advice.shape && each.layout == advice.layout &&

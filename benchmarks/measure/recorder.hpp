@@ -30,7 +30,7 @@ class recorder {
                     std::size_t repetition);
   void attempt(measurement& taken, const action& work);
   /// False if the life gave a wrong result, which then fails its kernel.
-  bool check_advice(recommendation& advice);
+  bool check_advice(recommendation& advice, const std::string& schedule);
   [[nodiscard]] std::optional<double> ceiling_of(const test_case& which) const;
 
   const bench& run_;
@@ -41,9 +41,5 @@ class recorder {
   std::shared_future<std::shared_ptr<shape_run>> current_run_;
   std::string fatal_error_;
 };
-
-/// From now on the first SIGINT or SIGTERM only sets a flag; a second ends the process.
-void catch_interrupts();
-bool interrupted();
 
 }  // namespace layoutbench

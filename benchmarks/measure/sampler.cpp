@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "benchmarks/measure/interrupts.hpp"
+
 namespace layoutbench {
 
 timing summarize(std::vector<double> samples_s, std::string stopped_by) {
@@ -28,6 +30,7 @@ timing sample(const stopping_rule& rule, const std::function<double()>& take) {
   const stopwatch watch;
   std::vector<double> samples;
   while (true) {
+    stop_if_interrupted();
     samples.push_back(take());
     if (samples.size() < rule.least) continue;
     if (samples.size() >= least_for_confidence) {

@@ -28,7 +28,7 @@ timing summarize(const std::vector<Sample>& samples, double Sample::* part,
   return summarize(seconds, stopped_by);
 }
 
-/// `take` returns one sample in seconds.
+/// `take` returns one sample in seconds. Throws `skipped` if the run is interrupted.
 timing sample(const stopping_rule& rule, const std::function<double()>& take);
 
 class stopwatch {

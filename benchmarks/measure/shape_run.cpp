@@ -165,7 +165,7 @@ std::array<peer, 2> shape_run::measure_transfer_peer(const std::string& name) {
           one_way(&transfer_sample::download_s, &transfer_sample::unpack_s)};
 }
 
-double shape_run::time_life(const recommendation& advice) {
+double shape_run::time_life(const recommendation& advice, const std::string& schedule) {
   resident_.reset();
   job& work = job_for(advice.workload);
   if (work.traits().in_place && !work.traits().undoes_itself && advice.passes > 1) {
@@ -174,7 +174,8 @@ double shape_run::time_life(const recommendation& advice) {
   const fit layout = fit_of(advice);
   stopping_rule rule = run_.allowed.first_transfer;
   if (advice.predicted_s > rule.cap_s) rule.least = 1;
-  return sample(rule, [&] { return time_whole_life(run_, data_, layout, work); }).median_s;
+  const layouts::schedule kind = schedule_named(schedule);
+  return sample(rule, [&] { return time_whole_life(run_, data_, layout, work, kind); }).median_s;
 }
 
 }  // namespace layoutbench

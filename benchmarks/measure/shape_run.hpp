@@ -18,7 +18,7 @@ class shape_run {
   // These throw `skipped`, wrong_result and the library's errors.
   void measure(const test_case& which, std::size_t repetition, result& taken);
   void measure(const test_case& which, std::size_t repetition, peer& taken);
-  double time_life(const recommendation& advice);
+  double time_life(const recommendation& advice, const std::string& schedule);
 
   fit fit_of(const candidate& choice);
 

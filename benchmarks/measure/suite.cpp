@@ -10,6 +10,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "benchmarks/measure/interrupts.hpp"
 #include "benchmarks/measure/recorder.hpp"
 
 namespace layoutbench {
@@ -150,7 +151,8 @@ suite_outcome run_suite(const bench& run, std::vector<shape> shapes, report& fou
     throw usage_error(
         "nothing to measure: no case matches these shapes, workloads, schedules and filter");
   }
-  record.finish();
+  // Advice from some of a shape's layouts would read as if it were from all.
+  if (!interrupted() && record.fatal_error().empty()) record.finish();
   ending.library_report = out.text();
   ending.fatal_error = record.fatal_error();
   found.complete = !interrupted() && ending.fatal_error.empty();

@@ -18,13 +18,7 @@ class case_list {
  public:
   case_list(const bench& run, const shape& rows, std::size_t index, std::vector<test_case>& out)
       : run_(run), rows_(rows), index_(index), out_(out) {
-    for (const workload_entry& entry : run.cases.workloads) {
-      if (contains(run.asked.phases, "kernels") && entry.type == run.type.type &&
-          contains(run.asked.workloads, entry.traits.name) &&
-          (rows.width > 0 || entry.traits.schedules != scheduling::by_line)) {
-        workloads_.push_back(&entry);
-      }
-    }
+    if (contains(run.asked.phases, "kernels")) workloads_ = workloads_for(run, rows);
   }
 
   void add_layout(const std::string& layout) {
@@ -89,6 +83,17 @@ class case_list {
 };
 
 }  // namespace
+
+std::vector<const workload_entry*> workloads_for(const bench& run, const shape_summary& rows) {
+  std::vector<const workload_entry*> suited;
+  for (const workload_entry& entry : run.cases.workloads) {
+    if (entry.type == run.type.type && contains(run.asked.workloads, entry.traits.name) &&
+        (rows.width > 0 || entry.traits.schedules != scheduling::by_line)) {
+      suited.push_back(&entry);
+    }
+  }
+  return suited;
+}
 
 std::vector<test_case> list_cases(const bench& run, const std::vector<shape>& shapes) {
   std::vector<test_case> cases;

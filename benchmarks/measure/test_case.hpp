@@ -16,6 +16,9 @@ struct test_case : candidate {
   std::string name;
 };
 
+/// Those that were asked for and suit the element type and the shape.
+std::vector<const workload_entry*> workloads_for(const bench& run, const shape_summary& rows);
+
 /// Cases that share data are neighbours: by shape, then layout, then recipe.
 std::vector<test_case> list_cases(const bench& run, const std::vector<shape>& shapes);
 

@@ -109,17 +109,22 @@ class life_timer {
   std::size_t device_bytes_ = 0;
 };
 
-void scale(timing& time, double factor) {
-  for (double& each : time.samples_s) each *= factor;
-  time.median_s *= factor;
+lives measure_part(const bench& run, shape rows, const fit& layout) {
+  dataset part(run, std::move(rows));
+  return life_timer(run, part, layout).measure();
 }
 
-lives extrapolate(const bench& run, shape sample, const fit& layout, double factor) {
-  dataset part(run, std::move(sample));
-  lives found = life_timer(run, part, layout).measure();
-  for (transfer_times* times : {&found.first, &found.later}) {
-    for (timing* time : {&times->allocate, &times->upload, &times->download, &times->free}) {
-      scale(*time, factor);
+/// The times of `sample` times `factor`, plus those of the rows that it does not stand for.
+lives extrapolate(const bench& run, shape sample, const fit& layout, double factor,
+                  const lives& rest = {}) {
+  lives found = measure_part(run, std::move(sample), layout);
+  for (const auto call : {&lives::first, &lives::later}) {
+    for (const auto phase : {&transfer_times::allocate, &transfer_times::upload,
+                             &transfer_times::download, &transfer_times::free}) {
+      timing& time = found.*call.*phase;
+      const double rest_s = (rest.*call.*phase).median_s;
+      for (double& each : time.samples_s) each = each * factor + rest_s;
+      time.median_s = time.median_s * factor + rest_s;
     }
   }
   found.device_bytes = layout.bytes;
@@ -132,11 +137,14 @@ lives measure_records(const bench& run, dataset& data, const fit& layout) {
   if (layout.records <= run.allowed.records) return life_timer(run, data, layout).measure();
   const shape& all = data.about();
   const std::size_t count = layouts::divide_up(all.rows * run.allowed.records, layout.records);
-  // Scaled up, one draw of an outsized row would outweigh all the data.
-  const std::size_t outsized = std::max(all.elements / count, 16 * all.elements / all.rows);
-  shape sample = data.sample_rows(count, outsized, /*with_longest=*/false);
-  const double factor = ratio(all.rows, sample.rows);
-  return extrapolate(run, std::move(sample), layout, factor);
+  // Scaled up, one draw of an outsized row would outweigh all the data. They are few, so all are
+  // timed apart.
+  const std::size_t cut_off = std::max(all.elements / count, 16 * all.elements / all.rows);
+  shape outsized = data.rows_longer_than(cut_off);
+  shape sample = data.sample_rows(count, cut_off, /*with_longest=*/false);
+  const double factor = ratio(all.rows - outsized.rows, sample.rows);
+  const lives rest = outsized.rows > 0 ? measure_part(run, std::move(outsized), layout) : lives{};
+  return extrapolate(run, std::move(sample), layout, factor, rest);
 }
 
 /// The cost follows the image's size, as long as a sample has the same share of padding.

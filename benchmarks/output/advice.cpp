@@ -9,6 +9,7 @@
 #include "benchmarks/input/words.hpp"
 #include "benchmarks/output/prediction.hpp"
 #include "benchmarks/output/units.hpp"
+#include "benchmarks/output/usage.hpp"
 
 namespace layoutbench {
 namespace {
@@ -17,9 +18,6 @@ using predictions = std::vector<prediction>;
 
 /// Lower is simpler to program against.
 std::pair<std::ptrdiff_t, bool> complexity(const candidate& choice, const shape_summary& data) {
-  constexpr auto simplest_first = std::to_array<std::string_view>(
-      {"flattened", "padded", "pitched", "embedded", "double_pointer", "pointer_structs",
-       "transposed", "sliced"});
   const bool is_plain_array = choice.layout == "padded" && data.min_length == data.max_length;
   const auto place = std::ranges::find(simplest_first, choice.layout) - simplest_first.begin();
   return {is_plain_array ? -1 : place, choice.recipe != "tuned"};

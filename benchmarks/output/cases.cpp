@@ -11,11 +11,11 @@ bool case_results::has(outcome status) const {
 }
 
 const result* case_results::phase(phase_kind kind, bool first_call) const {
-  const result* found = nullptr;
-  for (const result* each : results) {
-    if (each->phase == kind && (found == nullptr || each->first_call == first_call)) found = each;
-  }
-  return found != nullptr && found->status == outcome::ok ? found : nullptr;
+  if (kind == phase_kind::allocate) first_call = false;  // it needs no staging
+  const auto found = std::ranges::find_if(results, [&](const result* each) {
+    return each->phase == kind && each->first_call == first_call && each->status == outcome::ok;
+  });
+  return found != results.end() ? *found : nullptr;
 }
 
 const result* case_results::kernel(std::string_view workload) const {

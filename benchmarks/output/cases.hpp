@@ -16,7 +16,7 @@ struct case_results : candidate {
 
   [[nodiscard]] bool has(outcome status) const;
 
-  /// A phase other than a kernel, as a first or a later call. A phase that is listed only once
+  /// A phase other than a kernel, as a first or a later call. One allocation
   /// serves as both. Null unless it is ok.
   [[nodiscard]] const result* phase(phase_kind kind, bool first_call) const;
 

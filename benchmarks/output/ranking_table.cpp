@@ -75,7 +75,7 @@ std::vector<case_results> ranked(std::vector<case_results> rows, const std::vect
 }
 
 /// What a ranking gives up, in this order, to fit the page.
-enum class squeeze : std::uint8_t { nothing, spaces, life, other_percentages };
+enum class squeeze : std::uint8_t { nothing, spaces, free, other_percentages };
 
 text_table build_ranking(const std::vector<case_results>& rows, const std::vector<life>& lives,
                          const names& workloads, squeeze level) {
@@ -87,7 +87,7 @@ text_table build_ranking(const std::vector<case_results>& rows, const std::vecto
   for (const auto& workload : workloads) table.rows[0].insert(table.rows[0].end(), {workload, ""});
 
   for (const case_results& row : rows) {
-    const life* whole = level < squeeze::life ? find_choice(lives, row) : nullptr;
+    const life* whole = find_choice(lives, row);
     names cells{row.layout,
                 recipe_cell(row),
                 whole == nullptr ? ""
@@ -98,7 +98,7 @@ text_table build_ranking(const std::vector<case_results>& rows, const std::vecto
                 cell(row.phase(phase_kind::upload, false)),
                 cell(row.phase(phase_kind::upload, true)),
                 cell(row.phase(phase_kind::download, false)),
-                cell(row.phase(phase_kind::free, false))};
+                level < squeeze::free ? cell(row.phase(phase_kind::free, false)) : ""};
     for (const std::string& workload : workloads) {
       const result* kernel = row.kernel(workload);
       const bool with_percent = level < squeeze::other_percentages || workload == leader;
@@ -143,7 +143,7 @@ std::string leading_workload(const names& workloads) {
 text_table ranking_table(const std::vector<case_results>& cases, const std::vector<life>& lives) {
   const names workloads = workloads_of(cases);
   const auto rows = ranked(cases, lives, leading_workload(workloads));
-  for (const squeeze level : {squeeze::nothing, squeeze::spaces, squeeze::life}) {
+  for (const squeeze level : {squeeze::nothing, squeeze::spaces, squeeze::free}) {
     text_table table = build_ranking(rows, lives, workloads, level);
     if (table.width() <= table_width) return table;
   }

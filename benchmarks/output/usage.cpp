@@ -2,17 +2,26 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 namespace layoutbench {
 namespace {
 
-std::string declaration(const usage& of) {
+std::string array_type(const usage& of) {
+  const char* space = of.on_device ? "" : ", layouts::host";
+  if (std::ranges::count(simplest_first, of.layout) == 0) {
+    return fmt::format("layouts::array</* your view for {} */{}>", of.layout, space);
+  }
   static const std::map<std::string, std::string> spelling{
       {"u8", "std::uint8_t"}, {"i32", "int"}, {"f32", "float"}, {"f64", "double"}};
-  std::string type = fmt::format(
-      "layouts::{}<{}{}{}>", of.layout, spelling.contains(of.type) ? spelling.at(of.type) : of.type,
-      of.capacity ? fmt::format(", {}", *of.capacity) : "", of.on_device ? "" : ", layouts::host");
+  return fmt::format("layouts::{}<{}{}{}>", of.layout,
+                     spelling.contains(of.type) ? spelling.at(of.type) : of.type,
+                     of.capacity ? fmt::format(", {}", *of.capacity) : "", space);
+}
+
+std::string declaration(const usage& of) {
+  std::string type = array_type(of);
   std::string arguments = "rows";
   if (of.width > 0) {
     type = fmt::format("layouts::matrices<{}>", type);
@@ -24,24 +33,34 @@ std::string declaration(const usage& of) {
 
 std::string kernel(const usage& of) {
   const char* lambda = of.on_device ? "[=] __device__" : "[=]";
+  const char* memory = of.on_device ? "device memory" : "host memory";
+  const std::string launch = of.schedule.empty() || of.schedule == "auto"
+                                 ? ""
+                                 : fmt::format(", {{layouts::schedule::{}}}", of.schedule);
   if (of.workload == "scale") {
     return fmt::format(
-        "layouts::transform_elements(data.view(), {}(auto value) {{ return 2 * value; "
-        "}});\ndata.download(rows);\n",
-        lambda);
+        "layouts::transform_elements(data.view(), {}(auto value) {{ return 2 * value; }}{});\n"
+        "data.download(rows);\n",
+        lambda, launch);
   }
-  if (of.workload == "reduce") return "layouts::reduce_rows(data.view(), out);\n";
+  if (of.workload == "reduce") {
+    return fmt::format(
+        "layouts::reduce_rows(data.view(), out{}{});  // out: a sum for each row, in {}\n",
+        launch.empty() ? "" : ", 0, {}, {}", launch, memory);
+  }
   if (of.workload == "matvec") {
     return fmt::format(
-        "layouts::reduce_lines(data.batch(), out, 0, layouts::plus{{}},\n"
-        "    {}(auto value, std::size_t m, unsigned c) {{ return value * x[m * {} + c]; }});\n",
-        lambda, of.width);
+        "layouts::reduce_lines(data.batch(), out, 0, layouts::plus{{}},  // out and x are in {}\n"
+        "    {}(auto value, std::size_t m, unsigned c) {{ return value * x[m * {} + c]; }}{});\n",
+        memory, lambda, of.width, launch);
   }
   if (of.workload == "walk") {
     return fmt::format(
-        "layouts::for_each_row(data.view(), {}(auto row, std::size_t i) {{ out[i] = row.size(); "
+        "layouts::for_each_row(data.view(), {}(auto row, std::size_t i) {{  // out is in {}\n"
+        "    out[i] = layouts::fold(row, 0.0, [](double state, auto x) {{ return state / 2 + x; "
+        "}}); "
         "}});\n",
-        lambda);
+        lambda, memory);
   }
   return "const auto view = data.view();  // pass it to your kernel, and read view[row][i]\n";
 }

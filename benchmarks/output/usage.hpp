@@ -1,12 +1,19 @@
 // The few lines of code that use a layout, with which the advice ends.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "benchmarks/output/report.hpp"
 
 namespace layoutbench {
+
+/// The library's layouts, from the simplest to program against.
+inline constexpr auto simplest_first =
+    std::to_array<std::string_view>({"flattened", "padded", "pitched", "embedded", "double_pointer",
+                                     "pointer_structs", "transposed", "sliced"});
 
 struct usage : candidate {
   std::string workload;
@@ -15,6 +22,7 @@ struct usage : candidate {
   std::uint32_t height = 0;  // both 0 unless the rows are matrices
   std::uint32_t width = 0;
   bool on_device = true;
+  std::string schedule;  // may be empty
 };
 
 /// Includes, then statements that expect `rows` on the host, and `out` and `x` beside the data.

@@ -195,9 +195,10 @@ struct sum_by_pointers {
   float* sums;
 
   __device__ void operator()(std::size_t index) const {
-    const std::uint32_t end = offsets[index + 1];
+    const float* row = values + offsets[index];
+    const std::uint32_t length = offsets[index + 1] - offsets[index];
     float sum = 0;
-    for (std::uint32_t i = offsets[index]; i < end; ++i) sum += values[i];
+    for (std::uint32_t i = 0; i < length; ++i) sum += row[i];
     sums[index] = sum;
   }
 };

@@ -55,6 +55,7 @@ class Program : public testing::Test {
     std::fflush(nullptr);
     const pid_t child = fork();
     if (child == 0) {
+      std::signal(SIGHUP, SIG_DFL);  // whatever the tests were started under
       registry cases = built_in();
       add_layout<overlapping_view>(cases);
       detail::add_reference<lazy, float>(cases);
@@ -143,8 +144,7 @@ TEST_F(Program, RunningOutOfMemorySkipsOneCase) {
 TEST_F(Program, AnEarlyEndKeepsTheOldReportAndWhatWasMeasured) {
   const fs::path earlier = path;
   for (const auto ending : std::initializer_list<void (*)()>{
-           [] { [[maybe_unused]] static const int once = std::raise(SIGINT); },
-           [] { [[maybe_unused]] static const int once = std::raise(SIGTERM); },
+           [] { std::raise(SIGINT); }, [] { std::raise(SIGTERM); }, [] { std::raise(SIGHUP); },
            [] { throw layouts::error("an illegal memory access was encountered"); }}) {
     std::ofstream(path = earlier) << "\"earlier\"";
     sabotage = ending;
@@ -155,6 +155,7 @@ TEST_F(Program, AnEarlyEndKeepsTheOldReportAndWhatWasMeasured) {
     path = folder / "report.partial.json";
     EXPECT_EQ(report()["complete"], false);
     EXPECT_EQ(values("shape", "ok"), std::set<json>{"fixed:4"});
+    EXPECT_TRUE(report()["advice"].empty());
     fs::remove(path);
   }
 }

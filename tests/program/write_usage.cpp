@@ -17,14 +17,14 @@ int main(int argc, char** argv) {
         << code.substr(body) << "}\n";
   };
   out << "#pragma GCC diagnostic ignored \"-Wunused\"\n";
-  for (const std::string layout : {"pointer_structs", "double_pointer", "pitched", "flattened",
-                                   "embedded", "padded", "transposed", "sliced"}) {
+  for (const std::string_view name : layoutbench::simplest_first) {
+    const std::string layout(name);
     const auto capacity = layout == "embedded" ? std::optional<std::size_t>(16) : std::nullopt;
     write({{layout, "tuned"}, "reduce", "f32", capacity, 0, 0, on_device});
     write({{layout, "textbook"}, "matvec", "f32", capacity, 4, 4, on_device});
   }
-  for (const std::string workload : {"scale", "walk", "gather"}) {
-    write({{"flattened", "textbook"}, workload, "f32", {}, 0, 0, on_device});
+  for (const std::string workload : {"scale", "reduce", "matvec", "walk", "gather"}) {
+    write({{"flattened", "textbook"}, workload, "f32", {}, 4, 4, on_device, "warp"});
   }
   return out.good() ? 0 : 1;
 }
