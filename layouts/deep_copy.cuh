@@ -140,18 +140,26 @@ class pointees<member<Struct, T, Size>> {
   }
 
   void check(std::span<const Struct> structs, const transfer& how) const {
-    if constexpr (!std::is_const_v<T>) require_lengths(values_.shape(), rows_in(structs), how);
+    if constexpr (may_read_values) require_lengths(values_.shape(), rows_in(structs), how);
   }
 
   void download(std::span<const Struct> structs, const transfer& how) {
-    const auto row = [&](std::size_t i) {
-      prefetch(&structs[i], prefetch_distance);
-      return std::span(structs[i].*which_.pointer, values_.shape().length(i));
-    };
-    if constexpr (!std::is_const_v<T>) values_.download(indexed_rows{structs.size(), row}, how);
+    if constexpr (may_read_values) {
+      const auto row = [&](std::size_t i) {
+        prefetch(&structs[i], prefetch_distance);
+        return std::span(structs[i].*which_.pointer, values_.shape().length(i));
+      };
+      values_.download(indexed_rows{structs.size(), row}, how);
+    } else if constexpr (!std::is_const_v<T>) {
+      values_.download(rows_in(structs), how);
+    }
   }
 
  private:
+  // Other sizes are checked as the download goes, which saves a pass.
+  static constexpr bool may_read_values =
+      !std::is_const_v<T> && !std::is_member_object_pointer_v<Size>;
+
   auto rows_in(std::span<const Struct> structs) const {
     return indexed_rows{structs.size(), [structs, which = which_](std::size_t i) {
                           prefetch(&structs[i], prefetch_distance);

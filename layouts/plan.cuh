@@ -80,6 +80,7 @@ struct partials_turn {
 struct plan {
   extent shape;
   bool packed = false;  // the rows lie back to back, even if kernels find them through pointers
+  bool sparse = false;  // they start so far apart that neighbours share no access to memory
   detail::tile_table tiles;
   detail::partials_turn* turn = nullptr;  // null for a view that no array made
 };

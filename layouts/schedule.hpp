@@ -44,6 +44,7 @@ struct workload_shape {
   bool packable = false;  // the view itself says so, and no table need be read to learn it
   bool can_balance = false;
   bool writes = false;
+  bool sparse = false;
 
   std::size_t mean_bytes() const {
     return shape.elements * element_bytes / std::max<std::size_t>(shape.rows, 1);
@@ -81,7 +82,8 @@ inline std::size_t steps_of_longest(schedule kind, const workload_shape& work) {
 
 inline double memory_time(const workload_shape& work) {
   const std::size_t payload = work.shape.elements * work.element_bytes;
-  return static_cast<double>(work.writes ? 2 * payload : payload + 8 * work.shape.rows) / 3e6;
+  const std::size_t moved = payload + (work.sparse ? 64 * work.shape.rows : 0);
+  return static_cast<double>(work.writes ? 2 * moved : moved + 8 * work.shape.rows) / 3e6;
 }
 
 inline double time_by_row(schedule kind, const workload_shape& work) {
@@ -94,6 +96,12 @@ inline double time_by_row(schedule kind, const workload_shape& work) {
     const auto wanted = lesser<std::size_t>(threads_for_mean(work), slice_rows);
     waste += 0.25 * static_cast<double>(std::bit_width(wanted / map.threads() / 2));
     if (!work.shape.equal_rows()) waste += work.writes ? 0.1 : 0.04;
+    const std::size_t skew = work.shape.longest * work.element_bytes / (work.mean_bytes() + 1);
+    waste += 0.03 * static_cast<double>(std::bit_width(skew / 4));
+    // A thread alone uses each access badly, unless it reads a short row beside its neighbours'.
+    const bool writes_ragged = work.writes && !work.shape.equal_rows();
+    if (kind == schedule::thread && (work.sparse || writes_ragged || work.mean_bytes() > 96))
+      waste += 0.25;
   }
   const auto warps = static_cast<double>(divide_up(work.shape.rows * map.threads(), slice_rows));
   // Sub-word elements take more instructions for each byte.
@@ -118,9 +126,12 @@ inline double time_in_tiles(const workload_shape& work) {
                           (reads_no_lengths ? rows_in_tile / 1300 : 0.5 + rows_in_tile / 300);
   // Where rows are not packed, each element's address must be looked up.
   double waste = work.writes ? 1.08 : 1.03;
-  if (!work.packed) waste = work.writes ? 1.12 : 2;
+  if (!work.packed) waste = work.writes ? 1.2 : 2;
   if (work.packed && work.shape.longest > cut.slack) waste += 0.04;
-  return start_up + (work.interleaved ? 6 : waste) * memory_time(work);
+  double each_row = work.packed ? 1e-6 : 1e-5;
+  if (reads_no_lengths) each_row = 0;
+  return start_up + each_row * static_cast<double>(work.shape.rows) +
+         (work.interleaved ? 6 : waste) * memory_time(work);
 }
 
 inline schedule choose(const workload_shape& work) {
@@ -144,7 +155,8 @@ workload_shape shape_of_work(const planned<View, Space>& data, bool writes) {
           data.plan.packed,
           packable_view<View>,
           data.plan.turn != nullptr,
-          writes};
+          writes,
+          data.plan.sparse};
 }
 
 inline schedule resolve(schedule asked, const workload_shape& work) {

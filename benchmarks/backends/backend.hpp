@@ -41,6 +41,8 @@ class backend {
   virtual void wait() = 0;
 
   virtual kernel_sample time_kernel(const action& launch, bool cold) = 0;
+  /// Gives a device that has idled a moment to raise its clock.
+  virtual void wake() {}
   /// Watches the device for a moment.
   virtual bool sees_other_work() = 0;
   /// Runs `work` in a range that profilers show by this name.

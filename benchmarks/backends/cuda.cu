@@ -118,6 +118,16 @@ class cuda_backend final : public backend {
             notes_->clocks.cycles_per_ns < throttled_below * top_cycles_per_ns_};
   }
 
+  void wake() override {
+    if (profile_) return;
+    const stopwatch watch;
+    do {
+      start_hold(200'000);
+      wait();
+    } while (notes_->clocks.cycles_per_ns < 0.97 * usual_cycles_per_ns_ && watch.seconds() < 0.3);
+    usual_cycles_per_ns_ = notes_->clocks.cycles_per_ns;  // so a slow clock is waited for only once
+  }
+
   // The driver gives another process its turns in slices of a millisecond or so.
   bool sees_other_work() override {
     if (profile_) return false;
@@ -244,6 +254,7 @@ class cuda_backend final : public backend {
   bool profile_;
   cudaDeviceProp properties_ = properties_of(device::current());
   double top_cycles_per_ns_ = device::attribute(cudaDevAttrClockRate) / 1e6;
+  double usual_cycles_per_ns_ = top_cycles_per_ns_;
   numbered_buffer flush_{4 * cache_bytes()};
   buffer notes_memory_ = allocate_in<driver_pinned>(sizeof(device_notes));
   device_notes* notes_ = reinterpret_cast<device_notes*>(notes_memory_.get());

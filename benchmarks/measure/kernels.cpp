@@ -96,6 +96,7 @@ void job::check_output() const {
 
 void sample_kernel(const bench& run, const action& launch, measurement& taken) {
   taken.cache = run.asked.cache;
+  run.device.wake();
   taken.time = sample(run.allowed.kernel, [&] {
     const kernel_sample one = run.device.time_kernel(launch, run.asked.cache == "cold");
     taken.throttled_samples += one.throttled ? 1 : 0;

@@ -52,22 +52,22 @@ class life_timer {
 
   /// The upload uses `own`, which the life then releases, or else `shared` as the download does.
   life_sample live(staging_owner own, layouts::staging& shared) {
+    // Allocating and poisoning come first, or they would part the scan from the upload for so long
+    // that its threads fell asleep. On the CPU poisoning would take the upload's page faults off
+    // the clock, so it is done once.
+    const bool poisoned = run_.device.is_gpu() || device_bytes_ == 0;
+    allocation made = allocate(run_, *layout_.entry, data_.scanned(),
+                               {.recipe = layout_.recipe, .staging = &run_.staging}, poisoned);
+    life_sample took{.allocate_s = made.seconds};
+    device_bytes_ = made.device_bytes;
+
     host_rows& copy = data_.poisoned_copy();
     const bool first_call = own != nullptr;
     data_.settle(first_call);
     layouts::staging& up = own ? *own : shared;
-    life_sample took;
-    const stopwatch scanning;
-    auto scanned = std::make_unique<layouts::shape>(data_.scan(up));
-    took.upload_s = scanning.seconds();
-    // On the CPU poisoning would take the upload's page faults off the clock, so it is done once.
-    const bool poisoned = run_.device.is_gpu() || device_bytes_ == 0;
-    allocation made = allocate(run_, *layout_.entry, *scanned,
-                               {.recipe = layout_.recipe, .staging = &up}, poisoned);
-    scanned.reset();
-    took.allocate_s = made.seconds;
-    device_bytes_ = made.device_bytes;
-    took.upload_s += seconds_of([&] {
+    std::optional<layouts::shape> scanned;
+    took.upload_s = seconds_of([&] {
+      scanned = data_.scan(up);
       made.array->upload(data_.rows(), {.staging = &up});
       run_.device.wait();
     });
@@ -84,7 +84,10 @@ class life_timer {
       data_.settle(first_call);
     }
     took.download_s = download_with(shared);
-    took.free_s += seconds_of([&] { made.array.reset(); });
+    took.free_s += seconds_of([&] {
+      made.array.reset();
+      scanned.reset();
+    });
     shared.threads().rest();
     data_.check_copy();
     return took;

@@ -19,8 +19,8 @@ inline constexpr unsigned reduce_threads = 128;
 
 template <class View, class Acc, class Op, class Transform>
 __global__ void __launch_bounds__(reduce_threads, 8)
-    reduce_by_tile(View view, tile_table tiles, std::uint32_t longest, Acc* out, Acc init, Op op,
-                   Transform transform) {
+    reduce_by_tile(View view, tile_table tiles, std::uint32_t longest, bool packed, Acc* out,
+                   Acc init, Op op, Transform transform) {
   using T = typename View::value_type;
   constexpr std::uint32_t capacity =
       tiling(sizeof(T)).capacity() + 2 * first_run<T, Acc> + packet_bytes;
@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(reduce_threads, 8)
   tile<View, reduce_threads> own(view, tiles.starts + blockIdx.x);
   if (threadIdx.x == reduce_threads - 1) prefetch_ahead(view, tiles, words_in<Acc>);
   const auto staged =
-      stage(own, buffer, reinterpret_cast<row_end*>(buffer + buffer_bytes) - own.rows());
+      stage(own, packed, buffer, reinterpret_cast<row_end*>(buffer + buffer_bytes) - own.rows());
   runs[0].build(staged.values, staged.begin, staged.end, longest, op, transform);
 
   const bool continues = own.from().skip > 0;
@@ -69,8 +69,8 @@ void reduce_in_tiles(const View& view, const plan& known, Acc* out, const Acc& i
                      const Transform& transform, stream_t stream) {
   const auto start = [&] {
     launch_kernel("reduce_by_tile", reduce_by_tile<View, Acc, Op, Transform>, known.tiles.count,
-                  reduce_threads, stream, view, known.tiles, known.shape.longest, out, init, op,
-                  transform);
+                  reduce_threads, stream, view, known.tiles, known.shape.longest, known.packed, out,
+                  init, op, transform);
   };
   if (known.tiles.partials == nullptr) return start();
   partials_turn& turn = *known.turn;

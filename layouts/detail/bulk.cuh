@@ -21,7 +21,16 @@ __device__ inline unsigned arrivals() {
 
 #endif
 
-/// Starts a copy of aligned packets to shared memory. All threads call it, once in a kernel.
+/// Starts a copy of aligned packets to shared memory. All threads call it.
+template <unsigned Threads>
+__device__ void start_packet_copy(std::byte* to, const std::byte* from, std::uint32_t bytes) {
+#pragma unroll 4
+  for (std::uint32_t at = threadIdx.x * packet_bytes; at < bytes; at += Threads * packet_bytes) {
+    __pipeline_memcpy_async(to + at, from + at, packet_bytes);
+  }
+}
+
+/// The same, once in a kernel, for packets that lie within one allocation.
 template <unsigned Threads>
 __device__ void start_bulk_copy(std::byte* to, const std::byte* from, std::uint32_t bytes) {
 #if __CUDA_ARCH__ >= 900
@@ -39,10 +48,7 @@ __device__ void start_bulk_copy(std::byte* to, const std::byte* from, std::uint3
       : "r"(shared_address(to)), "l"(from), "r"(bytes), "r"(arrivals())
       : "memory");
 #else
-#pragma unroll 4
-  for (std::uint32_t at = threadIdx.x * packet_bytes; at < bytes; at += Threads * packet_bytes) {
-    __pipeline_memcpy_async(to + at, from + at, packet_bytes);
-  }
+  start_packet_copy<Threads>(to, from, bytes);
 #endif
 }
 

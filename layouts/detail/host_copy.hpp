@@ -23,6 +23,7 @@ inline void prefetch(const void* address, std::size_t ahead = 0) {
   const std::uintptr_t place = reinterpret_cast<std::uintptr_t>(address) + ahead;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it may point outside any object
   __builtin_prefetch(reinterpret_cast<const void*>(place), 0, 2);
+  asm volatile("");  // or GCC drops calls to functions that only prefetch
 }
 
 /// Each line of bytes [first, last) from `address`.

@@ -47,7 +47,12 @@ class storage {
 
   layouts::plan plan() {
     require_tables();
-    return {design_.extent(), placed_.memory.packed(), placed_.tiles, &turn_};
+    constexpr std::size_t far_apart = 192;
+    const arena& memory = placed_.memory;
+    const bool sparse =
+        memory.per_record() ||
+        (!memory.packed() && memory.value_bytes() >= far_apart * design_.extent().rows);
+    return {design_.extent(), memory.packed(), sparse, placed_.tiles, &turn_};
   }
 
   std::vector<std::span<std::byte>> allocations() const {

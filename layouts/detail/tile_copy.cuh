@@ -11,12 +11,17 @@ namespace layouts::detail {
 template <unsigned Threads>
 class neighbour_copy {
  public:
-  __device__ neighbour_copy(std::byte* buffer, const void* from, std::uint32_t bytes)
-      : shift_(reinterpret_cast<std::uintptr_t>(from) % packet_bytes) {
+  __device__ neighbour_copy(std::byte* buffer, const void* from, std::uint32_t bytes,
+                            bool one_allocation)
+      : shift_(reinterpret_cast<std::uintptr_t>(from) % packet_bytes), in_bulk_(one_allocation) {
     const packets<contiguous_row<const std::byte>> cut(
         {static_cast<const std::byte*>(from), bytes});
     std::byte* to = buffer + shift_;
-    start_bulk_copy<Threads>(to + cut.head, &cut.row[cut.head], cut.count * packet_bytes);
+    if (in_bulk_) {
+      start_bulk_copy<Threads>(to + cut.head, &cut.row[cut.head], cut.count * packet_bytes);
+    } else {
+      start_packet_copy<Threads>(to + cut.head, &cut.row[cut.head], cut.count * packet_bytes);
+    }
     const std::uint32_t single =
         threadIdx.x < cut.head ? threadIdx.x : cut.tail() + (threadIdx.x - cut.head);
     if (single < bytes) {
@@ -28,31 +33,35 @@ class neighbour_copy {
   /// Returns how far into the buffer the copy starts.
   __device__ std::uint32_t finish() const {
     if (single_place_ != nullptr) *single_place_ = single_;
-    finish_bulk_copy();
+    if (in_bulk_) finish_bulk_copy();
     return shift_;
   }
 
  private:
   std::uint32_t shift_;
+  bool in_bulk_;
   std::byte* single_place_ = nullptr;  // one of the bytes outside whole packets
   std::byte single_{};
 };
 
 /// Starts copying the tile's elements to `buffer`, and returns how far into it they start.
 template <class View, unsigned Threads>
-__device__ std::uint32_t fetch(tile<View, Threads>& own, std::byte* buffer, row_end* ends) {
+__device__ std::uint32_t fetch(tile<View, Threads>& own, bool packed, std::byte* buffer,
+                               row_end* ends) {
   using T = typename View::value_type;
   const std::uint32_t bytes = own.elements() * sizeof(T);
   if constexpr (packable_view<View>) {
     if (own.view().packed()) {
       // The elements need not wait for the offsets.
-      const neighbour_copy<Threads> copy(buffer, own.view().values + own.from().element, bytes);
+      const neighbour_copy<Threads> copy(buffer, own.view().values + own.from().element, bytes,
+                                         true);
       own.read_offsets(ends);
       return copy.finish();
     }
   }
   if (const T* neighbours = own.sum_lengths(ends)) {
-    return neighbour_copy<Threads>(buffer, neighbours, bytes).finish();
+    // Rows of separate allocations can be neighbours by chance.
+    return neighbour_copy<Threads>(buffer, neighbours, bytes, packed).finish();
   }
   own.for_each_own([&](std::uint32_t k, const auto& place) {
     T* to = reinterpret_cast<T*>(buffer) + k;
@@ -76,9 +85,9 @@ struct staged_tile {
 
 /// All threads call it. It ends with a barrier.
 template <class View, unsigned Threads>
-__device__ auto stage(tile<View, Threads>& own, std::byte* buffer, row_end* ends) {
+__device__ auto stage(tile<View, Threads>& own, bool packed, std::byte* buffer, row_end* ends) {
   using T = typename View::value_type;
-  const std::uint32_t shift = fetch(own, buffer, ends);
+  const std::uint32_t shift = fetch(own, packed, buffer, ends);
   __pipeline_commit();
   __pipeline_wait_prior(0);
   __syncthreads();

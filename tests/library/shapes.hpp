@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 #include <random>
 #include <string>
@@ -68,6 +69,15 @@ inline std::vector<named_lengths> shapes_for(std::size_t element_bytes) {
     for (std::uint32_t& choice : choices) choice = random() % (2U << random() % 11);
     choices[0] += 8;
     all.push_back({"random " + std::to_string(i), draw(choices, enough, random)});
+  }
+  // Sanitizers take long over each row, so tests/sanitize keeps only those in the middle.
+  if (const char* limit = std::getenv("LAYOUTBENCH_TEST_ROWS")) {
+    for (auto& [name, rows] : all) {
+      const std::size_t kept = std::min<std::size_t>(rows.size(), std::stoul(limit));
+      rows.erase(rows.begin(),
+                 rows.begin() + static_cast<std::ptrdiff_t>((rows.size() - kept) / 2));
+      rows.resize(kept);
+    }
   }
   return all;
 }
