@@ -97,8 +97,8 @@ class thread_pool {
   void rest() { resting_ = true; }
 
   /// Calls work(i) for each i below `count`.
-  template <class Work>
-  void for_each(std::size_t count, std::size_t bytes, const Work& work) {
+  void for_each(std::size_t count, std::size_t bytes,
+                const std::function<void(std::size_t)>& work) {
     std::atomic<std::size_t> next = 0;
     run(count < 2 ? 0 : bytes, [&](bool /*is_caller*/) {
       for (std::size_t i = next++; i < count; i = next++) work(i);
@@ -106,8 +106,8 @@ class thread_pool {
   }
 
   /// Calls work(begin, end) on ranges that cover [0, count).
-  template <class Work>
-  void for_each_range(std::size_t count, std::size_t bytes, const Work& work) {
+  void for_each_range(std::size_t count, std::size_t bytes,
+                      const std::function<void(std::size_t, std::size_t)>& work) {
     const std::size_t ranges = std::min(count, bytes / bytes_per_woken_thread + 1);
     const std::size_t size = count / std::max<std::size_t>(ranges, 1) + 1;
     for_each((count + size - 1) / size, bytes,

@@ -82,11 +82,17 @@ void dataset::settle(bool first_call) {
   run_.staging.threads().rest();
   // A first call's buffers are new pages, and not what an earlier sample has freed.
   if (first_call) malloc_trim(0);
-  // Rows of about this core's cache size may or may not be in it, so they are pushed out.
+  // Rows of about a core's cache size may be in this core's, or in another's. Reading them and then
+  // other memory leaves them in the shared cache.
   constexpr std::size_t core_cache_bytes = 4 << 20;
   if (shape_.payload_bytes < core_cache_bytes / 16 || shape_.payload_bytes > 4 * core_cache_bytes)
     return;
   sweep_.resize(core_cache_bytes / sizeof(std::size_t));
+  for (std::size_t row = 0; row < shape_.rows; ++row) {
+    const std::span<std::byte> bytes = rows_->bytes_of(row);
+    for (std::size_t at = 0; at < bytes.size(); at += layouts::detail::line_bytes)
+      sweep_[0] += static_cast<std::size_t>(bytes[at]);
+  }
   for (std::size_t& word : sweep_) ++word;
 }
 

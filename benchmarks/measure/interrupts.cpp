@@ -12,17 +12,16 @@
 namespace layoutbench {
 namespace {
 
-using clock = std::chrono::steady_clock;
-
-std::atomic<clock::time_point> first_signal{};
+std::atomic<long> first_signal_ms = 0;
 
 void on_signal(int signal) {
-  const clock::time_point now = clock::now();
-  clock::time_point first{};
-  if (first_signal.compare_exchange_strong(first, now)) {
+  const long now_ms =
+      std::chrono::steady_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+  long first_ms = 0;
+  if (first_signal_ms.compare_exchange_strong(first_ms, now_ms)) {
     constexpr std::string_view note = "\nStopping. To quit without a report, signal again.\n";
     [[maybe_unused]] const auto written = write(STDERR_FILENO, note.data(), note.size());
-  } else if (now - first > std::chrono::seconds(1)) {  // `timeout` and shells send two at once
+  } else if (now_ms - first_ms > 1000) {  // `timeout` and shells send two at once
     std::signal(signal, SIG_DFL);
     std::raise(signal);
   }
@@ -37,7 +36,7 @@ void catch_interrupts() {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
-bool interrupted() { return first_signal.load() != clock::time_point{}; }
+bool interrupted() { return first_signal_ms != 0; }
 
 void stop_if_interrupted() {
   if (interrupted()) throw skipped("the run was interrupted");

@@ -243,9 +243,12 @@ void check_matrices() {
   struct batch {
     std::uint32_t count, height, width;
   };
+  const std::vector<batch> batches{{5, 4, 4}, {1, 1, 1}, {33, 3, 5}, {900, 10, 10}, {100, 8, 128}};
   small_staging staging;
-  for (const auto [count, height, width] :
-       {batch{5, 4, 4}, {1, 1, 1}, {33, 3, 5}, {900, 10, 10}, {100, 8, 128}}) {
+  for (const batch& each : batches) {
+    const std::uint32_t count = each.count;
+    const std::uint32_t height = each.height;
+    const std::uint32_t width = each.width;
     const nested<T> rows = filled<T>(lengths(count, height * width), 3);
     std::vector<affine> expected(std::size_t{count} * height, start);
     for (std::size_t i = 0; i < expected.size() * width; ++i) {
