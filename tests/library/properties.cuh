@@ -253,8 +253,9 @@ void check_matrices() {
     std::vector<affine> expected(std::size_t{count} * height, start);
     for (std::size_t i = 0; i < expected.size() * width; ++i) {
       const std::size_t matrix = i / width / height;
-      expected[i / width] = compose{}(
-          expected[i / width], to_affine{}(rows[matrix][i % (height * width)], matrix, i % width));
+      expected[i / width] =
+          compose{}(expected[i / width],
+                    to_affine{}(rows[matrix][i % rows[matrix].size()], matrix, i % width));
     }
     for (const recipe how : {recipe::tuned, recipe::textbook}) {
       if (how == recipe::textbook && count > 100) continue;
