@@ -69,9 +69,10 @@ def hops(folder: Path) -> Table:
 def allocations(folder: Path) -> Table:
     report = report_in(folder, "records_full")
     phases = ("allocate", "upload", "download", "free")
-    table = [["Recipe", *map(str.capitalize, phases), "Memory", "`reduce`"]]
+    table = [["Recipe", *map(str.capitalize, phases), "First upload", "Memory", "`reduce`"]]
     for recipe in ("textbook", "tuned"):
         times = [time(find(report.results, recipe=recipe, phase=phase)) for phase in phases]
+        times.append(time(find(report.results, recipe=recipe, phase="upload", first_call=True)))
         kernel = find(report.results, recipe=recipe, workload="reduce")
         table.append([code(recipe), *times, _memory(kernel, report.shapes[0]), time(kernel)])
     return table
