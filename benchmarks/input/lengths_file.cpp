@@ -32,6 +32,11 @@ bool is_bare_number(std::string_view line) {
   return !line.empty() && is_digit(line.front()) && std::ranges::all_of(line, belongs);
 }
 
+/// "2.000" is two in some countries and two thousand in others.
+bool could_be_thousands(std::string_view number) {
+  return number.ends_with(".000") && number.size() <= 7 && number.front() != '0';
+}
+
 /// Whether `text` is what a spreadsheet or NumPy writes where a number is missing.
 bool is_missing_value(std::string_view text) {
   static const names spellings{"nan",  "-nan", "inf",  "-inf",    "na",    "n/a",    "<na>",
@@ -68,6 +73,7 @@ class line_reader {
   line_reader(number_kind kind, std::size_t max_rows) : kind_(kind), max_rows_(max_rows) {}
 
   void take(std::string_view line) {
+    ++lines_;
     if (is_bare_number(line)) {  // nearly every line, and there may be tens of millions
       take_number(line);
     } else {
@@ -80,6 +86,7 @@ class line_reader {
       throw usage_error(headings_ == 0 ? "it holds no numbers"
                                        : fmt::format("no line is one number; {}", richer_formats));
     }
+    if (!doubt_.empty() && !point_is_decimal_) throw usage_error(doubt_);
     if (lengths_.empty()) throw usage_error("one offset makes no row; n rows take n + 1 offsets");
     if (could_be_offsets() && lengths_.size() > 1) refuse_to_guess();
 
@@ -124,6 +131,7 @@ class line_reader {
 
   void take_number(std::string_view text) {
     const std::uint64_t number = parse_count(text);
+    if (!point_is_decimal_ && text.find('.') != std::string_view::npos) take_point(text);
     const auto previous = std::exchange(previous_, number);
     if (!previous) first_ = number;
     if (previous && number < *previous) has_fallen_ = true;
@@ -135,6 +143,16 @@ class line_reader {
         throw usage_error(fmt::format("offsets never fall, but {} follows {}", number, *previous));
       }
       add_row(number - *previous);
+    }
+  }
+
+  /// One number such as "0.000" or "12.0" settles what the point means in the whole file.
+  void take_point(std::string_view number) {
+    point_is_decimal_ = !could_be_thousands(number);
+    if (doubt_.empty()) {
+      doubt_ = fmt::format(
+          "line {}: the point in {} could mark decimals or thousands; save the numbers without it",
+          lines_, quote(number));
     }
   }
 
@@ -164,11 +182,14 @@ class line_reader {
   number_kind kind_;
   std::size_t max_rows_;
   std::vector<std::uint32_t> lengths_;
+  std::size_t lines_ = 0;
   std::size_t headings_ = 0;
   std::string last_heading_;
   std::uint64_t first_ = 0;
   std::optional<std::uint64_t> previous_;
   bool has_fallen_ = false;
+  bool point_is_decimal_ = false;
+  std::string doubt_;  // about the first number with a point
 };
 
 /// Calls `take` with each line, ended by LF, CRLF or CR, and adds the line's number to its errors.

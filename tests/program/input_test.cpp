@@ -290,6 +290,7 @@ TEST(lengths_file, is_read_as_people_save_it) {
            "# a comment\n% another\n12 # the first\n// more\n0\n7\n",
            "Row lengths, run 3\n-----\nlength\n12\n0\n7\n",
            "2024 survey\n12.0\n0.0\n7.000\n",
+           "12.000\n0.000\n7.000\n",
            "1.200000000000000000e+01\n0.000000000000000000e+00\n7E0\n",
            "\"n\",\n\"12\",\n,\n0,\n7;\n",
        }) {
@@ -335,6 +336,7 @@ TEST(lengths_file, refuses_with_the_line_and_the_cause) {
                    {"1.5\n", "line 1: '1.5' is not a whole number"},
                    {"1 2\n3\n", "line 1: '1 2' has several values"},
                    {"1\n1,234\n", "line 2: '1,234' has several values"},
+                   {"n\r\n950\r\n2.000\r\n3.000\r\n", "line 3: the point in '2.000' could mark"},
                    {"12x\n3\n", "line 1: '12x' is not a number"},
                    {"n\nNaN\n3\n", "line 2: 'NaN' is not a number"},
                    {"1\n#N/A\n", "line 2: '#N/A' is not a number"},

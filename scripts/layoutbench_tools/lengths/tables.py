@@ -82,17 +82,32 @@ def _from_cells(cells: "pd.Series[str]", meaning: str | None) -> Reading:
     filled = trimmed[trimmed != ""]
     if meaning or 2 * filled.str.fullmatch(NUMBER_LIKE).sum() >= len(filled):
         numbers = pd.to_numeric(trimmed, errors="coerce")
-        # 1.000 is one in some countries and a thousand in others.
-        wrong = (numbers.isna() | trimmed.str.fullmatch(r"[1-9]\d{0,2}\.\d{3}")).to_numpy()
-        if wrong.any():
-            raise ValueError(
-                f"value {wrong.argmax() + 1} ({trimmed.iloc[wrong.argmax()]!r:.40}) is not a plain "
-                "whole number; if the column is text, give --as bytes"
-            )
+        _refuse_any(
+            trimmed,
+            numbers.isna(),
+            "is not a plain whole number; if the column is text, give --as bytes",
+        )
+        _refuse_any(
+            trimmed,
+            _could_be_thousands(trimmed),
+            "has a point that could mark decimals or thousands; save the numbers without it",
+        )
         return from_numbers(numbers.to_numpy(), meaning)
     if 2 * filled.str.startswith("[").sum() >= len(filled):
         return from_values([_parse_list(cell) if cell else None for cell in trimmed], meaning)
     return from_values(cells.tolist(), meaning)
+
+
+def _could_be_thousands(numbers: "pd.Series[str]") -> "pd.Series[bool]":
+    """2.000 is two in some countries and two thousand in others, unless a 0.000 or 1.0 tells."""
+    doubtful = numbers.str.fullmatch(r"[1-9]\d{0,2}\.\d{3}")
+    return doubtful & doubtful.equals(numbers.str.contains(".", regex=False))
+
+
+def _refuse_any(cells: "pd.Series[str]", wrong: "pd.Series[bool]", cause: str) -> None:
+    if wrong.any():
+        first = int(wrong.argmax())
+        raise ValueError(f"value {first + 1} ({cells.iloc[first]!r:.40}) {cause}")
 
 
 def _parse_list(cell: str) -> object:

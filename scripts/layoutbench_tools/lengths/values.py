@@ -40,9 +40,7 @@ def from_numbers(numbers: NDArray[Any], meaning: str | None) -> Reading:
     lengths = np.diff(whole)
     if (falls := lengths < 0).any():
         raise ValueError(f"offsets never fall, but value {falls.argmax() + 2} does")
-    if whole.size and whole[0] != 0:
-        raise ValueError(f"offsets start at 0, but these start at {whole[0]}")
-    return lengths, "numbers as offsets"
+    return lengths, f"numbers as offsets from {whole[0] if whole.size else 0}"
 
 
 def from_values(values: Sequence[Any], meaning: str | None) -> Reading:
