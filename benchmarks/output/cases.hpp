@@ -16,8 +16,8 @@ struct case_results : candidate {
 
   [[nodiscard]] bool has(outcome status) const;
 
-  /// A phase other than a kernel, as a first or a later call. One allocation
-  /// serves as both. Null unless it is ok.
+  /// A phase other than a kernel, as a first or a later call. One allocation serves as both.
+  /// Null unless it is ok.
   [[nodiscard]] const result* phase(phase_kind kind, bool first_call) const;
 
   /// The workload under `auto` or no schedule, or else under the fastest. Null unless one is ok.

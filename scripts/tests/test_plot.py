@@ -100,6 +100,8 @@ def test_the_limit_and_the_best_peer_are_named(answers):
     document = made_up.report(workloads=[])
     upload = document["results"][2]
     upload["fraction_of_limit"] = upload["bytes"] / upload["median_s"] / 5e10
+    ours = {"name": "layouts_deep_copy", "fraction_of_limit": 0.9}
+    document["peers"].append(document["peers"][0] | ours)
     answer = answers(document)["limit-uniform-1-31"]
     assert answer.chart.columns[0].limit == "50 GB/s"
     assert answer.title.endswith("the best peer is all threads flatten, at 40%")

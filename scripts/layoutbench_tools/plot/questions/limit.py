@@ -20,6 +20,8 @@ from .common import (
 )
 
 NEGLIGIBLE = 0.01  # of the limit: the data is so small that fixed costs are all that shows
+# Timed beside the peers, but written with the library, so no title holds them up as rivals.
+OUR_OWN = ("plain_loop_on_view", "layouts_deep_copy")
 
 
 def how_near_the_limit(report: Report, shape: Shape) -> Answer | None:
@@ -89,7 +91,7 @@ def _title(columns: dict[str, Column]) -> str:
 
 def _ranked(column: Column, peers: bool) -> list[tuple[float, str]]:
     """The values and names of the peers, or of the layouts, fastest first."""
-    bars = join_recipes(column.bars)
+    bars = join_recipes({row: bar for row, bar in column.bars.items() if row.layout not in OUR_OWN})
     found = [
         (v, named(row, bars[row])) for v, row in measured(bars) if (row.recipe == PEER) == peers
     ]
