@@ -25,13 +25,6 @@ bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_letter(unsigned char letter) { return std::isalpha(letter) != 0; }
 bool is_control(unsigned char letter) { return letter < ' ' && letter != '\t'; }
 
-bool is_bare_number(std::string_view line) {
-  const auto belongs = [](char letter) {
-    return is_digit(letter) || letter == '.' || letter == 'e' || letter == '+';
-  };
-  return !line.empty() && is_digit(line.front()) && std::ranges::all_of(line, belongs);
-}
-
 /// "2.000" is two in some countries and two thousand in others.
 bool could_be_thousands(std::string_view number) {
   return number.ends_with(".000") && number.size() <= 7 && number.front() != '0';
@@ -74,8 +67,9 @@ class line_reader {
 
   void take(std::string_view line) {
     ++lines_;
-    if (is_bare_number(line)) {  // nearly every line, and there may be tens of millions
-      take_number(line);
+    while (line.starts_with(' ')) line.remove_prefix(1);
+    if (const auto number = to_count(line)) {  // nearly every line, of tens of millions
+      take_number(*number, line);
     } else {
       take_text(line.substr(line.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
     }
@@ -119,7 +113,7 @@ class line_reader {
                       "each line ({})",
                       quote(text), richer_formats));
     } else {
-      take_number(text);
+      take_number(parse_count(text), text);
     }
   }
 
@@ -129,8 +123,7 @@ class line_reader {
     if (word == "offsets") kind_ = number_kind::offsets;
   }
 
-  void take_number(std::string_view text) {
-    const std::uint64_t number = parse_count(text);
+  void take_number(std::uint64_t number, std::string_view text) {
     if (!point_is_decimal_ && text.find('.') != std::string_view::npos) take_point(text);
     const auto previous = std::exchange(previous_, number);
     if (!previous) first_ = number;

@@ -62,14 +62,21 @@ std::optional<double> to_real(std::string_view text) {
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
+std::optional<std::uint64_t> to_count(std::string_view text) {
+  if (const auto count = convert<std::uint64_t>(text)) return count;
+  const auto real = convert<double>(text);
+  if (!real || !(*real >= 0 && *real < 0x1p64)) return std::nullopt;
+  const auto count = static_cast<std::uint64_t>(*real);
+  return static_cast<double>(count) == *real ? std::optional(count) : std::nullopt;
+}
+
 std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint64_t most) {
-  auto count = convert<std::uint64_t>(text);
+  const auto count = to_count(text);
   if (!count) {
     const auto real = to_real(text);
     if (!real) refuse(text, "is not a number");
     if (*real < 0) refuse(text, "is negative");
     if (*real != std::floor(*real)) refuse(text, "is not a whole number");
-    if (*real < 0x1p64) count = static_cast<std::uint64_t>(*real);
   }
   if (!count || *count > most) refuse_above(text, format_count(most));
   if (*count < least) refuse(text, fmt::format("is less than {}", least));

@@ -16,7 +16,10 @@ inline constexpr std::size_t max_payload_bytes = std::size_t{1} << 48;
 /// Nothing unless all of `text` is one finite number.
 std::optional<double> to_real(std::string_view text);
 
-/// A whole number in a range, written as 12, 12.0 or 1.2e+01.
+/// Nothing unless all of `text` is one whole number from 0 up, written as 12, 12.0 or 1.2e+01.
+std::optional<std::uint64_t> to_count(std::string_view text);
+
+/// Such a number, in a range.
 std::uint64_t parse_count(std::string_view text, std::uint64_t least = 0,
                           std::uint64_t most = std::numeric_limits<std::uint64_t>::max());
 
