@@ -64,8 +64,8 @@ std::optional<double> to_real(std::string_view text) {
 
 std::optional<std::uint64_t> to_count(std::string_view text) {
   if (const auto count = convert<std::uint64_t>(text)) return count;
-  const auto real = convert<double>(text);
-  if (!real || !(*real >= 0 && *real < 0x1p64)) return std::nullopt;
+  const auto real = to_real(text);
+  if (!real || *real < 0 || *real >= 0x1p64) return std::nullopt;
   const auto count = static_cast<std::uint64_t>(*real);
   return static_cast<double>(count) == *real ? std::optional(count) : std::nullopt;
 }
