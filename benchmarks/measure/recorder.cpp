@@ -127,8 +127,7 @@ void recorder::finish() {
   if (!current_) return;
   const shape_summary& about = found_.shapes.back();
   const auto cases = cases_of(found_, about.name);
-  for (recommendation& advice : advise(found_, run_.asked.passes)) {
-    if (advice.shape != about.name) continue;
+  for (recommendation& advice : advise(about, cases, run_.asked.passes)) {
     const result& kernel = *find_choice(cases, advice)->kernel(advice.workload);
     advice.code = usage_code({advice, advice.workload, run_.type.name, kernel.capacity,
                               about.height, about.width, run_.device.is_gpu(), kernel.schedule});

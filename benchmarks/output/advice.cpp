@@ -152,17 +152,15 @@ recommendation recommend(predictions ranking, const shape_summary& data,
 
 }  // namespace
 
-std::vector<recommendation> advise(const report& run, std::size_t passes) {
+std::vector<recommendation> advise(const shape_summary& data,
+                                   const std::vector<case_results>& cases, std::size_t passes) {
   std::vector<recommendation> advice;
-  for (const shape_summary& data : run.shapes) {
-    const auto cases = cases_of(run, data.name);
-    for (const std::string& workload : workloads_of(cases)) {
-      predictions candidates;
-      for (const case_results& each : cases) {
-        if (const auto whole = predict(each, workload, passes)) candidates.push_back(*whole);
-      }
-      if (!candidates.empty()) advice.push_back(recommend(candidates, data, workload, passes));
+  for (const std::string& workload : workloads_of(cases)) {
+    predictions candidates;
+    for (const case_results& each : cases) {
+      if (const auto whole = predict(each, workload, passes)) candidates.push_back(*whole);
     }
+    if (!candidates.empty()) advice.push_back(recommend(candidates, data, workload, passes));
   }
   return advice;
 }

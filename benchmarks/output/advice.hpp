@@ -4,15 +4,16 @@
 #include <cstddef>
 #include <vector>
 
-#include "benchmarks/output/report.hpp"
+#include "benchmarks/output/cases.hpp"
 
 namespace layoutbench {
 
-/// One recommendation for each shape and workload that has a candidate with every part of its life
+/// One recommendation for each workload that has a candidate with every part of its life
 /// measured and verified. `measured_s` and `code` are left for the caller.
 ///
 /// The recommended candidate is the simplest of those that tie with the fastest, so it need not be
 /// the first of `ranking`.
-std::vector<recommendation> advise(const report& run, std::size_t passes);
+std::vector<recommendation> advise(const shape_summary& data,
+                                   const std::vector<case_results>& cases, std::size_t passes);
 
 }  // namespace layoutbench

@@ -70,6 +70,11 @@ result& first(report& run, phase_kind phase) {
   return *std::ranges::find(run.results, phase, &result::phase);
 }
 
+std::vector<recommendation> advise(const report& run, std::size_t passes) {
+  const shape_summary& data = run.shapes.at(0);
+  return layoutbench::advise(data, cases_of(run, data.name), passes);
+}
+
 recommendation advice_for(const std::vector<made_up_case>& cases, std::size_t passes) {
   return advise(made_up_run(cases), passes).at(0);
 }
