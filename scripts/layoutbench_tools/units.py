@@ -1,5 +1,7 @@
 """Quantities as people read them: three significant digits and a unit."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 
@@ -41,6 +43,11 @@ def percent(fraction: float) -> str:
     if 0 < fraction < 0.001:
         return "<0.1%"
     return f"{fraction:.1%}" if 0 < fraction < 0.0995 else f"{fraction:.0%}"
+
+
+def span(low: float, high: float, show: Callable[[float], str]) -> str:
+    """One figure where both ends read the same."""
+    return " to ".join(dict.fromkeys([show(low), show(high)]))
 
 
 def count(value: int, singular: str, plural: str) -> str:

@@ -62,8 +62,7 @@ def _title(job: str, column: Column) -> str:
     show, (low, first) = column.scale.format, steps[0]
     opening = "A dependent read takes" if job == "chase" else "Random reads run at"
     if len(steps) == 1 and len(ranked) > 1:
-        span = " to ".join(dict.fromkeys([show(low), show(ranked[-1][0])]))
-        return f"{opening} {span} in every layout measured"
+        return f"{opening} {units.span(low, ranked[-1][0], show)} in every layout measured"
     title = f"{opening} {show(low)} in {named(first, bars[first])}"
     more = [f"{show(value - low)} more in {named(row, bars[row])}" for value, row in steps[1:]]
     if len(more) > 1:

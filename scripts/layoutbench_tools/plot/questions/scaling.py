@@ -45,8 +45,8 @@ def _sweep(report: Report, topic: Topic, x: Scale, shapes: dict[int, Shape]) -> 
                 points[position] = datum(result, result.bytes_per_second, units.bandwidth)
     data = element_type(report)
     if topic.kind == "length":
-        sizes = sorted(shape.payload_bytes for shape in shapes.values())
-        data = f"{' to '.join(dict.fromkeys(map(units.size, [sizes[0], sizes[-1]])))} of {data}"
+        sizes = [shape.payload_bytes for shape in shapes.values()]
+        data = f"{units.span(min(sizes), max(sizes), units.size)} of {data}"
     answers = []
     for job, by_recipe in jobs.items():
         series = join_recipes(by_recipe)
