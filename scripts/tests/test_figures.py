@@ -19,3 +19,13 @@ def test_the_docs_show_the_reference_reports(name, tmp_path):
 
     assert main([str(REFERENCE), str(page)]) == 0
     assert page.read_text("utf-8") == committed
+
+
+def test_a_missing_report_is_named_and_the_page_is_kept(tmp_path, capsys):
+    committed = (ROOT / "docs" / "findings.md").read_text("utf-8")
+    page = tmp_path / "findings.md"
+    page.write_text(committed, "utf-8")
+
+    assert main([str(tmp_path), str(page)]) == 2
+    assert "suite.json" in capsys.readouterr().err
+    assert page.read_text("utf-8") == committed

@@ -16,10 +16,7 @@ MODULES = {"findings": findings, "kernels": kernels, "transfers": transfers}
 def with_tables(page: str, folder: Path) -> str:
     def fill(mark: re.Match[str]) -> str:
         opening, module, name, closing = mark.groups()
-        try:
-            text = markdown.table(getattr(MODULES[module], name)(folder))
-        except FileNotFoundError as error:
-            text = f"*Not measured yet: there is no `{Path(error.filename).name}`.*"
+        text = markdown.table(getattr(MODULES[module], name)(folder))
         return f"{opening}\n{text}\n\n{closing}"
 
     return MARKED.sub(fill, page)
