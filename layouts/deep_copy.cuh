@@ -145,11 +145,8 @@ class pointees<member<Struct, T, Size>> {
 
   void download(std::span<const Struct> structs, const transfer& how) {
     if constexpr (may_read_values) {
-      const auto row = [&](std::size_t i) {
-        prefetch(&structs[i], prefetch_distance);
-        return std::span(structs[i].*which_.pointer, values_.shape().length(i));
-      };
-      values_.download(indexed_rows{structs.size(), row}, how);
+      const auto uploaded_size = [this](std::size_t i) { return values_.shape().length(i); };
+      values_.download(rows_in(structs, uploaded_size), how);
     } else if constexpr (!std::is_const_v<T>) {
       values_.download(rows_in(structs), how);
     }
@@ -160,12 +157,18 @@ class pointees<member<Struct, T, Size>> {
   static constexpr bool may_read_values =
       !std::is_const_v<T> && !std::is_member_object_pointer_v<Size>;
 
-  auto rows_in(std::span<const Struct> structs) const {
-    return indexed_rows{structs.size(), [structs, which = which_](std::size_t i) {
+  template <class SizeOf>
+  auto rows_in(std::span<const Struct> structs, const SizeOf& size_of) const {
+    return indexed_rows{structs.size(), [structs, pointer = pointer(), size_of](std::size_t i) {
                           prefetch(&structs[i], prefetch_distance);
-                          return checked_span(structs[i].*which.pointer,
-                                              std::invoke(which.size, structs[i]));
+                          return checked_span(structs[i].*pointer, size_of(i));
                         }};
+  }
+
+  auto rows_in(std::span<const Struct> structs) const {
+    return rows_in(structs, [structs, size = which_.size](std::size_t i) {
+      return std::invoke(size, structs[i]);
+    });
   }
 
   member<Struct, T, Size> which_;
@@ -203,12 +206,8 @@ class pointees<nested_member<Struct, T, Height, Width>> {
   }
 
   void download(std::span<const Struct> structs, const transfer& how) {
-    const auto line = [&](std::size_t i) {
-      const std::uint32_t owner = owners_[i];
-      return std::span((structs[owner].*which_.pointer)[i - host_firsts_[owner]],
-                       lines_.shape().length(i));
-    };
-    if constexpr (!std::is_const_v<T>) lines_.download(indexed_rows{owners_.size(), line}, how);
+    const auto uploaded_width = [this](std::size_t i) { return lines_.shape().length(i); };
+    if constexpr (!std::is_const_v<T>) lines_.download(lines_in(structs, uploaded_width), how);
   }
 
  private:
@@ -232,19 +231,25 @@ class pointees<nested_member<Struct, T, Height, Width>> {
     return owners;
   }
 
-  auto lines_in(std::span<const Struct> structs) const {
-    return indexed_rows{owners_.size(), [this, structs](std::size_t i) {
-                          return line_of(structs[owners_[i]], i - host_firsts_[owners_[i]]);
+  /// Where line `i` of all structs stands in its own.
+  std::size_t within_owner(std::size_t i) const { return i - host_firsts_[owners_[i]]; }
+
+  template <class WidthOf>
+  auto lines_in(std::span<const Struct> structs, const WidthOf& width_of) const {
+    return indexed_rows{owners_.size(), [this, structs, width_of](std::size_t i) {
+                          const auto lines = structs[owners_[i]].*which_.pointer;
+                          return checked_span(lines[within_owner(i)], width_of(i));
                         }};
   }
 
-  std::span<T> line_of(const Struct& owner, std::size_t line) const {
-    T* elements = (owner.*which_.pointer)[line];
-    if constexpr (std::is_invocable_v<const Width&, const Struct&, std::size_t>) {
-      return checked_span(elements, which_.width(owner, line));
-    } else {
-      return checked_span(elements, std::invoke(which_.width, owner));
-    }
+  auto lines_in(std::span<const Struct> structs) const {
+    return lines_in(structs, [this, structs](std::size_t i) {
+      if constexpr (std::is_invocable_v<const Width&, const Struct&, std::size_t>) {
+        return which_.width(structs[owners_[i]], within_owner(i));
+      } else {
+        return std::invoke(which_.width, structs[owners_[i]]);
+      }
+    });
   }
 
   nested_member<Struct, T, Height, Width> which_;

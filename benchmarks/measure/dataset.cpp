@@ -84,10 +84,9 @@ void dataset::settle(bool first_call) {
   if (first_call) malloc_trim(0);
   // Rows of about a core's cache size may be in this core's, or in another's. Reading them and then
   // other memory leaves them in the shared cache.
-  constexpr std::size_t core_cache_bytes = 4 << 20;
-  if (shape_.payload_bytes < core_cache_bytes / 16 || shape_.payload_bytes > 4 * core_cache_bytes)
-    return;
-  sweep_.resize(core_cache_bytes / sizeof(std::size_t));
+  constexpr std::size_t sweep_bytes = 2 * layouts::detail::core_cache_bytes;
+  if (shape_.payload_bytes < sweep_bytes / 16 || shape_.payload_bytes > 4 * sweep_bytes) return;
+  sweep_.resize(sweep_bytes / sizeof(std::size_t));
   for (std::size_t row = 0; row < shape_.rows; ++row) {
     const std::span<std::byte> bytes = rows_->bytes_of(row);
     for (std::size_t at = 0; at < bytes.size(); at += layouts::detail::line_bytes)

@@ -15,6 +15,9 @@ namespace layouts::detail {
 
 inline constexpr std::size_t line_bytes = 64;
 
+/// The most that a server's core keeps in caches of its own.
+inline constexpr std::size_t core_cache_bytes = 2 << 20;
+
 /// A page ahead: the processor's own prefetcher stops at the end of each.
 inline constexpr std::size_t prefetch_distance = 4096;
 

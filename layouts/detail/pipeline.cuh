@@ -198,7 +198,6 @@ class pipeline {
 
   /// Whether the ring would stay in the cores' own caches, where the link reaches it slowly.
   bool lingers_in_cores() const {
-    constexpr std::size_t core_cache_bytes = 2 << 20;
     return slots_ * slot_bytes_ < (job_.staging.threads().started() + 1) * core_cache_bytes;
   }
 
