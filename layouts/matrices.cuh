@@ -95,7 +95,8 @@ workload_shape shape_of_lines(const matrix_batch<View, Space>& batch) {
   const std::size_t lines = batch.size() * batch.height;
   return {.shape = {lines, lines * batch.width, batch.width, batch.width},
           .element_bytes = sizeof(typename View::value_type),
-          .interleaved = strided<row_of<View>>};
+          .interleaved = strided<row_of<View>>,
+          .by_line = true};
 }
 
 template <class View, class Acc, class Op, class Term>

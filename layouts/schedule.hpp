@@ -30,6 +30,10 @@ inline constexpr unsigned group_threads = 256;
 struct mapping {
   unsigned lanes;
   unsigned parts;
+  bool singly = false;  // a reduction reads one element at a time
+  // Shifts are far cheaper than division.
+  unsigned lane_bits = std::countr_zero(lanes);
+  unsigned part_bits = std::countr_zero(parts);
 
   LAYOUTS_HD unsigned threads() const { return lanes * parts; }
   std::size_t blocks(std::size_t rows) const { return divide_up(rows, group_threads / threads()); }
@@ -45,6 +49,7 @@ struct workload_shape {
   bool can_balance = false;
   bool writes = false;
   bool sparse = false;
+  bool by_line = false;  // the rows are the lines of matrices
 
   std::size_t mean_bytes() const {
     return shape.elements * element_bytes / std::max<std::size_t>(shape.rows, 1);
@@ -59,9 +64,16 @@ inline std::size_t threads_for_mean(const workload_shape& work) {
   return mean <= 32 ? 1 : std::bit_ceil(std::max<std::size_t>(mean / 72, 2));
 }
 
+/// Whether the rows are too short to gain from packets.
+inline bool reads_singly(const workload_shape& work) {
+  if (work.interleaved) return work.shape.longest <= 4;
+  // A line's term mostly has loads of its own, which take single elements anyway.
+  return work.mean_bytes() < (work.by_line ? 48 : 32) && work.shape.longest <= 32;
+}
+
 inline mapping mapping_for(schedule kind, const workload_shape& work) {
   constexpr unsigned warps = group_threads / slice_rows;
-  if (kind == schedule::thread) return {1, 1};
+  if (kind == schedule::thread) return {1, 1, reads_singly(work)};
   if (kind == schedule::warp) return {slice_rows, 1};
   if (kind == schedule::block) return {slice_rows, warps};
   // Neighbouring threads must stay on neighbouring rows, so a row's threads are in different warps.

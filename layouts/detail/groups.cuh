@@ -24,19 +24,15 @@ struct partial {
 struct group_member {
   unsigned lane;
   unsigned part;
-  unsigned part_bits;
-  unsigned group;    // within the block
   std::size_t item;  // the row that it works on, which may be past the last
 
   __device__ explicit group_member(mapping map) {
-    // All are powers of two, and shifts are far cheaper than division.
-    const unsigned lane_bits = __ffs(static_cast<int>(map.lanes)) - 1;
-    part_bits = __ffs(static_cast<int>(map.parts)) - 1;
     const unsigned warp = threadIdx.x / warp_threads;
     lane = threadIdx.x & (map.lanes - 1);
     part = warp & (map.parts - 1);
-    group = ((warp >> part_bits) * warp_threads + threadIdx.x % warp_threads) >> lane_bits;
-    item = std::size_t{blockIdx.x} * (group_threads >> (lane_bits + part_bits)) + group;
+    const unsigned group =
+        ((warp >> map.part_bits) * warp_threads + threadIdx.x % warp_threads) >> map.lane_bits;
+    item = std::size_t{blockIdx.x} * (group_threads >> (map.lane_bits + map.part_bits)) + group;
   }
 };
 
@@ -44,8 +40,9 @@ struct group_member {
 template <class Acc, class Op>
 __device__ void reduce_lanes(Acc& value, unsigned valid, unsigned lane, unsigned lanes,
                              const Op& op) {
-#pragma unroll 1
-  for (unsigned distance = 1; distance < lanes; distance *= 2) {
+#pragma unroll
+  for (unsigned distance = 1; distance < warp_threads; distance *= 2) {
+    if (distance >= lanes) break;
     const Acc later = shuffle_down(value, distance);
     if (lane + distance < valid) value = op(value, later);
   }
@@ -64,12 +61,13 @@ __device__ void reduce_packets(const packets<Row>& body, std::uint32_t first, st
   };
   load_next();
 #pragma unroll 1
-  while (__any_sync(whole_warp, first < end)) {
+  for (bool more = true; more;) {
     partial<Acc> own;
     next.for_each([&](const auto& value, std::uint32_t index) { own.add(term(value, index), op); });
     const std::uint32_t taken = lesser(end - first, lanes * next.size);
     first += taken;
-    load_next();
+    more = __any_sync(whole_warp, first < end) != 0;
+    if (more) load_next();
     reduce_lanes(own.value[0], divide_up(taken, next.size), lane, lanes, op);
     if (own.any) total.add(own.value[0], op);
   }
@@ -78,14 +76,19 @@ __device__ void reduce_packets(const packets<Row>& body, std::uint32_t first, st
 // A reduction is described by a Job: count() items, and for each its row(item), its term(item),
 // which is a function of an element and its index, and where its result(item) goes.
 
-template <class Job, class Acc, class Op>
+template <bool Singly, class Job, class Acc, class Op>
 __global__ void __launch_bounds__(group_threads) reduce_by_thread(Job job, Acc total, Op op) {
   const std::size_t item = std::size_t{blockIdx.x} * group_threads + threadIdx.x;
   if (!job.has(item)) return;
   const auto term = job.term(item);
-  read_in_order(job.row(item), [&](const auto& value, std::uint32_t index) {
+  const auto add = [&](const auto& value, std::uint32_t index) {
     total = op(total, term(value, index));
-  });
+  };
+  if constexpr (Singly) {
+    read_singly(job.row(item), add);
+  } else {
+    read_in_order(job.row(item), add);
+  }
   job.result(item) = total;
 }
 
@@ -103,27 +106,28 @@ __global__ void __launch_bounds__(group_threads)
   const edge<row_type> head(row, 0, leads ? body.head : 0);
   const edge<row_type> tail(row, body.tail(), leads ? body.length : 0);
 
-  std::uint32_t first = 0;
-  std::uint32_t count = body.count;
+  std::uint32_t each = body.count;
   if (map.parts > 1) {
     // Rows that share a warp are cut at the same places, or interleaved rows would not coalesce.
-    const std::uint32_t most = strided<row_type> ? warp_max(count) : count;
-    const std::uint32_t share = (most + map.parts - 1) >> me.part_bits;
-    const std::uint32_t each = (share + map.lanes - 1) & -map.lanes;
-    first = lesser(me.part * each, count);
-    count = lesser(each, count - first);
+    const std::uint32_t most = strided<row_type> ? warp_max(each) : each;
+    const std::uint32_t share = (most + map.parts - 1) >> map.part_bits;
+    each = (share + map.lanes - 1) & -map.lanes;
   }
+  const std::uint32_t first = lesser(me.part * each, body.count);
+  const std::uint32_t end = first + lesser(each, body.count - first);
   partial<Acc> sum;
-  reduce_packets(body, first, first + count, me.lane, map.lanes, sum, op, term);
+  reduce_packets(body, first, end, me.lane, map.lanes, sum, op, term);
 
   if (map.parts > 1) {
-    __shared__ uninitialized<partial<Acc>, group_threads> sums;
-    if (me.lane == 0) sums[threadIdx.x] = sum;
+    __shared__ uninitialized<Acc, group_threads> sums;
+    if (me.lane == 0 && sum.any) sums[threadIdx.x] = sum.value[0];
     __syncthreads();
-#pragma unroll 1
-    for (unsigned part = 1; leads && part < map.parts; ++part) {
-      const partial<Acc>& later = sums[threadIdx.x + part * warp_threads];
-      if (later.any) sum.add(later.value[0], op);
+    if (!leads) return;
+#pragma unroll
+    for (unsigned part = 1; part < group_threads / warp_threads; ++part) {
+      if (part < map.parts && part * each < body.count) {
+        sum.value[0] = op(sum.value[0], sums[threadIdx.x + part * warp_threads]);
+      }
     }
   }
   if (!leads) return;
@@ -140,8 +144,9 @@ template <class Job, class Acc, class Op>
 void reduce_in_groups(const Job& job, mapping map, const Acc& init, const Op& op, stream_t stream) {
   const std::size_t blocks = map.blocks(job.count());
   if (map.threads() == 1) {
-    return launch_kernel("reduce_by_thread", reduce_by_thread<Job, Acc, Op>, blocks, group_threads,
-                         stream, job, init, op);
+    const auto kernel =
+        map.singly ? reduce_by_thread<true, Job, Acc, Op> : reduce_by_thread<false, Job, Acc, Op>;
+    return launch_kernel("reduce_by_thread", kernel, blocks, group_threads, stream, job, init, op);
   }
   launch_kernel("reduce_by_group", reduce_by_group<Job, Acc, Op>, blocks, group_threads, stream,
                 job, map, init, op);

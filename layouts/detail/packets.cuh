@@ -75,21 +75,27 @@ struct packets {
   __device__ std::uint32_t index_of(std::uint32_t p) const { return head + p * size; }
   __device__ std::uint32_t tail() const { return index_of(count); }
 
-  __device__ packet load(std::uint32_t p) const {
-    if (is_aligned()) return *reinterpret_cast<const packet*>(&row[index_of(p)]);
+  /// Whether each packet is one access.
+  __device__ bool is_aligned() const {
+    if constexpr (folded<Row>) return row.width % size == 0;
+    return true;
+  }
+
+  __device__ packet load(std::size_t p) const {
+    if (is_aligned()) return *reinterpret_cast<const packet*>(address_of(p));
     values loaded;
     for_each_address(p, [&](unsigned i, const T* address) { loaded[i] = *address; });
     return same_bytes<packet>(loaded);
   }
 
   /// For a thread that will read on alone: DRAM delivers whole lines far faster than halves.
-  __device__ packet load_with_line(std::uint32_t p) const {
+  __device__ packet load_with_line(std::size_t p) const {
 #if __CUDA_ARCH__ >= 750
     if constexpr (wide && contiguous<Row>) {
       packet loaded;
       asm volatile("ld.L2::128B.v4.u32 {%0, %1, %2, %3}, [%4];"
                    : "=r"(loaded.x), "=r"(loaded.y), "=r"(loaded.z), "=r"(loaded.w)
-                   : "l"(&row[index_of(p)])
+                   : "l"(address_of(p))
                    : "memory");
       return loaded;
     }
@@ -101,23 +107,21 @@ struct packets {
   __device__ void prefetch([[maybe_unused]] std::uint32_t p,
                            [[maybe_unused]] std::uint32_t end) const {
     if constexpr (contiguous<Row>) {
-      if (p < end) asm volatile("prefetch.L2 [%0];" ::"l"(&row[index_of(p)]));
+      if (p < end) asm volatile("prefetch.L2 [%0];" ::"l"(address_of(p)));
     }
   }
 
   __device__ void store(std::uint32_t p, const values& changed) const {
     if (is_aligned()) {
-      *reinterpret_cast<packet*>(&row[index_of(p)]) = same_bytes<packet>(changed);
+      *reinterpret_cast<packet*>(address_of(p)) = same_bytes<packet>(changed);
     } else {
       for_each_address(p, [&](unsigned i, T* address) { *address = changed[i]; });
     }
   }
 
  private:
-  __device__ bool is_aligned() const {
-    if constexpr (folded<Row>) return row.width % size == 0;
-    return true;
-  }
+  /// In 64 bits, so that the compiler can tell that neighbouring packets are a constant apart.
+  __device__ auto* address_of(std::size_t p) const { return &row[head + p * size]; }
 
   /// For a packet that may run on into the next line of a matrix.
   template <class Visit>
@@ -176,12 +180,17 @@ class burst {
   template <bool WholeLines = false>
   __device__ void load(std::uint32_t first, std::uint32_t end) {
     first_ = first;
-    end_ = end;
+    left_ = end - lesser(first, end);
+    const auto load_all = [&] {
 #pragma unroll
-    for (unsigned u = 0; u < size; ++u) {
-      if (first + u >= end) continue;
-      loaded_[u] = WholeLines ? body_.load_with_line(first + u) : body_.load(first + u);
-    }
+      for (std::size_t u = 0; u < size; ++u) {
+        if (u >= left_) continue;
+        loaded_[u] = WholeLines ? body_.load_with_line(first + u) : body_.load(first + u);
+      }
+    };
+    // Compiled once for each answer: a branch between the loads would make them wait in turn.
+    if (body_.is_aligned()) return load_all();
+    load_all();
   }
 
   /// Calls visit(value, index) in order.
@@ -189,7 +198,7 @@ class burst {
   __device__ void for_each(const Visit& visit) const {
 #pragma unroll
     for (unsigned u = 0; u < size; ++u) {
-      if (first_ + u >= end_) break;
+      if (u >= left_) break;
       const auto values = cut::open(loaded_[u]);
 #pragma unroll
       for (unsigned i = 0; i < cut::size; ++i) visit(values[i], body_.index_of(first_ + u) + i);
@@ -199,7 +208,7 @@ class burst {
  private:
   const cut& body_;
   std::uint32_t first_ = 0;
-  std::uint32_t end_ = 0;
+  std::uint32_t left_ = 0;
   typename cut::packet loaded_[size];
 };
 
@@ -218,6 +227,19 @@ __device__ void read_in_order(const Row& row, const Visit& visit) {
     next.template load</*WholeLines=*/true>(first + next.size, body.count);
   }
   tail.for_each(visit);
+}
+
+/// The same without packets. It needs half the registers, so twice the threads are in flight.
+template <class Row, class Visit>
+__device__ void read_singly(const Row& row, const Visit& visit) {
+  constexpr std::uint32_t together = 4;
+#pragma unroll 1
+  for (std::uint32_t first = 0; first < row.size(); first += together) {
+#pragma unroll
+    for (std::uint32_t i = 0; i < together; ++i) {
+      if (i < row.size() - first) visit(row[std::size_t{first} + i], first + i);
+    }
+  }
 }
 
 /// This thread's part when `workers` threads replace each element x of a row with transform(x).
