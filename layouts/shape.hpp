@@ -56,9 +56,14 @@ void with_width(unsigned width, void* lengths, const Use& use) {
   if (width == 4) use(static_cast<std::uint32_t*>(lengths));
 }
 
-inline void write_lengths(const std::uint32_t* lengths, std::size_t count, unsigned width,
-                          void* out) {
-  with_width(width, out, [&](auto* narrow) { std::copy_n(lengths, count, narrow); });
+/// Always a whole block: a loop of known length is vectorised at -O2 too.
+template <class From, class To>
+void convert_block(const From* __restrict from, To* __restrict to) {
+  for (std::size_t i = 0; i < block_rows; ++i) to[i] = static_cast<To>(from[i]);
+}
+
+inline void write_lengths(const block_lengths& lengths, unsigned width, void* out) {
+  with_width(width, out, [&](auto* narrow) { convert_block(lengths.data(), narrow); });
 }
 
 }  // namespace detail
@@ -106,13 +111,15 @@ class shape {
     return blocks_.get()[block].elements_before;
   }
 
-  /// Fills the first rows_in(block) entries.
-  void read(std::size_t block, detail::block_lengths& lengths) const {
+  /// Empty rows fill the last block up.
+  detail::block_lengths lengths_in(std::size_t block) const {
     const block_entry& found = blocks_.get()[block];
-    const std::size_t count = rows_in(block);
-    if (found.width == 0) std::fill_n(lengths.begin(), count, found.longest);
+    detail::block_lengths lengths;
+    if (found.width == 0) lengths.fill(found.longest);
     detail::with_width(found.width, found.lengths,
-                       [&](const auto* narrow) { std::copy_n(narrow, count, lengths.begin()); });
+                       [&](const auto* narrow) { detail::convert_block(narrow, lengths.data()); });
+    std::ranges::fill(std::span(lengths).subspan(rows_in(block)), 0);
+    return lengths;
   }
 
   std::uint32_t length(std::size_t row) const {
@@ -138,8 +145,7 @@ class shape {
           return entry.elements_before + rows_before * row_weight <= done;
         });
     const auto block = static_cast<std::size_t>(after - first) - 1;
-    detail::block_lengths lengths;
-    read(block, lengths);
+    const detail::block_lengths lengths = lengths_in(block);
     std::size_t element = elements_before(block);
     for (std::size_t row = block * detail::block_rows;; ++row) {
       const std::uint32_t length = lengths[row % detail::block_rows];
@@ -161,17 +167,20 @@ class shape {
     unsigned width;
   };
 
-  // A thread takes this many blocks at once, and stores their lengths in one width.
-  static constexpr std::size_t task_blocks = 16;
-  static constexpr std::size_t task_rows = task_blocks * detail::block_rows;
+  static constexpr std::size_t most_task_blocks = 64;
+
+  /// A thread takes this many blocks at once, and stores their lengths in one width.
+  std::size_t task_blocks() const {
+    return std::clamp(blocks() / 128, most_task_blocks / 4, most_task_blocks);
+  }
 
   void scan(const detail::source& rows, thread_pool& threads) {
     // Room for the widest lengths. What stays untouched never becomes resident.
-    const std::size_t room = round_up(extent_.rows, 4) * sizeof(std::uint32_t);
+    const std::size_t room = blocks() * sizeof(detail::block_lengths);
     lengths_ = allocate_in<host>(room, alignof(std::max_align_t));
     blocks_.reset(new block_entry[blocks()]);  // NOLINT(modernize-make-shared): no zero-filling
     std::atomic<std::size_t> used = 0;
-    threads.for_each(divide_up(extent_.rows, task_rows), extent_.rows * detail::row_header_bytes,
+    threads.for_each(divide_up(blocks(), task_blocks()), extent_.rows * detail::row_header_bytes,
                      [&](std::size_t task) { scan_task(rows, task, used); });
 
     extent_.shortest = extent_.rows == 0 ? 0 : UINT32_MAX;
@@ -185,32 +194,30 @@ class shape {
 
   /// Leaves each block's own element count in elements_before.
   void scan_task(const detail::source& rows, std::size_t task, std::atomic<std::size_t>& used) {
-    const std::size_t count = std::min(task_rows, extent_.rows - task * task_rows);
-    std::array<std::uint32_t, task_rows> lengths;
-    rows.lengths(task * task_rows, count, lengths.data());
-
-    const std::span entries(blocks_.get() + task * task_blocks,
-                            divide_up(count, detail::block_rows));
+    const std::size_t first = task * task_blocks();
+    const std::span entries(blocks_.get() + first, std::min(task_blocks(), blocks() - first));
+    std::array<detail::block_lengths, most_task_blocks> lengths;
+    lengths[entries.size() - 1] = {};
     std::uint32_t shortest = UINT32_MAX;
     std::uint32_t longest = 0;
-    for (std::size_t block = 0; block < entries.size(); ++block) {
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      const std::span found(lengths[i].data(), rows_in(first + i));
+      rows.lengths((first + i) * detail::block_rows, found.size(), found.data());
       std::size_t elements = 0;
-      for (const std::uint32_t length :
-           std::span(&lengths[block * detail::block_rows], rows_in(task * task_blocks + block))) {
+      for (const std::uint32_t length : found) {
         elements += length;
         shortest = std::min(shortest, length);
         longest = std::max(longest, length);
       }
-      entries[block].elements_before = elements;
+      entries[i].elements_before = elements;
     }
 
     const unsigned width = detail::length_width(shortest, longest);
-    std::byte* stored = lengths_.get() + used.fetch_add(round_up(count, 4) * width);
-    detail::write_lengths(lengths.data(), count, width, stored);
-    for (block_entry& entry : entries) {
-      const auto rows_before =
-          static_cast<std::size_t>(&entry - entries.data()) * detail::block_rows;
-      entry = {entry.elements_before, stored + rows_before * width, shortest, longest, width};
+    const std::size_t stride = detail::block_rows * width;
+    std::byte* stored = lengths_.get() + used.fetch_add(entries.size() * stride);
+    for (std::size_t i = 0; i < entries.size(); ++i, stored += stride) {
+      detail::write_lengths(lengths[i], width, stored);
+      entries[i] = {entries[i].elements_before, stored, shortest, longest, width};
     }
   }
 

@@ -111,7 +111,7 @@ class staging {
 
  private:
   static constexpr std::size_t endless = SIZE_MAX / 2;
-  static constexpr std::size_t pays_at_once = std::size_t{8} << 20;
+  static constexpr std::size_t pays_at_once = std::size_t{2} << 20;
   static constexpr std::size_t pays_for_set_up = std::size_t{32} << 20;
 
   std::size_t limit_;

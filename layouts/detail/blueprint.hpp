@@ -80,10 +80,9 @@ class blueprint {
  private:
   using block_places = std::array<row_place, block_rows>;
 
-  /// Returns the slot after the block. Empty rows fill its last slice up.
+  /// Returns the slot after the block.
   std::size_t place_rows(std::size_t block, std::size_t slot, block_places& places) const {
-    block_lengths lengths{};
-    shape_.read(block, lengths);
+    const block_lengths lengths = shape_.lengths_in(block);
     const bool own_slots = layout_.slots != nullptr;
     for (std::size_t slice = 0; slice < shape_.rows_in(block); slice += slice_rows) {
       const std::uint32_t* first = &lengths[slice];

@@ -3,6 +3,9 @@
 
 #ifdef __x86_64__
 #include <emmintrin.h>
+#define LAYOUTS_MASKED_MOVES [[gnu::target("avx512bw,bmi2")]]
+#else
+#define LAYOUTS_MASKED_MOVES
 #endif
 
 #include <algorithm>
@@ -21,11 +24,18 @@ inline constexpr std::size_t core_cache_bytes = 2 << 20;
 /// A page ahead: the processor's own prefetcher stops at the end of each.
 inline constexpr std::size_t prefetch_distance = 4096;
 
+/// How far ahead of their use the lines of a staging buffer are asked for.
+inline constexpr std::size_t claim_distance = 2048;
+
+/// For hints alone: it may point outside any object.
+inline const std::byte* address_after(const void* address, std::size_t ahead) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<const std::byte*>(reinterpret_cast<std::uintptr_t>(address) + ahead);
+}
+
 /// Into the second-level cache, which can have more reads under way than the first.
 inline void prefetch(const void* address, std::size_t ahead = 0) {
-  const std::uintptr_t place = reinterpret_cast<std::uintptr_t>(address) + ahead;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): it may point outside any object
-  __builtin_prefetch(reinterpret_cast<const void*>(place), 0, 2);
+  __builtin_prefetch(address_after(address, ahead), 0, 2);
   asm volatile("");  // or GCC drops calls to functions that only prefetch
 }
 
@@ -34,26 +44,30 @@ inline void prefetch_lines(const void* address, std::size_t first, std::size_t l
   for (; first < last; first += line_bytes) prefetch(address, first);
 }
 
+/// A branch on a jagged row's length is often guessed wrong. So all rows up to some usual size, in
+/// whole lines, get the same prefetches and the same moves.
+inline constexpr std::size_t least_usual_bytes = 2 * line_bytes;
+
 #ifdef __x86_64__
 
 /// Takes a line from whoever has read it, so that a store to it need not wait.
 inline void claim_line(const std::byte* line) { asm volatile("prefetchw %0" : : "m"(*line)); }
 
-/// Up to two lines. memcpy branches on the size, which jagged rows make it guess wrong.
-[[gnu::target("avx512bw")]] inline void copy_masked(std::byte* to, const std::byte* from,
-                                                    std::size_t bytes) {
-  const std::size_t first = std::min(bytes, line_bytes);
-  const std::uint64_t mask = ~std::uint64_t{0} >> (line_bytes - first);
-  // The two moves overlap, and are the same move if there is at most one line.
-  asm volatile(
-      "kmovq %[mask], %%k1\n"
-      "vmovdqu8 (%[from]), %%zmm16%{%%k1%}%{z%}\n"
-      "vmovdqu8 (%[from],%[rest]), %%zmm17%{%%k1%}%{z%}\n"
-      "vmovdqu8 %%zmm16, (%[to])%{%%k1%}\n"
-      "vmovdqu8 %%zmm17, (%[to],%[rest])%{%%k1%}"
-      :
-      : [to] "r"(to), [from] "r"(from), [mask] "r"(mask), [rest] "r"(bytes - first)
-      : "k1", "xmm16", "xmm17", "memory");
+/// Makes the moves for `usual` bytes, and masks those past `bytes`.
+LAYOUTS_MASKED_MOVES inline void copy_masked(std::byte* to, const std::byte* from,
+                                             std::size_t bytes, std::size_t usual) {
+  for (std::size_t done = 0; done < usual; done += line_bytes) {
+    std::size_t mask = std::min(bytes, line_bytes);
+    bytes -= mask;
+    asm volatile(
+        "bzhi %[mask], %[ones], %[mask]\n"
+        "kmovq %[mask], %%k1\n"
+        "vmovdqu8 (%[from],%[done]), %%zmm16%{%%k1%}%{z%}\n"
+        "vmovdqu8 %%zmm16, (%[to],%[done])%{%%k1%}"
+        : [mask] "+r"(mask)
+        : [to] "r"(to), [from] "r"(from), [done] "r"(done), [ones] "r"(~std::size_t{0})
+        : "k1", "xmm16", "cc", "memory");
+  }
 }
 
 inline bool has_masked_moves() {
@@ -62,12 +76,6 @@ inline bool has_masked_moves() {
 #else
   return __builtin_cpu_supports("avx512bw");
 #endif
-}
-
-/// `bytes` is not 0.
-inline void copy_row(std::byte* to, const std::byte* from, std::size_t bytes) {
-  if (bytes <= 2 * line_bytes && has_masked_moves()) return copy_masked(to, from, bytes);
-  std::memcpy(to, from, bytes);
 }
 
 /// Whole, aligned lines, written past the cache so that their old contents are not read first.
@@ -94,9 +102,11 @@ inline void hand_over(const std::byte* first, std::size_t bytes) {
 #else
 
 inline void claim_line(const std::byte* line) { __builtin_prefetch(line, 1); }
-inline void copy_row(std::byte* to, const std::byte* from, std::size_t bytes) {
+inline void copy_masked(std::byte* to, const std::byte* from, std::size_t bytes,
+                        std::size_t /*usual*/) {
   std::memcpy(to, from, bytes);
 }
+inline bool has_masked_moves() { return false; }
 inline void stream_lines(std::byte* to, const std::byte* from, std::size_t bytes) {
   std::memcpy(to, from, bytes);
 }
@@ -104,6 +114,12 @@ inline void finish_streaming() {}
 inline void hand_over(const std::byte* /*first*/, std::size_t /*bytes*/) {}
 
 #endif
+
+inline void copy_row(std::byte* to, const std::byte* from, std::size_t bytes) {
+  if (bytes <= least_usual_bytes && has_masked_moves())
+    return copy_masked(to, from, bytes, least_usual_bytes);
+  std::memcpy(to, from, bytes);
+}
 
 /// Shorter runs gain nothing from streaming on their own.
 inline constexpr std::size_t long_run = 512;

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "layouts/detail/row_prefetcher.hpp"
+#include "layouts/detail/short_rows.hpp"
 #include "layouts/shape.hpp"
 
 namespace layouts::detail {
@@ -29,11 +29,10 @@ struct host_side {
   template <class Visit>
   void for_each_block(position from, position to, const Visit& visit) const {
     const std::size_t end_row = to.row + std::size_t{to.skip > 0};
-    block_lengths lengths;
     std::array<segment, block_rows> segments;
     for (std::size_t row = from.row; row < end_row;) {
       const std::size_t count = std::min(end_row, round_up(row + 1, block_rows)) - row;
-      shape.read(row / block_rows, lengths);
+      const block_lengths lengths = shape.lengths_in(row / block_rows);
       rows.segments(row, count, segments.data());
       for (std::size_t i = 0; i < count; ++i) {
         const std::uint32_t expected = lengths[row % block_rows + i];
@@ -74,6 +73,7 @@ struct host_side {
 
   /// Plain copies, through the cache.
   void copy(direction way, position from, position to, std::byte* packed) const {
+    if (copy_if_short(way, from, to, packed)) return;
     if (way == direction::upload) return copy_out(from, to, packed);
     const bool merging = rows.merges();
     for_each_run(from, to, prefetch_distance, [&](std::byte* host, std::size_t bytes) {
@@ -93,6 +93,7 @@ struct host_side {
   /// Unpacks a buffer that the link will fill again. `evict` moves it out of this core's cache.
   void stream_in(position from, position to, std::byte* packed, bool evict) const {
     if (rows.merges()) return copy(direction::download, from, to, packed);
+    if (copy_if_short(direction::download, from, to, packed)) return;
     for_each_run(from, to, long_run, [&](std::byte* host, std::size_t bytes) {
       if (bytes < long_run) {
         copy_row(host, packed, bytes);
@@ -106,8 +107,20 @@ struct host_side {
   }
 
  private:
+  bool copy_if_short(direction way, position from, position to, std::byte* packed) const {
+    const std::size_t mean =
+        (to.element - from.element) * element_bytes / (std::size_t{to.row} - from.row + 1);
+    if (mean > longest_short_mean || !has_masked_moves() || rows.flat() != nullptr || rows.merges())
+      return false;
+    const auto copy_rows = way == direction::upload ? copy_short_rows<direction::upload>
+                                                    : copy_short_rows<direction::download>;
+    for_each_block(from, to, [&](std::size_t /*row*/, std::span<const segment> segments) {
+      packed = copy_rows(segments, element_bytes, mean, packed);
+    });
+    return true;
+  }
+
   void copy_out(position from, position to, std::byte* packed) const {
-    constexpr std::size_t claim_distance = 2048;
     const std::size_t all = (to.element - from.element) * element_bytes;
     std::size_t done = 0;
     std::size_t claimed = 0;

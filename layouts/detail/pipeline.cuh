@@ -6,6 +6,7 @@
 
 #include <array>
 #include <bit>
+#include <numeric>
 
 #include "layouts/detail/direct.hpp"
 #include "layouts/detail/ring.hpp"
@@ -80,7 +81,7 @@ class pipeline {
 
   void run() {
     const ring_job steps{job_.way,
-                         table_batches_ + divide_up(side_.work(), batch_work()),
+                         table_batches_ + value_batches_,
                          batch_pieces_,
                          slots_,
                          [this](std::size_t piece) { work_on(piece); },
@@ -131,6 +132,11 @@ class pipeline {
         1, slot_bytes_ /
                std::max({slot_bytes_ / most_pieces, smallest_piece, 2 * side_.element_bytes}));
     piece_work_ = room / batch_pieces_ / side_.element_bytes;
+    value_batches_ = divide_up(side_.work(), batch_work());
+    // Short rows are bound by the host and long ones by the link. Batches that stride through the
+    // data mix the two, so that neither waits for the other.
+    batch_stride_ = value_batches_ * 3 / 8;
+    while (std::gcd(batch_stride_, value_batches_) > 1) ++batch_stride_;
 
     const extent& size = side_.shape.extent();
     lengths_.width = length_width(size.shortest, size.longest);
@@ -169,8 +175,8 @@ class pipeline {
 
   cudaEvent_t crossed(std::size_t batch) const { return buffers_.crossed[batch % slots_].get(); }
 
-  position batch_begin(std::size_t batch) const {
-    return side_.locate((batch - table_batches_) * batch_work());
+  std::size_t work_before(std::size_t batch) const {
+    return (batch - table_batches_) * batch_stride_ % value_batches_ * batch_work();
   }
   std::size_t lead_in(position begin) const {
     return begin.element * side_.element_bytes % copy_alignment;
@@ -179,21 +185,16 @@ class pipeline {
   void work_on(std::size_t piece) const {
     const std::size_t batch = piece / batch_pieces_;
     if (batch < table_batches_) return pack_lengths(batch, piece);
-    const std::size_t done = (piece - table_batches_ * batch_pieces_) * piece_work_;
+    const std::size_t done = work_before(batch) + piece % batch_pieces_ * piece_work_;
     const position from = side_.locate(done);
     const position to = side_.locate(done + piece_work_);
     if (pinned_rows_ != nullptr) return side_.check(from, to);
-    const position begin = batch_begin(batch);
+    const position begin = side_.locate(work_before(batch));
     std::byte* packed =
         host_slot(batch) + lead_in(begin) + (from.element - begin.element) * side_.element_bytes;
     const bool lingers = lingers_in_cores();
     if (job_.way == direction::download) return side_.stream_in(from, to, packed, lingers);
-    // Streaming stores cost a core more than plain ones, unless the rows are short.
-    const bool short_rows =
-        side_.rows.flat() == nullptr &&
-        (to.element - from.element) * side_.element_bytes < 2 * line_bytes * (to.row - from.row);
-    lingers || short_rows ? side_.stream_out(from, to, packed)
-                          : side_.copy(job_.way, from, to, packed);
+    lingers ? side_.stream_out(from, to, packed) : side_.copy(job_.way, from, to, packed);
   }
 
   /// Whether the ring would stay in the cores' own caches, where the link reaches it slowly.
@@ -203,15 +204,12 @@ class pipeline {
 
   void pack_lengths(std::size_t batch, std::size_t piece) const {
     const std::size_t last = std::min((piece + 1) * piece_blocks_, side_.shape.blocks());
-    block_lengths lengths;
     for (std::size_t block = piece * piece_blocks_; block < last; ++block) {
       std::byte* out = host_slot(batch) + block % batch_blocks() * lengths_.stride();
       const block_header header{side_.shape.elements_before(block),
                                 job_.design.slots_before(block)};
       std::memcpy(out, &header, sizeof(header));
-      side_.shape.read(block, lengths);
-      write_lengths(lengths.data(), side_.shape.rows_in(block), lengths_.width,
-                    out + sizeof(header));
+      write_lengths(side_.shape.lengths_in(block), lengths_.width, out + sizeof(header));
     }
   }
 
@@ -234,8 +232,8 @@ class pipeline {
   }
 
   stream_t start_values(std::size_t batch) const {
-    const position from = batch_begin(batch);
-    const position to = batch_begin(batch + 1);
+    const position from = side_.locate(work_before(batch));
+    const position to = side_.locate(work_before(batch) + batch_work());
     const std::size_t before = from.element * side_.element_bytes;
     const std::size_t bytes = (to.element - from.element) * side_.element_bytes;
     std::byte* on_host =
@@ -276,6 +274,8 @@ class pipeline {
   std::size_t piece_work_ = 0;
   std::size_t piece_blocks_ = 0;
   std::size_t table_batches_ = 0;
+  std::size_t value_batches_ = 0;
+  std::size_t batch_stride_ = 0;
 };
 
 }  // namespace layouts::detail

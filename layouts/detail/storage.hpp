@@ -111,8 +111,7 @@ class storage {
     const std::size_t bytes =
         size.rows * row_header_bytes + size.elements * design_.layout().element_bytes;
     staging_->threads().for_each(shape().blocks(), bytes, [&](std::size_t block) {
-      block_lengths lengths;
-      shape().read(block, lengths);
+      const block_lengths lengths = shape().lengths_in(block);
       for (std::size_t i = 0; i < shape().rows_in(block); ++i) {
         rows.resize_row(block * block_rows + i, lengths[i]);
       }

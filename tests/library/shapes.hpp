@@ -58,6 +58,7 @@ inline std::vector<named_lengths> shapes_for(std::size_t element_bytes) {
                              2 * tile.size}),
                      std::size_t{2} * enough, random)},
       {"short", draw({0, 1, 2, 3, 5}, enough / 2, random)},
+      {"around cache lines", draw(around({1, 16, 32, 48, 64, 160}), enough, random)},
       {"equal 7", lengths(enough / 7, 7)},
       {"equal 1024", lengths(enough / 1024 + 1, 1024)},
       {"giant among empty rows", giant},
