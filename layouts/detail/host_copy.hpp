@@ -3,6 +3,7 @@
 
 #ifdef __x86_64__
 #include <emmintrin.h>
+// For a function that runs only if has_masked_moves().
 #define LAYOUTS_MASKED_MOVES [[gnu::target("avx512bw,bmi2")]]
 #else
 #define LAYOUTS_MASKED_MOVES

@@ -110,12 +110,12 @@ struct host_side {
   bool copy_if_short(direction way, position from, position to, std::byte* packed) const {
     const std::size_t mean =
         (to.element - from.element) * element_bytes / (std::size_t{to.row} - from.row + 1);
-    if (mean > longest_short_mean || !has_masked_moves() || rows.flat() != nullptr || rows.merges())
+    if (mean > short_rows::longest_mean_bytes || rows.flat() != nullptr || rows.merges())
       return false;
-    const auto copy_rows = way == direction::upload ? copy_short_rows<direction::upload>
-                                                    : copy_short_rows<direction::download>;
+    const short_rows copier(element_bytes, mean);
     for_each_block(from, to, [&](std::size_t /*row*/, std::span<const segment> segments) {
-      packed = copy_rows(segments, element_bytes, mean, packed);
+      packed = way == direction::upload ? copier.copy<direction::upload>(segments, packed)
+                                        : copier.copy<direction::download>(segments, packed);
     });
     return true;
   }
