@@ -64,11 +64,12 @@ inline std::size_t threads_for_mean(const workload_shape& work) {
   return mean <= 32 ? 1 : std::bit_ceil(std::max<std::size_t>(mean / 72, 2));
 }
 
-/// Whether the rows are too short to gain from packets.
+/// Whether a reduction's rows are too short to gain from packets.
 inline bool reads_singly(const workload_shape& work) {
+  if (work.writes) return false;
   if (work.interleaved) return work.shape.longest <= 4;
   // A line's term mostly has loads of its own, which take single elements anyway.
-  return work.mean_bytes() < (work.by_line ? 48 : 32) && work.shape.longest <= 32;
+  return work.mean_bytes() <= (work.by_line ? 48 : 32) && work.shape.longest <= 32;
 }
 
 inline mapping mapping_for(schedule kind, const workload_shape& work) {
@@ -84,9 +85,9 @@ inline mapping mapping_for(schedule kind, const workload_shape& work) {
 
 /// How often the longest row's threads must wait for memory.
 inline std::size_t steps_of_longest(schedule kind, const workload_shape& work) {
-  const std::size_t per_thread = work.interleaved ? 8 * work.element_bytes : 64;
-  return divide_up(work.shape.longest * work.element_bytes,
-                   mapping_for(kind, work).threads() * per_thread);
+  const mapping map = mapping_for(kind, work);
+  const std::size_t per_thread = work.interleaved ? 8 * work.element_bytes : map.singly ? 32 : 64;
+  return divide_up(work.shape.longest * work.element_bytes, map.threads() * per_thread);
 }
 
 // Rough times in microseconds, fitted on an H100. Only their order matters, and that changes little
@@ -115,14 +116,19 @@ inline double time_by_row(schedule kind, const workload_shape& work) {
     if (kind == schedule::thread && (work.sparse || writes_ragged || work.mean_bytes() > 96))
       waste += 0.25;
   }
+  struct costs {
+    double warp;  // to issue
+    double step;  // to wait for
+  };
+  costs cost{0.00035, map.lanes > 1 ? 0.42 : 0.6};
+  if (kind == schedule::thread) cost.warp = 0.00019;
+  if (map.singly) cost = {0.00014, 0.35};
   const auto warps = static_cast<double>(divide_up(work.shape.rows * map.threads(), slice_rows));
   // Sub-word elements take more instructions for each byte.
-  const double issue = warps * (kind == schedule::thread ? 0.00019 : 0.00035) +
-                       (work.element_bytes < 4 ? 0.45 * memory_time(work) : 0);
+  const double issue = warps * cost.warp + (work.element_bytes < 4 ? 0.45 * memory_time(work) : 0);
   const double memory = waste * memory_time(work);
   // Some of the longest row's waiting comes on top. All else overlaps, though not perfectly.
-  const double step = map.lanes > 1 ? 0.42 : 0.6;
-  const double waiting = step * static_cast<double>(steps_of_longest(kind, work));
+  const double waiting = cost.step * static_cast<double>(steps_of_longest(kind, work));
   const double on_top = std::min(waiting, 2.6 + 0.04 * memory);
   const auto cube = [](double time) { return time * time * time; };
   return on_top + std::cbrt(cube(issue) + cube(memory) + cube(waiting - on_top));
@@ -140,7 +146,8 @@ inline double time_in_tiles(const workload_shape& work) {
   double waste = work.writes ? 1.08 : 1.03;
   if (!work.packed) waste = work.writes ? 1.2 : 2;
   if (work.packed && work.shape.longest > cut.slack) waste += 0.04;
-  double each_row = work.packed ? 1e-6 : 1e-5;
+  double each_row = work.writes ? 1e-6 : 2e-6;
+  if (!work.packed) each_row = 1e-5;
   if (reads_no_lengths) each_row = 0;
   return start_up + each_row * static_cast<double>(work.shape.rows) +
          (work.interleaved ? 6 : waste) * memory_time(work);
