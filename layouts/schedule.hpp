@@ -86,7 +86,8 @@ inline mapping mapping_for(schedule kind, const workload_shape& work) {
 /// How often the longest row's threads must wait for memory.
 inline std::size_t steps_of_longest(schedule kind, const workload_shape& work) {
   const mapping map = mapping_for(kind, work);
-  const std::size_t per_thread = work.interleaved ? 8 * work.element_bytes : map.singly ? 32 : 64;
+  std::size_t per_thread = map.singly ? 32 : 64;
+  if (work.interleaved) per_thread = 8 * work.element_bytes;
   return divide_up(work.shape.longest * work.element_bytes, map.threads() * per_thread);
 }
 

@@ -167,12 +167,8 @@ class shape {
     unsigned width;
   };
 
-  static constexpr std::size_t most_task_blocks = 64;
-
-  /// A thread takes this many blocks at once, and stores their lengths in one width.
-  std::size_t task_blocks() const {
-    return std::clamp(blocks() / 128, most_task_blocks / 4, most_task_blocks);
-  }
+  // This many blocks store their lengths in one width.
+  static constexpr std::size_t group_blocks = 16;
 
   void scan(const detail::source& rows, thread_pool& threads) {
     // Room for the widest lengths. What stays untouched never becomes resident.
@@ -180,8 +176,15 @@ class shape {
     lengths_ = allocate_in<host>(room, alignof(std::max_align_t));
     blocks_.reset(new block_entry[blocks()]);  // NOLINT(modernize-make-shared): no zero-filling
     std::atomic<std::size_t> used = 0;
-    threads.for_each(divide_up(blocks(), task_blocks()), extent_.rows * detail::row_header_bytes,
-                     [&](std::size_t task) { scan_task(rows, task, used); });
+    // Prefetching starts cold in each task, so they grow once there are enough to share.
+    const std::size_t task_blocks = group_blocks * std::clamp<std::size_t>(blocks() / 2048, 1, 4);
+    const auto scan_task = [&](std::size_t task) {
+      const std::size_t last = std::min((task + 1) * task_blocks, blocks());
+      for (std::size_t first = task * task_blocks; first < last; first += group_blocks)
+        scan_group(rows, first, used);
+    };
+    threads.for_each(divide_up(blocks(), task_blocks), extent_.rows * detail::row_header_bytes,
+                     scan_task);
 
     extent_.shortest = extent_.rows == 0 ? 0 : UINT32_MAX;
     for (block_entry& block : std::span(blocks_.get(), blocks())) {
@@ -193,11 +196,10 @@ class shape {
   }
 
   /// Leaves each block's own element count in elements_before.
-  void scan_task(const detail::source& rows, std::size_t task, std::atomic<std::size_t>& used) {
-    const std::size_t first = task * task_blocks();
-    const std::span entries(blocks_.get() + first, std::min(task_blocks(), blocks() - first));
-    std::array<detail::block_lengths, most_task_blocks> lengths;
-    lengths[entries.size() - 1] = {};
+  void scan_group(const detail::source& rows, std::size_t first, std::atomic<std::size_t>& used) {
+    const std::span entries(blocks_.get() + first, std::min(group_blocks, blocks() - first));
+    std::array<detail::block_lengths, group_blocks> lengths;
+    lengths[entries.size() - 1] = {};  // it is stored whole, even if the rows end in it
     std::uint32_t shortest = UINT32_MAX;
     std::uint32_t longest = 0;
     for (std::size_t i = 0; i < entries.size(); ++i) {

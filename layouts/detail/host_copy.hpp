@@ -46,7 +46,7 @@ inline void prefetch_lines(const void* address, std::size_t first, std::size_t l
 }
 
 /// A branch on a jagged row's length is often guessed wrong. So all rows up to some usual size, in
-/// whole lines, get the same prefetches and the same moves.
+/// whole lines, get the same prefetches and the same moves. That size is at least this.
 inline constexpr std::size_t least_usual_bytes = 2 * line_bytes;
 
 #ifdef __x86_64__
@@ -65,7 +65,7 @@ LAYOUTS_MASKED_MOVES inline void copy_masked(std::byte* to, const std::byte* fro
         "kmovq %[mask], %%k1\n"
         "vmovdqu8 (%[from],%[done]), %%zmm16%{%%k1%}%{z%}\n"
         "vmovdqu8 %%zmm16, (%[to],%[done])%{%%k1%}"
-        : [mask] "+r"(mask)
+        : [mask] "+&r"(mask)
         : [to] "r"(to), [from] "r"(from), [done] "r"(done), [ones] "r"(~std::size_t{0})
         : "k1", "xmm16", "cc", "memory");
   }
@@ -75,7 +75,7 @@ inline bool has_masked_moves() {
 #if defined(__CUDA_ARCH__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   return false;  // sanitizers cannot see into assembly
 #else
-  return __builtin_cpu_supports("avx512bw");
+  return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("bmi2");
 #endif
 }
 

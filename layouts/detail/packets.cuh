@@ -1,4 +1,4 @@
-// Reading and writing a row 16 bytes at a time, and never outside it.
+// Reading and writing a row, 16 bytes at a time where that pays, and never outside it.
 #pragma once
 
 #include "layouts/detail/warp.cuh"

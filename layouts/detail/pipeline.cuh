@@ -134,7 +134,7 @@ class pipeline {
     piece_work_ = room / batch_pieces_ / side_.element_bytes;
     value_batches_ = divide_up(side_.work(), batch_work());
     // Short rows are bound by the host and long ones by the link. Batches that stride through the
-    // data mix the two, so that neither waits for the other.
+    // data mix the two, so that neither waits for the other. A coprime stride meets each once.
     batch_stride_ = value_batches_ * 3 / 8;
     while (std::gcd(batch_stride_, value_batches_) > 1) ++batch_stride_;
 

@@ -41,7 +41,7 @@ class row_prefetcher {
 
   void fetch_start(std::size_t i) const {
     if (i >= rows_.size()) return;
-    const std::size_t last = std::min(bytes_of(i), least_usual_bytes - 1);
+    const std::size_t last = std::clamp<std::size_t>(bytes_of(i), 1, least_usual_bytes) - 1;
     prefetch(rows_[i].host);
     prefetch(rows_[i].host, last / 2);
     prefetch(rows_[i].host, last);

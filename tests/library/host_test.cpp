@@ -1,3 +1,6 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <list>
 
 #include "tests/library/properties.cuh"
@@ -48,6 +51,35 @@ TEST(Sources, StructsThroughAProjection) {
   EXPECT_EQ(by_member.view()[0][1], 5);
   EXPECT_EQ(by_span.view()[0].size(), 1);
   EXPECT_EQ(by_span.view()[1][0], 6);
+}
+
+// Sanitizers cannot see the masked moves, but a closed page can.
+TEST(Sources, RowsAtTheEndOfTheirMemory) {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  void* pages = mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  ASSERT_NE(pages, MAP_FAILED);
+  std::uint8_t* end = static_cast<std::uint8_t*>(pages) + page;
+  ASSERT_EQ(mprotect(end, page, PROT_NONE), 0);
+  for (std::uint32_t length = 1; length < 700; ++length) {
+    const std::vector<std::uint8_t> values = filled<std::uint8_t>({length}, length)[0];
+    const std::array rows{std::span(end - length, length)};
+    std::ranges::copy(values, rows[0].begin());
+    layouts::flattened<std::uint8_t, host> data(rows);
+    std::ranges::fill(rows[0], 0);
+    data.download(rows);
+    ASSERT_TRUE(std::ranges::equal(rows[0], values)) << length;
+    ASSERT_EQ(*(end - length - 1), 0) << length;
+  }
+  munmap(pages, 2 * page);
+}
+
+TEST(Sources, MillionsOfRows) {
+  static const std::uint8_t values[300] = {};
+  const auto length_of = [](std::size_t row) { return row % 7 + (row % 50'000 == 0 ? 290 : 0); };
+  const auto rows = layouts::indexed_rows{
+      1'700'001, [&](std::size_t row) { return std::span(values, length_of(row)); }};
+  const layouts::shape shape = layouts::shape_of(rows);
+  for (std::size_t row = 0; row < rows.size(); ++row) ASSERT_EQ(shape.length(row), length_of(row));
 }
 
 TEST(Refusals, RowsOfAnotherShape) {
