@@ -112,8 +112,14 @@ struct packets {
   }
 
   __device__ void store(std::uint32_t p, const values& changed) const {
-    if (is_aligned()) {
-      *reinterpret_cast<packet*>(address_of(p)) = same_bytes<packet>(changed);
+    if constexpr (!wide) {
+      *reinterpret_cast<packet*>(address_of(p)) = changed;
+    } else if (is_aligned()) {
+      // Left to itself, the compiler splits some of these into words, at a third of the speed.
+      const auto words = same_bytes<packet>(changed);
+      asm volatile("st.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(address_of(p)), "r"(words.x),
+                   "r"(words.y), "r"(words.z), "r"(words.w)
+                   : "memory");
     } else {
       for_each_address(p, [&](unsigned i, T* address) { *address = changed[i]; });
     }
