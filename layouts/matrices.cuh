@@ -62,6 +62,7 @@ struct matrix_batch {
   View view;
   std::uint32_t height;
   std::uint32_t width;
+  bool sparse = false;  // as in the plan
 
   LAYOUTS_HD std::size_t size() const { return view.rows(); }
   LAYOUTS_HD matrix<row_of<View>> operator[](std::size_t i) const {
@@ -72,7 +73,7 @@ struct matrix_batch {
 template <class View, class Space>
 matrix_batch<View, Space> as_batch(const planned<View, Space>& data) {
   if (data.plan.shape.width == 0) throw shape_error("these rows were not made as matrices");
-  return {data, data.plan.shape.height, data.plan.shape.width};
+  return {data, data.plan.shape.height, data.plan.shape.width, data.plan.sparse};
 }
 
 /// For example matrices<pitched<float>>(rows, {4, 4}).
@@ -96,6 +97,7 @@ workload_shape shape_of_lines(const matrix_batch<View, Space>& batch) {
   return {.shape = {lines, lines * batch.width, batch.width, batch.width},
           .element_bytes = sizeof(typename View::value_type),
           .interleaved = strided<row_of<View>>,
+          .sparse = batch.sparse && folded<row_of<View>>,
           .by_line = true};
 }
 

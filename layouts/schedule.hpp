@@ -68,8 +68,9 @@ inline std::size_t threads_for_mean(const workload_shape& work) {
 inline bool reads_singly(const workload_shape& work) {
   if (work.writes) return false;
   if (work.interleaved) return work.shape.longest <= 4;
-  // A line's term mostly has loads of its own, which take single elements anyway.
-  return work.mean_bytes() <= (work.by_line ? 48 : 32) && work.shape.longest <= 32;
+  // A line's term mostly has loads of its own, which take single elements anyway. But a line that
+  // lies alone would make a trip to memory for each 32 bytes.
+  return work.mean_bytes() <= (work.by_line && !work.sparse ? 48 : 32) && work.shape.longest <= 32;
 }
 
 inline mapping mapping_for(schedule kind, const workload_shape& work) {
@@ -111,7 +112,8 @@ inline double time_by_row(schedule kind, const workload_shape& work) {
     waste += 0.25 * static_cast<double>(std::bit_width(wanted / map.threads() / 2));
     if (!work.shape.equal_rows()) waste += work.writes ? 0.1 : 0.04;
     const std::size_t skew = work.shape.longest * work.element_bytes / (work.mean_bytes() + 1);
-    waste += 0.03 * static_cast<double>(std::bit_width(skew / 4));
+    const double idling = kind == schedule::thread && !work.writes ? 0.1 : 0.03;
+    waste += idling * static_cast<double>(std::bit_width(skew / 4));
     // A thread alone uses each access badly, unless it reads a short row beside its neighbours'.
     const bool writes_ragged = work.writes && !work.shape.equal_rows();
     if (kind == schedule::thread && (work.sparse || writes_ragged || work.mean_bytes() > 96))
