@@ -90,7 +90,8 @@ struct host_side {
     out.finish();
   }
 
-  /// Unpacks a buffer that the link will fill again. `evict` moves it out of this core's cache.
+  /// Unpacks a buffer that the link will fill again, which is slow where it is still in this
+  /// core's cache. `evict` moves shorter runs out too.
   void stream_in(position from, position to, std::byte* packed, bool evict) const {
     if (rows.merges()) return copy(direction::download, from, to, packed);
     if (copy_if_short(direction::download, from, to, packed)) return;
@@ -99,7 +100,8 @@ struct host_side {
         copy_row(host, packed, bytes);
       } else {
         stream_run(host, packed, bytes);
-        if (evict) hand_over(packed, bytes);
+        // The plain stores of shorter runs push a large buffer out by themselves.
+        if (evict || bytes >= prefetch_distance) hand_over(packed, bytes);
       }
       packed += bytes;
     });
