@@ -43,6 +43,8 @@ class backend {
   virtual kernel_sample time_kernel(const action& launch, bool cold) = 0;
   /// Gives a device that has idled a moment to raise its clock.
   virtual void wake() {}
+  /// Waits until memory that was just freed no longer slows kernels.
+  virtual void settle_after_free(std::size_t /*bytes*/) {}
   /// Watches the device for a moment.
   virtual bool sees_other_work() = 0;
   /// Runs `work` in a range that profilers show by this name.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nvtx3/nvtx3.hpp>
+#include <thread>
 
 #include "benchmarks/backends/backend.hpp"
 #include "benchmarks/backends/cuda_kernels.cuh"
@@ -126,6 +127,13 @@ class cuda_backend final : public backend {
       wait();
     } while (notes_->clocks.cycles_per_ns < 0.97 * usual_cycles_per_ns_ && watch.seconds() < 0.3);
     usual_cycles_per_ns_ = notes_->clocks.cycles_per_ns;  // so a slow clock is waited for only once
+  }
+
+  // The driver clears freed memory in the background, and no call waits for that.
+  void settle_after_free(std::size_t bytes) override {
+    constexpr double bytes_per_s = 200e9;  // an H100 clears over 300 GB/s
+    std::this_thread::sleep_for(
+        std::chrono::duration<double>(static_cast<double>(bytes) / bytes_per_s));
   }
 
   // The driver gives another process its turns in slices of a millisecond or so.

@@ -117,6 +117,11 @@ resident::resident(const bench& run, dataset& data, const fit& layout)
   upload();
 }
 
+resident::~resident() {
+  made_.array.reset();
+  run_.device.settle_after_free(made_.device_bytes);
+}
+
 bool resident::serves(const fit& layout) const {
   return layout.entry == layout_.entry && layout.records == layout_.records;
 }

@@ -39,6 +39,7 @@ void sample_kernel(const bench& run, const action& launch, measurement& taken);
 class resident {
  public:
   resident(const bench& run, dataset& data, const fit& layout);
+  ~resident();
 
   /// Whether `layout` would place the rows as they are placed here.
   [[nodiscard]] bool serves(const fit& layout) const;
