@@ -13,6 +13,11 @@
 namespace layoutbench {
 namespace {
 
+/// No transfer can be faster than the link, so the link's rate has changed since it was measured.
+bool outran_link(const result& ours) {
+  return ours.phase != phase_kind::kernel && ours.fraction_of_limit.value_or(0) > 1.05;
+}
+
 void print_device(std::ostream& out, const report& run) {
   const run_context& context = run.context;
   out << fmt::format("Device: {} [{}], {}\n", context.device, context.backend,
@@ -26,6 +31,9 @@ void print_device(std::ostream& out, const report& run) {
   add("upload", run.ceilings.upload_gbps);
   add("download", run.ceilings.download_gbps);
   if (!ceilings.empty()) out << "Limits: " << join(ceilings) << '\n';
+  if (context.backend == "cuda" && std::ranges::any_of(run.results, outran_link)) {
+    out << "A transfer passed the link's limit, so the host was unsteady: repeat the run.\n";
+  }
   if (!run.complete) out << "The run is incomplete: this is what it had measured.\n";
 }
 

@@ -256,6 +256,18 @@ TEST(tables, mark_and_explain_doubtful_numbers) {
   }
 }
 
+TEST(tables, say_when_the_link_was_unsteady) {
+  report run = made_up_run({{"flattened", 10, 7}});
+  run.context.backend = "cuda";
+  first(run, phase_kind::kernel).fraction_of_limit = 1.3;
+  first(run, phase_kind::download).fraction_of_limit = 1.01;
+  EXPECT_FALSE(has(printed(run), "unsteady"));
+  first(run, phase_kind::download).fraction_of_limit = 1.3;
+  EXPECT_TRUE(has(printed(run), "unsteady"));
+  run.context.backend = "cpu";  // where a small copy stays in the cache
+  EXPECT_FALSE(has(printed(run), "unsteady"));
+}
+
 TEST(tables, show_random_reads_and_peers) {
   report run = made_up_run({{"flattened", 10, 2}}, {"reduce", "gather", "chase"});
   for (result& each : run.results) {
