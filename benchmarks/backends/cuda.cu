@@ -129,7 +129,7 @@ class cuda_backend final : public backend {
     usual_cycles_per_ns_ = notes_->clocks.cycles_per_ns;  // so a slow clock is waited for only once
   }
 
-  // The driver clears freed memory in the background, and no call waits for that.
+  // The driver clears freed memory in the background, after cudaFree has returned.
   void settle_after_free(std::size_t bytes) override {
     constexpr double bytes_per_s = 200e9;  // an H100 clears over 300 GB/s
     std::this_thread::sleep_for(
