@@ -73,8 +73,6 @@ struct merged_array : long_rows<T> {
 
   void merge(std::byte* host, const std::byte* downloaded, std::size_t bytes) const {
     for (std::size_t done = 0; done < bytes; done += sizeof(T)) {
-      prefetch(host + done, prefetch_distance);
-      prefetch(downloaded + done, prefetch_distance);
       // In place: reading a value straight after a write to part of it would stall.
       T& merged = *reinterpret_cast<T*>(host + done);
       const T old = merged;

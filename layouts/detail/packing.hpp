@@ -100,8 +100,7 @@ struct host_side {
         copy_row(host, packed, bytes);
       } else {
         stream_run(host, packed, bytes);
-        // The plain stores of shorter runs push a large buffer out by themselves.
-        if (evict || bytes >= prefetch_distance) hand_over(packed, bytes);
+        if (evict || bytes >= lingering_run) hand_over(packed, bytes);
       }
       packed += bytes;
     });
@@ -109,6 +108,9 @@ struct host_side {
   }
 
  private:
+  // The plain stores of shorter runs push a large buffer out of the cache by themselves.
+  static constexpr std::size_t lingering_run = 2048;
+
   bool copy_if_short(direction way, position from, position to, std::byte* packed) const {
     const std::size_t mean =
         (to.element - from.element) * element_bytes / (std::size_t{to.row} - from.row + 1);
