@@ -101,6 +101,12 @@ inline double memory_time(const workload_shape& work) {
   return static_cast<double>(work.writes ? 2 * moved : moved + 8 * work.shape.rows) / 3e6;
 }
 
+/// A line that one lane reads at once, with so many terms that an idle lane beside it would cost
+/// more than the memory does.
+inline bool is_busy_line(const workload_shape& work) {
+  return work.by_line && work.mean_bytes() > 36 && work.mean_bytes() <= 64;
+}
+
 inline double time_by_row(schedule kind, const workload_shape& work) {
   const mapping map = mapping_for(kind, work);
   double waste = 1;
@@ -116,7 +122,8 @@ inline double time_by_row(schedule kind, const workload_shape& work) {
     waste += idling * static_cast<double>(std::bit_width(skew / 4));
     // A thread alone uses each access badly, unless it reads a short row beside its neighbours'.
     const bool writes_ragged = work.writes && !work.shape.equal_rows();
-    if (kind == schedule::thread && (work.sparse || writes_ragged || work.mean_bytes() > 96))
+    const bool reads_apart = work.sparse && !is_busy_line(work);
+    if (kind == schedule::thread && (reads_apart || writes_ragged || work.mean_bytes() > 96))
       waste += 0.25;
   }
   struct costs {
