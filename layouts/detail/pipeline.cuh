@@ -192,14 +192,18 @@ class pipeline {
     const position begin = side_.locate(work_before(batch));
     std::byte* packed =
         host_slot(batch) + lead_in(begin) + (from.element - begin.element) * side_.element_bytes;
-    const bool lingers = lingers_in_cores();
-    if (job_.way == direction::download) return side_.stream_in(from, to, packed, lingers);
-    lingers ? side_.stream_out(from, to, packed) : side_.copy(job_.way, from, to, packed);
+    if (job_.way == direction::download) {
+      return side_.stream_in(from, to, packed, lingers_in_cores(slots_));
+    }
+    const std::size_t batches_left = table_batches_ + value_batches_ - batch;
+    if (lingers_in_cores(std::min(slots_, batches_left))) return side_.stream_out(from, to, packed);
+    side_.copy(job_.way, from, to, packed);
   }
 
-  /// Whether the ring would stay in the cores' own caches, where the link reaches it slowly.
-  bool lingers_in_cores() const {
-    return slots_ * slot_bytes_ < (job_.staging.threads().started() + 1) * core_cache_bytes;
+  /// Whether so many batches are too few to push the first of them out of the cores' own caches,
+  /// where the link reaches it slowly. That holds for a small ring, and for an upload's end.
+  bool lingers_in_cores(std::size_t batches) const {
+    return batches * slot_bytes_ < (job_.staging.threads().started() + 1) * core_cache_bytes;
   }
 
   void pack_lengths(std::size_t batch, std::size_t piece) const {
