@@ -60,12 +60,13 @@ else()
 endif()
 add_shards(host ${host_shards} cpp)
 
-file(GLOB sources CONFIGURE_DEPENDS cases/*.cpp input/*.cpp measure/*.cpp output/*.cpp)
-list(APPEND sources backends/machine.cpp run.cpp)
+file(GLOB sources CONFIGURE_DEPENDS
+     common/*.cpp input/*.cpp cases/*.cpp measure/*.cpp advice/*.cpp output/*.cpp)
+list(APPEND sources backends/machine.cpp run.cpp suite.cpp)
 target_sources(layoutbench_harness PRIVATE ${sources} backends/cpu.cpp)
 # These take longer to optimise than to run.
-file(GLOB untimed input/options.cpp input/benchmark_flags.cpp output/*.cpp
-     measure/recorder.cpp measure/shape_run.cpp measure/suite.cpp measure/test_case.cpp)
+file(GLOB untimed input/options.cpp input/benchmark_flags.cpp advice/*.cpp output/*.cpp
+     measure/recorder.cpp measure/shape_run.cpp measure/test_case.cpp suite.cpp)
 list(FILTER untimed EXCLUDE REGEX describe.cpp)
 set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS -O2)
 set_property(SOURCE ${untimed} PROPERTY COMPILE_OPTIONS -O0)

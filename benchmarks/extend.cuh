@@ -8,7 +8,7 @@
 #pragma once
 
 #include "benchmarks/cases/register.cuh"
-#include "benchmarks/input/words.hpp"
+#include "benchmarks/common/words.hpp"
 #include "benchmarks/run.hpp"
 
 namespace layoutbench {

@@ -6,15 +6,15 @@
 #include <csignal>
 #include <iostream>
 
+#include "benchmarks/common/words.hpp"
 #include "benchmarks/config.hpp"
 #include "benchmarks/git_commit.hpp"
-#include "benchmarks/input/words.hpp"
 #include "benchmarks/measure/fit.hpp"
-#include "benchmarks/measure/suite.hpp"
 #include "benchmarks/measure/test_case.hpp"
 #include "benchmarks/output/describe.hpp"
 #include "benchmarks/output/safe_file.hpp"
 #include "benchmarks/output/tables.hpp"
+#include "benchmarks/suite.hpp"
 
 namespace layoutbench {
 namespace {

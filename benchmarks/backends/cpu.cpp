@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "benchmarks/backends/backend.hpp"
-#include "benchmarks/measure/sampler.hpp"
+#include "benchmarks/common/sampler.hpp"
 
 namespace layoutbench {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "benchmarks/backends/backend.hpp"
 #include "benchmarks/backends/cuda_kernels.cuh"
-#include "benchmarks/measure/sampler.hpp"
+#include "benchmarks/common/sampler.hpp"
 
 namespace layoutbench {
 namespace {

@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "benchmarks/backends/backend.hpp"
-#include "benchmarks/input/words.hpp"
+#include "benchmarks/common/words.hpp"
 
 namespace layoutbench {
 namespace {

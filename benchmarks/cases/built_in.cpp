@@ -1,5 +1,5 @@
 #include "benchmarks/cases/register.cuh"
-#include "benchmarks/input/words.hpp"
+#include "benchmarks/common/words.hpp"
 
 namespace layoutbench {
 namespace {

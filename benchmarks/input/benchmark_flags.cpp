@@ -6,8 +6,8 @@
 #include <array>
 #include <iostream>
 
+#include "benchmarks/common/words.hpp"
 #include "benchmarks/input/numbers.hpp"
-#include "benchmarks/input/words.hpp"
 
 namespace layoutbench {
 namespace {

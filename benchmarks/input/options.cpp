@@ -8,10 +8,10 @@
 #include <iostream>
 #include <set>
 
+#include "benchmarks/common/words.hpp"
 #include "benchmarks/input/benchmark_flags.hpp"
 #include "benchmarks/input/numbers.hpp"
 #include "benchmarks/input/shape_spec.hpp"
-#include "benchmarks/input/words.hpp"
 #include "layouts/limits.hpp"
 
 namespace layoutbench {

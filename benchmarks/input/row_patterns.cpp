@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "benchmarks/common/units.hpp"
 #include "benchmarks/input/options.hpp"
-#include "benchmarks/output/units.hpp"
 #include "layouts/limits.hpp"
 
 namespace layoutbench {

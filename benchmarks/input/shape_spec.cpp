@@ -5,9 +5,9 @@
 #include <array>
 #include <utility>
 
+#include "benchmarks/common/units.hpp"
+#include "benchmarks/common/words.hpp"
 #include "benchmarks/input/numbers.hpp"
-#include "benchmarks/input/words.hpp"
-#include "benchmarks/output/units.hpp"
 #include "layouts/limits.hpp"
 
 namespace layoutbench {

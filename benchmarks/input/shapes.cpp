@@ -9,10 +9,10 @@
 #include <iostream>
 #include <system_error>
 
+#include "benchmarks/common/units.hpp"
+#include "benchmarks/common/words.hpp"
 #include "benchmarks/input/numbers.hpp"
 #include "benchmarks/input/row_patterns.hpp"
-#include "benchmarks/input/words.hpp"
-#include "benchmarks/output/units.hpp"
 #include "layouts/limits.hpp"
 
 namespace layoutbench {

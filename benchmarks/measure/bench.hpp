@@ -5,7 +5,7 @@
 
 #include "benchmarks/backends/backend.hpp"
 #include "benchmarks/cases/registry.hpp"
-#include "benchmarks/measure/sampler.hpp"
+#include "benchmarks/common/sampler.hpp"
 
 namespace layoutbench {
 

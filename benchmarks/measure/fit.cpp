@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "benchmarks/output/units.hpp"
+#include "benchmarks/common/units.hpp"
 
 namespace layoutbench {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "benchmarks/measure/interrupts.hpp"
-#include "benchmarks/output/units.hpp"
+#include "benchmarks/common/interrupts.hpp"
+#include "benchmarks/common/units.hpp"
 
 namespace layoutbench {
 namespace {

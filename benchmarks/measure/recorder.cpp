@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <iostream>
 
-#include "benchmarks/output/advice.hpp"
-#include "benchmarks/output/cases.hpp"
-#include "benchmarks/output/usage.hpp"
+#include "benchmarks/advice/advice.hpp"
+#include "benchmarks/advice/cases.hpp"
+#include "benchmarks/advice/usage.hpp"
 
 namespace layoutbench {
 namespace {

@@ -1,6 +1,6 @@
 #include "benchmarks/measure/test_case.hpp"
 
-#include "benchmarks/input/words.hpp"
+#include "benchmarks/common/words.hpp"
 #include "benchmarks/peers/peers.hpp"
 
 namespace layoutbench {

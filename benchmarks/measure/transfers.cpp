@@ -1,6 +1,6 @@
 #include "benchmarks/measure/transfers.hpp"
 
-#include "benchmarks/output/units.hpp"
+#include "benchmarks/common/units.hpp"
 
 namespace layoutbench {
 namespace {

@@ -8,9 +8,9 @@
 #include <ostream>
 #include <utility>
 
-#include "benchmarks/input/words.hpp"
+#include "benchmarks/common/units.hpp"
+#include "benchmarks/common/words.hpp"
 #include "benchmarks/output/text.hpp"
-#include "benchmarks/output/units.hpp"
 
 namespace layoutbench {
 namespace {

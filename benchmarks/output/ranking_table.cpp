@@ -7,8 +7,8 @@
 #include <limits>
 #include <utility>
 
-#include "benchmarks/input/words.hpp"
-#include "benchmarks/output/units.hpp"
+#include "benchmarks/common/units.hpp"
+#include "benchmarks/common/words.hpp"
 
 namespace layoutbench {
 namespace {

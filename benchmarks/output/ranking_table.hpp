@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/output/cases.hpp"
+#include "benchmarks/advice/cases.hpp"
 #include "benchmarks/output/text.hpp"
 
 namespace layoutbench {

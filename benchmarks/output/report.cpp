@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <type_traits>
 
+#include "benchmarks/common/words.hpp"
 #include "benchmarks/input/numbers.hpp"
-#include "benchmarks/input/words.hpp"
 
 namespace layoutbench {
 namespace {

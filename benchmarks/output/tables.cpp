@@ -6,9 +6,9 @@
 #include <ostream>
 #include <sstream>
 
-#include "benchmarks/input/words.hpp"
+#include "benchmarks/common/units.hpp"
+#include "benchmarks/common/words.hpp"
 #include "benchmarks/output/ranking_table.hpp"
-#include "benchmarks/output/units.hpp"
 
 namespace layoutbench {
 namespace {

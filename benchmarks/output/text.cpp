@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <ostream>
 
-#include "benchmarks/output/units.hpp"
+#include "benchmarks/common/units.hpp"
 
 namespace layoutbench {
 namespace {

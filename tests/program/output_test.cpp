@@ -8,13 +8,13 @@
 #include <random>
 #include <sstream>
 
-#include "benchmarks/output/advice.hpp"
-#include "benchmarks/output/cases.hpp"
+#include "benchmarks/advice/advice.hpp"
+#include "benchmarks/advice/cases.hpp"
+#include "benchmarks/common/units.hpp"
 #include "benchmarks/output/describe.hpp"
 #include "benchmarks/output/safe_file.hpp"
 #include "benchmarks/output/tables.hpp"
 #include "benchmarks/output/text.hpp"
-#include "benchmarks/output/units.hpp"
 #include "tests/program/support.hpp"
 
 namespace layoutbench {

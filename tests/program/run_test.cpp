@@ -9,8 +9,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "benchmarks/common/sampler.hpp"
 #include "benchmarks/extend.cuh"
-#include "benchmarks/measure/sampler.hpp"
 #include "tests/library/shapes.hpp"
 
 namespace layoutbench {

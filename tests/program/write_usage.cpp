@@ -1,7 +1,7 @@
 // Writes the advice's code for each layout, and for each workload, as functions in one source file.
 #include <fstream>
 
-#include "benchmarks/output/usage.hpp"
+#include "benchmarks/advice/usage.hpp"
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;

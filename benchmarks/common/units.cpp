@@ -1,4 +1,4 @@
-#include "benchmarks/output/units.hpp"
+#include "benchmarks/common/units.hpp"
 
 #include <fmt/core.h>
 

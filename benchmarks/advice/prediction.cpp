@@ -1,4 +1,4 @@
-#include "benchmarks/output/prediction.hpp"
+#include "benchmarks/advice/prediction.hpp"
 
 #include <algorithm>
 #include <cmath>

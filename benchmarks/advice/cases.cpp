@@ -1,8 +1,8 @@
-#include "benchmarks/output/cases.hpp"
+#include "benchmarks/advice/cases.hpp"
 
 #include <algorithm>
 
-#include "benchmarks/input/words.hpp"
+#include "benchmarks/common/words.hpp"
 
 namespace layoutbench {
 

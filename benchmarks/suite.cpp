@@ -1,4 +1,4 @@
-#include "benchmarks/measure/suite.hpp"
+#include "benchmarks/suite.hpp"
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
@@ -10,7 +10,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "benchmarks/measure/interrupts.hpp"
+#include "benchmarks/common/interrupts.hpp"
 #include "benchmarks/measure/recorder.hpp"
 
 namespace layoutbench {

@@ -1,4 +1,4 @@
-#include "benchmarks/output/usage.hpp"
+#include "benchmarks/advice/usage.hpp"
 
 #include <fmt/core.h>
 

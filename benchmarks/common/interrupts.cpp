@@ -1,4 +1,4 @@
-#include "benchmarks/measure/interrupts.hpp"
+#include "benchmarks/common/interrupts.hpp"
 
 #include <unistd.h>
 

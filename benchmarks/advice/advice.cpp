@@ -1,4 +1,4 @@
-#include "benchmarks/output/advice.hpp"
+#include "benchmarks/advice/advice.hpp"
 
 #include <fmt/core.h>
 
@@ -6,10 +6,10 @@
 #include <array>
 #include <utility>
 
-#include "benchmarks/input/words.hpp"
-#include "benchmarks/output/prediction.hpp"
-#include "benchmarks/output/units.hpp"
-#include "benchmarks/output/usage.hpp"
+#include "benchmarks/advice/prediction.hpp"
+#include "benchmarks/advice/usage.hpp"
+#include "benchmarks/common/units.hpp"
+#include "benchmarks/common/words.hpp"
 
 namespace layoutbench {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "benchmarks/output/cases.hpp"
+#include "benchmarks/advice/cases.hpp"
 
 namespace layoutbench {
 

@@ -1,4 +1,4 @@
-#include "benchmarks/input/words.hpp"
+#include "benchmarks/common/words.hpp"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
-#include "benchmarks/measure/sampler.hpp"
+#include "benchmarks/common/sampler.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "benchmarks/measure/interrupts.hpp"
+#include "benchmarks/common/interrupts.hpp"
 
 namespace layoutbench {
 

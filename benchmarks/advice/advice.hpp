@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "benchmarks/output/cases.hpp"
+#include "benchmarks/advice/cases.hpp"
 
 namespace layoutbench {
 
