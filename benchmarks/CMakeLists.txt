@@ -56,7 +56,7 @@ if(with_cuda)
   target_sources(layoutbench_harness PRIVATE peers/kernel_peers.cu peers/transfer_peers.cu backends/cuda.cu)
   target_link_libraries(layoutbench_harness PRIVATE CUDA::cublas CUDA::cusparse CUDA::cudart_static)
 else()
-  target_sources(layoutbench_harness PRIVATE backends/no_cuda.cpp)
+  target_sources(layoutbench_harness PRIVATE backends/no_cuda.cpp peers/no_peers.cpp)
 endif()
 add_shards(host ${host_shards} cpp)
 
@@ -65,7 +65,7 @@ file(GLOB sources CONFIGURE_DEPENDS
 list(APPEND sources backends/machine.cpp run.cpp suite.cpp)
 target_sources(layoutbench_harness PRIVATE ${sources} backends/cpu.cpp)
 # These take longer to optimise than to run.
-file(GLOB untimed input/options.cpp input/benchmark_flags.cpp advice/*.cpp output/*.cpp
+file(GLOB untimed common/google_benchmark.cpp input/options.cpp input/benchmark_flags.cpp advice/*.cpp output/*.cpp
      measure/recorder.cpp measure/shape_run.cpp measure/test_case.cpp suite.cpp)
 list(FILTER untimed EXCLUDE REGEX describe.cpp)
 set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS -O2)

@@ -25,6 +25,7 @@ constexpr std::size_t gpu_default_bytes = 256 * mebibyte;
 catalog catalog_of(const registry& cases) {
   catalog known;
   known.layouts = cases.layout_names;
+  known.schedules.assign(layouts::schedule_names.begin(), layouts::schedule_names.end());
   for (const workload_entry& entry : cases.workloads) add_once(known.workloads, entry.traits.name);
   for (const type_entry& entry : cases.types) add_once(known.types, entry.name);
   return known;

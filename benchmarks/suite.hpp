@@ -2,6 +2,7 @@
 #pragma once
 
 #include "benchmarks/measure/bench.hpp"
+#include "benchmarks/output/report.hpp"
 
 namespace layoutbench {
 

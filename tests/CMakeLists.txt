@@ -17,8 +17,8 @@ add_test_program(program_test ${program_tests})
 target_link_libraries(program_test PRIVATE layoutbench::harness fmt::fmt nlohmann_json::nlohmann_json)
 
 # The code that ends the advice must compile, for each layout and workload.
-add_executable(write_usage program/write_usage.cpp ${PROJECT_SOURCE_DIR}/benchmarks/advice/usage.cpp)
-target_link_libraries(write_usage PRIVATE layoutbench::layouts fmt::fmt)
+add_executable(write_usage program/write_usage.cpp)
+target_link_libraries(write_usage PRIVATE layoutbench::harness)
 function(add_usage_test space extension)
   add_custom_command(OUTPUT usage_${space}.${extension} DEPENDS write_usage
                      COMMAND write_usage ${space} usage_${space}.${extension})

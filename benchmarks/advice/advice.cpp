@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "benchmarks/advice/prediction.hpp"
-#include "benchmarks/advice/usage.hpp"
 #include "benchmarks/common/units.hpp"
 #include "benchmarks/common/words.hpp"
 
@@ -17,7 +16,8 @@ namespace {
 using predictions = std::vector<prediction>;
 
 /// Lower is simpler to program against.
-std::pair<std::ptrdiff_t, bool> complexity(const candidate& choice, const shape_summary& data) {
+std::pair<std::ptrdiff_t, bool> complexity(const candidate& choice, const shape_summary& data,
+                                           const names& simplest_first) {
   const bool is_plain_array = choice.layout == "padded" && data.min_length == data.max_length;
   const auto place = std::ranges::find(simplest_first, choice.layout) - simplest_first.begin();
   return {is_plain_array ? -1 : place, choice.recipe != "tuned"};
@@ -127,12 +127,13 @@ names advice_lines(const recommendation& advice, const predictions& ranking, con
 }
 
 recommendation recommend(predictions ranking, const shape_summary& data,
-                         const std::string& workload, std::size_t passes) {
+                         const std::string& workload, std::size_t passes,
+                         const names& simplest_first) {
   std::ranges::stable_sort(ranking, {}, &life::total_s);
   predictions tied = ranking;
   std::erase_if(tied, [&](const life& each) { return !is_tie(each, ranking.front()); });
-  const prediction& winner =
-      *std::ranges::min_element(tied, {}, [&](const life& each) { return complexity(each, data); });
+  const prediction& winner = *std::ranges::min_element(
+      tied, {}, [&](const life& each) { return complexity(each, data, simplest_first); });
 
   recommendation advice;
   static_cast<candidate&>(advice) = winner;
@@ -153,14 +154,16 @@ recommendation recommend(predictions ranking, const shape_summary& data,
 }  // namespace
 
 std::vector<recommendation> advise(const shape_summary& data,
-                                   const std::vector<case_results>& cases, std::size_t passes) {
+                                   const std::vector<case_results>& cases, std::size_t passes,
+                                   const names& simplest_first) {
   std::vector<recommendation> advice;
   for (const std::string& workload : workloads_of(cases)) {
     predictions candidates;
     for (const case_results& each : cases) {
       if (const auto whole = predict(each, workload, passes)) candidates.push_back(*whole);
     }
-    if (!candidates.empty()) advice.push_back(recommend(candidates, data, workload, passes));
+    if (!candidates.empty())
+      advice.push_back(recommend(candidates, data, workload, passes, simplest_first));
   }
   return advice;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "benchmarks/advice/cases.hpp"
+#include "benchmarks/advice/recommendation.hpp"
 
 namespace layoutbench {
 
@@ -12,8 +13,9 @@ namespace layoutbench {
 /// measured and verified. `measured_s` and `code` are left for the caller.
 ///
 /// The recommended candidate is the simplest of those that tie with the fastest, so it need not be
-/// the first of `ranking`.
+/// the first of `ranking`. A layout that `simplest_first` lacks counts as the least simple.
 std::vector<recommendation> advise(const shape_summary& data,
-                                   const std::vector<case_results>& cases, std::size_t passes);
+                                   const std::vector<case_results>& cases, std::size_t passes,
+                                   const names& simplest_first);
 
 }  // namespace layoutbench

@@ -34,7 +34,7 @@ std::size_t case_results::device_bytes() const {
   return bytes;
 }
 
-std::vector<case_results> cases_of(const report& run, std::string_view shape) {
+std::vector<case_results> cases_of(const findings& run, std::string_view shape) {
   std::vector<case_results> cases;
   for (const result& each : run.results) {
     if (each.shape != shape) continue;

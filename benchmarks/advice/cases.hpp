@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "benchmarks/output/report.hpp"
+#include "benchmarks/measure/results.hpp"
 
 namespace layoutbench {
 
@@ -28,7 +28,7 @@ struct case_results : candidate {
 };
 
 /// In the order of their first results.
-std::vector<case_results> cases_of(const report& run, std::string_view shape);
+std::vector<case_results> cases_of(const findings& run, std::string_view shape);
 
 /// The workloads that have an ok result on the shape, in the order of their first results.
 names workloads_of(const std::vector<case_results>& cases);

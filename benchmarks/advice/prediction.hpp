@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "benchmarks/advice/cases.hpp"
+#include "benchmarks/advice/recommendation.hpp"
 
 namespace layoutbench {
 

@@ -2,15 +2,16 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
+
+#include "benchmarks/cases/registry.hpp"
 
 namespace layoutbench {
 namespace {
 
 std::string array_type(const usage& of) {
   const char* space = of.on_device ? "" : ", layouts::host";
-  if (std::ranges::count(simplest_first, of.layout) == 0) {
+  if (!contains(built_in_layouts(), of.layout)) {
     return fmt::format("layouts::array</* your view for {} */{}>", of.layout, space);
   }
   static const std::map<std::string, std::string> spelling{

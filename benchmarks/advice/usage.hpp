@@ -1,19 +1,12 @@
 // The few lines of code that use a layout, with which the advice ends.
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
-#include <string_view>
 
-#include "benchmarks/output/report.hpp"
+#include "benchmarks/measure/results.hpp"
 
 namespace layoutbench {
-
-/// The library's layouts, from the simplest to program against.
-inline constexpr auto simplest_first =
-    std::to_array<std::string_view>({"flattened", "padded", "pitched", "embedded", "double_pointer",
-                                     "pointer_structs", "transposed", "sliced"});
 
 struct usage : candidate {
   std::string workload;

@@ -6,7 +6,8 @@
 #include <span>
 #include <string>
 
-#include "benchmarks/output/report.hpp"
+#include "benchmarks/backends/context.hpp"
+#include "benchmarks/common/words.hpp"
 #include "layouts/staging.hpp"
 
 namespace layoutbench {

@@ -1,11 +1,10 @@
-#include <benchmark/benchmark.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <numeric>
 
 #include "benchmarks/backends/backend.hpp"
+#include "benchmarks/common/google_benchmark.hpp"
 #include "benchmarks/common/sampler.hpp"
 
 namespace layoutbench {
@@ -20,7 +19,7 @@ class cpu_backend final : public backend {
   void describe(run_context& context) const override {
     context.backend = "cpu";
     context.device = cpu_name();
-    context.cache_bytes = cache_bytes();
+    context.cache_bytes = host_cache_bytes();
   }
 
   // The host's own copies of the data need the rest.
@@ -43,7 +42,7 @@ class cpu_backend final : public backend {
 
   kernel_sample time_kernel(const action& launch, bool cold) override {
     if (cold) {
-      if (flush_.empty()) flush_.assign(2 * cache_bytes() / sizeof(word), 1);
+      if (flush_.empty()) flush_.assign(2 * host_cache_bytes() / sizeof(word), 1);
       sum(flush_);
     }
     return {seconds_of(launch)};
@@ -54,7 +53,7 @@ class cpu_backend final : public backend {
 
   ceiling_rates measure_ceilings(bool quick) override {
     const std::size_t bytes =
-        std::max<std::size_t>(quick ? 64 << 20 : 256 << 20, 2 * cache_bytes());
+        std::max<std::size_t>(quick ? 64 << 20 : 256 << 20, 2 * host_cache_bytes());
     std::vector<word> from(bytes / sizeof(word));
     std::vector<word> to(from.size());
     std::iota(from.begin(), from.end(), 1);
@@ -85,18 +84,6 @@ class cpu_backend final : public backend {
 
  private:
   using word = std::uint64_t;
-
-  static std::size_t cache_bytes() {
-    // A processor may have several last-level caches, and a virtual machine may report none.
-    const benchmark::CPUInfo& cpu = benchmark::CPUInfo::Get();
-    std::size_t bytes = 8 << 20;
-    for (const auto& cache : cpu.caches) {
-      const int copies = std::max(1, cpu.num_cpus / std::max(1, cache.num_sharing));
-      bytes =
-          std::max(bytes, static_cast<std::size_t>(cache.size) * static_cast<std::size_t>(copies));
-    }
-    return bytes;
-  }
 
   word sum(const std::vector<word>& words) {
     std::atomic<word> total = 0;

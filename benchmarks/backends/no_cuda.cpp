@@ -1,6 +1,5 @@
-// Takes the place of the CUDA backend and the peers in a build without the toolkit.
+// Takes the place of the CUDA backend in a build without the toolkit.
 #include "benchmarks/backends/backend.hpp"
-#include "benchmarks/peers/peers.hpp"
 
 namespace layoutbench {
 
@@ -12,8 +11,5 @@ std::unique_ptr<backend> make_cuda_backend(int /*number*/, bool /*profile*/) {
   cuda_devices();
   return nullptr;
 }
-
-std::vector<kernel_peer> kernel_peers() { return {}; }
-std::vector<transfer_peer> transfer_peers() { return {}; }
 
 }  // namespace layoutbench

@@ -9,16 +9,19 @@ void add_shards([[maybe_unused]] registry& to, std::index_sequence<Shards...> /*
   (detail::add_shard<Space, Shards>(to), ...);
 }
 
-template <class... Views>
-void add_names(registry& to, layouts::type_list<Views...> /*views*/) {
-  (add_once(to.layout_names, Views::name), ...);
-}
-
 }  // namespace
+
+names built_in_layouts() {
+  names all;
+  [&]<class... Views>(layouts::type_list<Views...>) {
+    (add_once(all, Views::name), ...);
+  }(built_in_views<float>{});
+  return all;
+}
 
 registry built_in() {
   registry all;
-  add_names(all, built_in_views<float>{});
+  all.layout_names = built_in_layouts();
   detail::add_element_type<std::uint8_t>(all, "u8", workloads::all{});
   detail::add_element_type<std::int32_t>(all, "i32", workloads::all{});
   detail::add_element_type<float>(all, "f32", workloads::all{});

@@ -58,12 +58,15 @@ struct kernel_entry {
 };
 
 struct registry {
-  names layout_names;  // in the order in which they are measured
+  names layout_names;  // from the simplest to program against, and measured in that order
   std::vector<type_entry> types;
   std::vector<layout_entry> layouts;
   std::vector<workload_entry> workloads;
   std::vector<kernel_entry> kernels;
 };
+
+/// The names of layouts::all_views, in its order.
+names built_in_layouts();
 
 /// Everything that layoutbench itself measures.
 registry built_in();

@@ -7,7 +7,7 @@
 #include <csignal>
 #include <string_view>
 
-#include "benchmarks/measure/bench.hpp"
+#include "benchmarks/common/errors.hpp"
 
 namespace layoutbench {
 namespace {

@@ -3,11 +3,19 @@
 
 #include <chrono>
 #include <functional>
+#include <optional>
+#include <string>
 #include <vector>
 
-#include "benchmarks/output/report.hpp"
-
 namespace layoutbench {
+
+/// Repeated timings of one thing.
+struct timing {
+  std::vector<double> samples_s;
+  double median_s = 0;
+  std::optional<double> noise;  // half the median's 95% confidence interval, over the median
+  std::string stopped_by;       // "confidence", "time" or "count"
+};
 
 struct stopping_rule {
   double noise;       // half the median's 95% confidence interval, over the median

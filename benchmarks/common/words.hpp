@@ -4,10 +4,13 @@
 #include <algorithm>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "benchmarks/input/options.hpp"
+#include "benchmarks/common/errors.hpp"
 
 namespace layoutbench {
+
+using names = std::vector<std::string>;
 
 /// Without any of `ignored` at either end.
 std::string_view trim(std::string_view text, std::string_view ignored = " \t");

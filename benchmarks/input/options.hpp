@@ -4,26 +4,21 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "benchmarks/common/errors.hpp"
+#include "benchmarks/common/words.hpp"
+
 namespace layoutbench {
-
-/// Bad usage or input: the program prints the message and exits with status 2.
-struct usage_error : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-using names = std::vector<std::string>;
 
 /// The names that this build accepts. Extensions add to the layouts, workloads and types.
 struct catalog {
   names layouts;
   names workloads;
   names types;
+  names schedules;
   names recipes{"textbook", "tuned"};
-  names schedules{"auto", "thread", "subwarp", "warp", "block", "balanced"};
   names sources{"nested", "shuffled", "flat", "pinned"};
   names phases{"transfers", "kernels"};
 };

@@ -1,23 +1,12 @@
 // What all measurements of a run share.
 #pragma once
 
-#include <stdexcept>
-
 #include "benchmarks/backends/backend.hpp"
 #include "benchmarks/cases/registry.hpp"
 #include "benchmarks/common/sampler.hpp"
+#include "benchmarks/measure/results.hpp"
 
 namespace layoutbench {
-
-/// A case that is not measured, and why.
-struct skipped : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-/// A result that differs from its reference.
-struct wrong_result : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 /// How much time and memory each kind of measurement may take.
 struct budget {

@@ -3,10 +3,6 @@
 #include <algorithm>
 #include <iostream>
 
-#include "benchmarks/advice/advice.hpp"
-#include "benchmarks/advice/cases.hpp"
-#include "benchmarks/advice/usage.hpp"
-
 namespace layoutbench {
 namespace {
 
@@ -25,7 +21,7 @@ void merge(measurement& all, const measurement& more) {
 
 }  // namespace
 
-recorder::recorder(const bench& run, std::vector<shape> shapes, report& found)
+recorder::recorder(const bench& run, std::vector<shape> shapes, findings& found)
     : run_(run), shapes_(std::move(shapes)), found_(found) {}
 
 void recorder::expect(const test_case& which) {
@@ -43,7 +39,7 @@ void recorder::measure_ceilings() {
 
 measurement recorder::measure(const test_case& which, std::size_t repetition) {
   if (current_ != which.shape) {
-    finish();
+    current_run_ = {};  // before the next shape takes its memory
     current_ = which.shape;
     found_.shapes.push_back(static_cast<const shape_summary&>(shapes_[which.shape]));
     current_run_ = std::async(std::launch::deferred, [this, index = which.shape] {
@@ -123,28 +119,16 @@ std::optional<double> recorder::ceiling_of(const test_case& which) const {
   return which.workload->traits.limit == ceiling::copy ? rates.device_copy_gbps : std::nullopt;
 }
 
-void recorder::finish() {
-  if (!current_) return;
-  const shape_summary& about = found_.shapes.back();
-  const auto cases = cases_of(found_, about.name);
-  for (recommendation& advice : advise(about, cases, run_.asked.passes)) {
-    const result& kernel = *find_choice(cases, advice)->kernel(advice.workload);
-    advice.code = usage_code({advice, advice.workload, run_.type.name, kernel.capacity,
-                              about.height, about.width, run_.device.is_gpu(), kernel.schedule});
-    if (check_advice(advice, kernel.schedule)) found_.advice.push_back(std::move(advice));
-  }
-  current_.reset();
-  current_run_ = {};
-}
-
-bool recorder::check_advice(recommendation& advice, const std::string& schedule) {
-  if (advice.predicted_s > run_.allowed.longest_check_s || !fatal_error_.empty()) return true;
+life_check recorder::check_life(const whole_life& planned) {
+  life_check found;
+  if (!fatal_error_.empty()) return found;
   measurement check;
-  attempt(check, [&] { advice.measured_s = current_run_.get()->time_life(advice, schedule); });
-  if (check.status != outcome::failed) return true;
+  attempt(check, [&] { found.seconds = current_run_.get()->time_life(planned); });
+  found.failed = check.status == outcome::failed;
+  if (!found.failed) return found;
   for (result& each : found_.results) {
-    if (each.shape == advice.shape && each.layout == advice.layout &&
-        each.recipe == advice.recipe && each.workload == advice.workload) {
+    if (each.shape == found_.shapes.back().name && each.layout == planned.layout &&
+        each.recipe == planned.recipe && each.workload == planned.workload) {
       each.status = outcome::failed;
       each.reason = "over the whole life, " + check.reason;
       each.verified = false;
@@ -152,7 +136,7 @@ bool recorder::check_advice(recommendation& advice, const std::string& schedule)
       each.fraction_of_limit.reset();
     }
   }
-  return false;
+  return found;
 }
 
 }  // namespace layoutbench

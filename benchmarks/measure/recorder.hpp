@@ -7,9 +7,14 @@
 
 namespace layoutbench {
 
+struct life_check {
+  std::optional<double> seconds;  // nothing if it could not be run, or failed
+  bool failed = false;
+};
+
 class recorder {
  public:
-  recorder(const bench& run, std::vector<shape> shapes, report& found);
+  recorder(const bench& run, std::vector<shape> shapes, findings& found);
 
   /// Announces a case, so that its reference is made with its shape.
   void expect(const test_case& which);
@@ -18,8 +23,10 @@ class recorder {
   /// A repetition adds its samples to the earlier ones. Returns this repetition alone.
   measurement measure(const test_case& which, std::size_t repetition);
 
-  /// Advises on the last shape.
-  void finish();
+  /// Lives through it on the last shape. A wrong result fails its kernel's entries.
+  life_check check_life(const whole_life& planned);
+
+  [[nodiscard]] const findings& found() const { return found_; }
 
   /// Not empty once the device can measure nothing more.
   [[nodiscard]] const std::string& fatal_error() const { return fatal_error_; }
@@ -29,13 +36,11 @@ class recorder {
   measurement enter(std::vector<Entry>& entries, Entry taken, const test_case& which,
                     std::size_t repetition);
   void attempt(measurement& taken, const action& work);
-  /// False if the life gave a wrong result, which then fails its kernel.
-  bool check_advice(recommendation& advice, const std::string& schedule);
   [[nodiscard]] std::optional<double> ceiling_of(const test_case& which) const;
 
   const bench& run_;
   std::vector<shape> shapes_;
-  report& found_;
+  findings& found_;
   std::map<std::size_t, std::vector<const workload_entry*>> workloads_;
   std::optional<std::size_t> current_;
   std::shared_future<std::shared_ptr<shape_run>> current_run_;

@@ -140,7 +140,8 @@ void shape_run::measure_kernel_peer(const test_case& which, peer& taken) {
 
 std::array<peer, 2> shape_run::measure_transfer_peer(const std::string& name) {
   resident_.reset();
-  const round_trip trip = peer_named(transfer_peers(), name).prepare(run_, data_.about());
+  const round_trip trip =
+      peer_named(transfer_peers(), name).prepare(run_.device, run_.staging, data_.about());
   const auto checked_trip = [&] {
     host_rows& copy = data_.poisoned_copy();
     data_.settle(/*first_call=*/false);
@@ -165,16 +166,16 @@ std::array<peer, 2> shape_run::measure_transfer_peer(const std::string& name) {
           one_way(&transfer_sample::download_s, &transfer_sample::unpack_s)};
 }
 
-double shape_run::time_life(const recommendation& advice, const std::string& schedule) {
+double shape_run::time_life(const whole_life& planned) {
   resident_.reset();
-  job& work = job_for(advice.workload);
-  if (work.traits().in_place && !work.traits().undoes_itself && advice.passes > 1) {
+  job& work = job_for(planned.workload);
+  if (work.traits().in_place && !work.traits().undoes_itself && run_.asked.passes > 1) {
     throw skipped("there is no reference for several passes");
   }
-  const fit layout = fit_of(advice);
+  const fit layout = fit_of(planned);
   stopping_rule rule = run_.allowed.first_transfer;
-  if (advice.predicted_s > rule.cap_s) rule.least = 1;
-  const layouts::schedule kind = schedule_named(schedule);
+  if (planned.predicted_s > rule.cap_s) rule.least = 1;
+  const layouts::schedule kind = schedule_named(planned.schedule);
   return sample(rule, [&] { return time_whole_life(run_, data_, layout, work, kind); }).median_s;
 }
 

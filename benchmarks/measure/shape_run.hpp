@@ -10,6 +10,13 @@
 
 namespace layoutbench {
 
+/// A life to run for real, from allocation to free.
+struct whole_life : candidate {
+  std::string workload;
+  std::string schedule;
+  double predicted_s = 0;
+};
+
 class shape_run {
  public:
   /// Makes the rows, and the references of `workloads`.
@@ -18,7 +25,7 @@ class shape_run {
   // These throw `skipped`, wrong_result and the library's errors.
   void measure(const test_case& which, std::size_t repetition, result& taken);
   void measure(const test_case& which, std::size_t repetition, peer& taken);
-  double time_life(const recommendation& advice, const std::string& schedule);
+  double time_life(const whole_life& planned);
 
   fit fit_of(const candidate& choice);
 

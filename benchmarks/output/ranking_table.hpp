@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "benchmarks/advice/cases.hpp"
+#include "benchmarks/output/report.hpp"
 #include "benchmarks/output/text.hpp"
 
 namespace layoutbench {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <nlohmann/json.hpp>
 #include <type_traits>
 
@@ -209,16 +208,6 @@ std::string lay_out(const json& value) {
 }
 
 }  // namespace
-
-std::string to_string(phase_kind phase) {
-  constexpr std::array words{"allocate", "upload", "kernel", "download", "free"};
-  return words.at(static_cast<std::size_t>(phase));
-}
-
-std::string to_string(outcome status) {
-  constexpr std::array words{"ok", "skipped", "failed"};
-  return words.at(static_cast<std::size_t>(status));
-}
 
 std::string to_json_text(const report& run) {
   const json whole = encode(run);

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <system_error>
 
-#include "benchmarks/input/options.hpp"
+#include "benchmarks/common/errors.hpp"
 
 namespace layoutbench {
 namespace {

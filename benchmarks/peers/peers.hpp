@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/measure/kernels.hpp"
+#include "benchmarks/backends/backend.hpp"
+#include "benchmarks/cases/workload.hpp"
 
 namespace layoutbench {
 
@@ -39,7 +40,7 @@ using round_trip = std::function<transfer_sample(host_rows& rows, host_rows& cop
 
 struct transfer_peer {
   std::string name;
-  round_trip (*prepare)(const bench&, const shape_summary&);
+  round_trip (*prepare)(backend&, layouts::staging&, const shape_summary&);
 };
 
 std::vector<kernel_peer> kernel_peers();

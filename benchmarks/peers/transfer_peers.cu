@@ -1,6 +1,7 @@
 // The best transfer that an expert writes by hand, and the library's deep copy of plain structs.
 #include <numeric>
 
+#include "benchmarks/common/sampler.hpp"
 #include "benchmarks/peers/peers.hpp"
 #include "layouts/deep_copy.cuh"
 
@@ -12,19 +13,20 @@ using layouts::direction;
 /// All threads flatten the rows and their offsets into one pinned buffer, then one copy moves it.
 class flatten_by_hand {
  public:
-  flatten_by_hand(const bench& run, const shape_summary& shape)
-      : run_(run),
+  flatten_by_hand(backend& device, layouts::staging& staging, const shape_summary& shape)
+      : device_(device),
+        threads_(staging.threads()),
         shape_(shape),
         bytes_(shape.payload_bytes + (shape.rows + 1) * sizeof(std::uint32_t)),
-        pinned_(run.device.allocate_pinned(bytes_)),
-        placed_(run.device.allocate(bytes_)) {
+        pinned_(device.allocate_pinned(bytes_)),
+        placed_(device.allocate(bytes_)) {
     if (shape.elements > UINT32_MAX) throw skipped("it is written with 32-bit offsets");
   }
 
   transfer_sample operator()(host_rows& rows, host_rows& copy) {
     transfer_sample took;
-    run_.device.poison_bytes({placed_.get(), bytes_});
-    run_.device.wait();
+    device_.poison_bytes({placed_.get(), bytes_});
+    device_.wait();
     took.pack_s = seconds_of([&] {
       static_cast<typed_rows<float>&>(rows).visit([&](auto& source) {
         write_offsets(source);
@@ -49,7 +51,7 @@ class flatten_by_hand {
   }
 
   double cross(direction way, std::size_t bytes) {
-    return seconds_of([&] { run_.device.move(way, pinned_.get(), placed_.get(), bytes); });
+    return seconds_of([&] { device_.move(way, pinned_.get(), placed_.get(), bytes); });
   }
 
   template <class Rows>
@@ -57,10 +59,10 @@ class flatten_by_hand {
     constexpr std::size_t share = 8192;
     std::vector<std::uint32_t> before(layouts::divide_up(shape_.rows, share));
     const auto for_each_share = [&](const auto& work) {
-      run_.staging.threads().for_each(
-          before.size(), shape_.rows * sizeof(std::vector<float>), [&](std::size_t i) {
-            work(before[i], i * share, std::min(shape_.rows, (i + 1) * share));
-          });
+      threads_.for_each(before.size(), shape_.rows * sizeof(std::vector<float>),
+                        [&](std::size_t i) {
+                          work(before[i], i * share, std::min(shape_.rows, (i + 1) * share));
+                        });
     };
     for_each_share([&](std::uint32_t& total, std::size_t first, std::size_t last) {
       std::uint32_t sum = 0;
@@ -79,7 +81,7 @@ class flatten_by_hand {
   template <class Rows>
   void copy_rows(direction way, Rows& rows) {
     const std::uint32_t* starts = offsets();
-    run_.staging.threads().for_each_range(
+    threads_.for_each_range(
         shape_.elements, shape_.payload_bytes, [&](std::size_t at, std::size_t last) {
           auto row = static_cast<std::size_t>(std::upper_bound(starts, starts + shape_.rows, at) -
                                               starts) -
@@ -93,15 +95,16 @@ class flatten_by_hand {
         });
   }
 
-  const bench& run_;
+  backend& device_;
+  layouts::thread_pool& threads_;
   const shape_summary& shape_;
   std::size_t bytes_;
   buffer pinned_;
   buffer placed_;
 };
 
-round_trip by_hand(const bench& run, const shape_summary& shape) {
-  return flatten_by_hand(run, shape);
+round_trip by_hand(backend& device, layouts::staging& staging, const shape_summary& shape) {
+  return flatten_by_hand(device, staging, shape);
 }
 
 struct record {
@@ -121,18 +124,19 @@ std::vector<record> records_of(host_rows& rows) {
 }
 
 /// Its upload includes its allocations, since it is one call.
-round_trip deep_copy_of_structs(const bench& run, const shape_summary& /*shape*/) {
-  return [&run, from = std::vector<record>(), to = std::vector<record>()](host_rows& rows,
-                                                                          host_rows& copy) mutable {
+round_trip deep_copy_of_structs(backend& device, layouts::staging& staging,
+                                const shape_summary& /*shape*/) {
+  return [&device, &staging, from = std::vector<record>(), to = std::vector<record>()](
+             host_rows& rows, host_rows& copy) mutable {
     if (from.empty()) {
       from = records_of(rows);
       to = records_of(copy);
     }
-    const layouts::transfer how{.staging = &run.staging};
+    const layouts::transfer how{.staging = &staging};
     transfer_sample took;
     const stopwatch watch;
     layouts::deep_copy placed(how, from, layouts::member{&record::elements, &record::size});
-    run.device.wait();
+    device.wait();
     took.upload_s = watch.seconds();
     took.download_s = seconds_of([&] { placed.download(to, how); });
     return took;

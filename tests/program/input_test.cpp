@@ -24,7 +24,8 @@ std::optional<options> try_parse(const names& arguments) {
   for (const auto& argument : arguments) argv.push_back(argument.c_str());
   const catalog known{.layouts = {"pitched", "flattened", "padded"},
                       .workloads = {"scale", "reduce"},
-                      .types = {"u8", "f32"}};
+                      .types = {"u8", "f32"},
+                      .schedules = {"auto", "thread", "subwarp", "warp", "block", "balanced"}};
   return parse_options(static_cast<int>(argv.size()), argv.data(), known, "1.2.3");
 }
 
@@ -84,7 +85,7 @@ TEST(options, default_to_everything_under_auto) {
 TEST(options, lists_come_in_catalog_order_without_repeats) {
   const options asked = parse("--layouts padded,pitched --layouts=padded --schedules all");
   EXPECT_EQ(asked.layouts, (names{"pitched", "padded"}));
-  EXPECT_EQ(asked.schedules, catalog{}.schedules);
+  EXPECT_EQ(asked.schedules, (names{"auto", "thread", "subwarp", "warp", "block", "balanced"}));
   EXPECT_EQ(parse("--sweep-size 1MiB,1KiB,1024").sweep_sizes,
             (std::vector<std::size_t>{1024, 1 << 20}));
 }

@@ -72,7 +72,8 @@ result& first(report& run, phase_kind phase) {
 
 std::vector<recommendation> advise(const report& run, std::size_t passes) {
   const shape_summary& data = run.shapes.at(0);
-  return layoutbench::advise(data, cases_of(run, data.name), passes);
+  return layoutbench::advise(data, cases_of(run, data.name), passes,
+                             {"flattened", "padded", "pitched", "transposed", "sliced"});
 }
 
 recommendation advice_for(const std::vector<made_up_case>& cases, std::size_t passes) {

@@ -2,6 +2,7 @@
 #include <fstream>
 
 #include "benchmarks/advice/usage.hpp"
+#include "benchmarks/cases/registry.hpp"
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
@@ -17,8 +18,7 @@ int main(int argc, char** argv) {
         << code.substr(body) << "}\n";
   };
   out << "#pragma GCC diagnostic ignored \"-Wunused\"\n";
-  for (const std::string_view name : layoutbench::simplest_first) {
-    const std::string layout(name);
+  for (const std::string& layout : layoutbench::built_in_layouts()) {
     const auto capacity = layout == "embedded" ? std::optional<std::size_t>(16) : std::nullopt;
     write({{layout, "tuned"}, "reduce", "f32", capacity, 0, 0, on_device});
     write({{layout, "textbook"}, "matvec", "f32", capacity, 4, 4, on_device});

@@ -1,0 +1,25 @@
+#include "benchmarks/advice/checked_advice.hpp"
+
+#include "benchmarks/advice/advice.hpp"
+#include "benchmarks/advice/usage.hpp"
+
+namespace layoutbench {
+
+void add_checked_advice(const bench& run, recorder& record, std::vector<recommendation>& to) {
+  const shape_summary& about = record.found().shapes.back();
+  const auto cases = cases_of(record.found(), about.name);
+  for (recommendation& advice : advise(about, cases, run.asked.passes, run.cases.layout_names)) {
+    const result& kernel = *find_choice(cases, advice)->kernel(advice.workload);
+    advice.code = usage_code({advice, advice.workload, run.type.name, kernel.capacity, about.height,
+                              about.width, run.device.is_gpu(), kernel.schedule});
+    if (advice.predicted_s <= run.allowed.longest_check_s) {
+      const life_check real =
+          record.check_life({advice, advice.workload, kernel.schedule, advice.predicted_s});
+      if (real.failed) continue;
+      advice.measured_s = real.seconds;
+    }
+    to.push_back(std::move(advice));
+  }
+}
+
+}  // namespace layoutbench

@@ -1,0 +1,82 @@
+// What measuring finds. docs/report.md describes each field.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "benchmarks/backends/context.hpp"
+#include "benchmarks/common/sampler.hpp"
+#include "benchmarks/input/shapes.hpp"
+
+namespace layoutbench {
+
+enum class phase_kind : std::uint8_t { allocate, upload, kernel, download, free };
+enum class outcome : std::uint8_t { ok, skipped, failed };
+
+std::string to_string(phase_kind phase);
+std::string to_string(outcome status);
+
+/// What results and peers have in common.
+struct measurement {
+  std::string shape;
+  std::string type;
+  phase_kind phase = phase_kind::kernel;
+  std::string workload;  // kernels only
+  outcome status = outcome::ok;
+  std::string reason;  // why it was skipped or failed
+  bool verified = false;
+  timing time;            // empty unless the status is ok
+  std::size_t bytes = 0;  // useful work, the same for every layout; 0 for allocate and free
+  std::optional<double> fraction_of_limit;
+  std::string source;
+  std::string cache;                  // kernels only
+  std::size_t throttled_samples = 0;  // taken at a lowered clock
+  bool device_busy = false;           // other work was seen on the GPU
+};
+
+struct result : measurement {
+  std::string layout;
+  std::string recipe;
+  std::string schedule;         // as asked for; empty if the workload or the backend has none
+  std::string chosen_schedule;  // what `auto` picked
+  std::optional<std::size_t> device_bytes;
+  std::optional<std::size_t> table_bytes;  // the layout's pointers, offsets and lengths
+  std::optional<std::size_t> capacity;     // `embedded` only
+  std::optional<std::size_t> pitch_bytes;  // `pitched` only: what the allocation returned
+  // Upload, download and free come twice. A first transfer has no staging yet, and a first free
+  // releases the staging too.
+  bool first_call = false;
+  std::optional<double> next_download_s;  // after a first upload, on the staging that it left
+  bool extrapolated = false;
+  bool modelled_placement = false;
+
+  // Kernels only.
+  std::optional<std::size_t> reads;    // gather and chase: median_s / reads is the time of one
+  bool in_place = false;               // it writes the rows, so the data's life ends in a download
+  std::optional<double> first_pass_s;  // wall time of one pass, from its launch until it is done
+  std::optional<double> later_pass_s;  // of each further pass, back to back, the cache as left
+  std::optional<double> output_s;      // fetching its output, unless it works in place
+};
+
+/// Someone else's way to do the same job.
+struct peer : measurement {
+  std::string name;
+  std::optional<double> pack_gbps;  // a transfer's host side alone
+};
+
+struct candidate {
+  std::string layout;
+  std::string recipe;
+};
+
+struct findings {
+  ceiling_rates ceilings;
+  std::vector<shape_summary> shapes;
+  std::vector<result> results;
+  std::vector<peer> peers;
+};
+
+}  // namespace layoutbench
