@@ -29,11 +29,10 @@ need_packages() {
   }
 }
 
-# Sets $python to one that has these modules. If none has, installs REQUIREMENT into .venv.
+# Sets $python to one with these modules, new enough, or else installs REQUIREMENT into .venv.
 need_python() { # REQUIREMENT MODULE...
-  local has='import sys, importlib.util as u; sys.exit(not all(map(u.find_spec, sys.argv[1:])))'
   for python in "$root/.venv/bin/python" python3; do
-    if "$python" -c "$has" "${@:2}" 2>/dev/null; then return; fi
+    if "$python" "$root/scripts/requirements.py" "${@:2}" 2>/dev/null; then return; fi
   done
   python=$root/.venv/bin/python
   say "installing the Python packages into $root/.venv"

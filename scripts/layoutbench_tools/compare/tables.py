@@ -26,7 +26,7 @@ def summary(comparisons: list[Comparison]) -> str:
         drifts = [c.drift for c in comparisons if c.pair.new.phase == phase and c.drift is not None]
         drift = units.percent(median(drifts)) if drifts else ""
         rows.append([phase, *(str(counts[phase, verdict]) for verdict in verdicts), drift])
-    return _table(["Phase", *verdicts, "Drift allowed"], rows)
+    return _table(["Phase", *(verdict.value for verdict in verdicts), "Drift allowed"], rows)
 
 
 def _line(comparison: Comparison) -> list[str]:
@@ -48,7 +48,7 @@ def _line(comparison: Comparison) -> list[str]:
         _time(old),
         _time(new),
         "" if comparison.change is None else f"{comparison.change:+.1%}",
-        comparison.verdict,
+        comparison.verdict.value,
         ", ".join(filter(None, dict.fromkeys(notes))),
     ]
 

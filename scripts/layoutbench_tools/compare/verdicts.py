@@ -3,7 +3,7 @@
 import math
 import warnings
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum
 
 import numpy as np
 from scipy import stats
@@ -20,7 +20,7 @@ KERNEL_JITTER_S = 1e-6
 HOST_JITTER_S = 20e-6
 
 
-class Verdict(StrEnum):
+class Verdict(Enum):
     FAILED = "newly failed"
     SLOWER = "slower"
     FASTER = "faster"
@@ -112,7 +112,8 @@ def _verdict(old: Result, new: Result, drift: float, threshold: float, alpha: fl
         return Verdict.UNCLEAR
 
     # Yuen's test and not ranks, which prove nothing from a handful of samples.
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of equal samples
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)  # of equal samples
         test = stats.ttest_ind(
             np.log(new.samples_s), np.log(old.samples_s), equal_var=False, trim=TRIM
         )

@@ -17,7 +17,7 @@ def read_edges(request: Request) -> Reading:
         raise ValueError(f"needs two ids a line, not {first_line!r:.40}")
 
     def read(header: bool, rows: int | None = None) -> pd.DataFrame:
-        return pd.read_csv(
+        table: pd.DataFrame = pd.read_csv(
             io.StringIO(text),
             sep=delimiter,
             header=None,
@@ -28,7 +28,8 @@ def read_edges(request: Request) -> Reading:
             keep_default_na=False,
             na_values=[""],
             low_memory=False,
-        ).dropna(how="all")
+        )
+        return table.dropna(how="all")
 
     header = request.header
     if header is None:
