@@ -154,3 +154,31 @@ def test_one_name_at_two_sizes_is_not_compared(compare):
     assert status == 2
     assert "no result in common" in output
     assert "size or seed differs: uniform:1-31" in output
+
+
+def test_slower_uploads_within_the_drift_are_not_called_no_regression(compare):
+    old = made_up.report()
+    status, output = compare(old, planted(old, 1.45, {"phase": "upload"}))
+    assert status == 0
+    assert output.startswith("**Inconclusive: a slowdown past 5% is ruled out for 28 of 36 timings")
+    assert "8 of upload (median +45%)" in output
+    assert "No regression" not in output
+
+
+def test_no_regression_is_claimed_only_for_what_was_timed_twice(compare):
+    old, new = made_up.report(), made_up.report()
+    assert compare(old, new)[1].startswith("**No regression past 5% in the 36 timings compared.**")
+    made_up.spoil(made_up.find(new, **PLANTED), "skipped", "no memory")
+    assert "ruled out for 35 of 36 timings" in compare(old, new)[1]
+
+
+@pytest.mark.parametrize("kept", [0, 30])
+def test_a_result_that_an_incomplete_report_lacks_fails(compare, kept):
+    whole, cut = made_up.report(), made_up.report() | {"complete": False}
+    del cut["results"][kept:]
+    for old, new in [(whole, cut), (cut, whole)]:
+        status, output = compare(old, new)
+        assert status == 1
+        assert output.startswith(f"**{36 - kept} missing from an incomplete report.**")
+        assert "It lacks results of uniform:1-31." in output
+    assert compare(whole, whole | {"complete": False})[0] == 0

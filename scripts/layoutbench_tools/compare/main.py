@@ -1,6 +1,7 @@
 """Says what became faster or slower between two reports, in Markdown.
 
-Exits with 1 on a regression or a newly failed result, and with 2 on bad input.
+Exits with 1 on a regression, a newly failed result or one that is missing from an incomplete
+report, and with 2 on bad input.
 """
 
 import argparse
@@ -12,8 +13,9 @@ from .. import markdown, units
 from ..command import InputError, run_command
 from ..report import Report, load_report
 from . import tables
-from .matching import join_recipes, pair_results, resized_shapes
-from .verdicts import Tolerance, Verdict, judge
+from .matching import join_recipes, missing_results, pair_results, resized_shapes
+from .outcome import doubts, headline
+from .verdicts import Tolerance, judge
 
 
 def percentage(text: str) -> float:
@@ -46,28 +48,26 @@ def _compare(old: Report, new: Report, tolerance: Tolerance, list_all: bool) -> 
     pairs = pair_results(old, new)
     matched = sum(pair.old is not None for pair in pairs)
     notes = list(_notes(old, new))
-    if matched == 0:
+    missing = len(missing_results(old, new) + missing_results(new, old))
+    if matched == 0 and not missing:
         hint = "Shape, size, type, source and cache must agree."
         raise InputError(" ".join(["the reports have no result in common.", hint, *notes]))
     on_host = "cpu" in (old.context.backend, new.context.backend)
     comparisons = judge(join_recipes(pairs), tolerance, kernels_on_host=on_host)
 
-    failures = sum(comparison.verdict is Verdict.FAILED for comparison in comparisons)
-    slowdowns = sum(comparison.regression for comparison in comparisons) - failures
-    found = units.count(slowdowns, "regression", "regressions") if slowdowns else "No regression"
-    failed = f"; {failures:,} newly failed" if failures else ""
     blocks = [
-        f"**{found} past {100 * tolerance.threshold:g}%{failed}.** "
+        f"**{headline(comparisons, missing, tolerance.threshold)}.** "
         f"{units.count(matched, 'result', 'results')} in common, "
         f"{len(old.results) - matched:,} only in the old report, "
         f"{len(pairs) - matched:,} only in the new.",
-        *map(markdown.escape, notes),
-        tables.summary(comparisons),
+        *map(markdown.escape, [*doubts(comparisons, tolerance.threshold), *notes]),
     ]
+    if comparisons:
+        blocks.append(tables.summary(comparisons))
     if listed := [comparison for comparison in comparisons if list_all or comparison.notable]:
         blocks.append(tables.details(listed))
     print("\n\n".join(blocks))
-    return 1 if slowdowns or failures else 0
+    return 1 if missing or any(comparison.regression for comparison in comparisons) else 0
 
 
 def _notes(old: Report, new: Report) -> Iterator[str]:
@@ -79,8 +79,10 @@ def _notes(old: Report, new: Report) -> Iterator[str]:
     ]:
         if before != after:
             yield f"The {what} differ: {before}, then {after}."
-    for age, report in [("old", old), ("new", new)]:
+    for age, report, other in [("old", old, new), ("new", new, old)]:
         if not report.complete:
-            yield f"The {age} report is incomplete."
+            shapes = dict.fromkeys(result.shape for result in missing_results(report, other))
+            lacks = f" It lacks results of {', '.join(shapes)}." if shapes else ""
+            yield f"The {age} report is incomplete.{lacks}"
     if resized := resized_shapes(old, new):
         yield f"Not compared, because their size or seed differs: {', '.join(resized)}."

@@ -18,6 +18,14 @@ def pair_results(old: Report, new: Report) -> list[Pair]:
     return [Pair(counterparts.get(case), result) for case, result in _by_case(new).items()]
 
 
+def missing_results(report: Report, other: Report) -> list[Result]:
+    """The other report's results that an incomplete one never came to."""
+    if report.complete:
+        return []
+    present = _by_case(report)
+    return [result for case, result in _by_case(other).items() if case not in present]
+
+
 def join_recipes(pairs: list[Pair]) -> list[Pair]:
     """Recipes that build the same layout share one run of a kernel, which must count once."""
     joined: dict[Hashable, Pair] = {}

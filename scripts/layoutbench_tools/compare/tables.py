@@ -17,16 +17,20 @@ def details(comparisons: list[Comparison]) -> str:
 
 
 def summary(comparisons: list[Comparison]) -> str:
-    """How many of each verdict by phase, and the drift that a typical change had to exceed."""
+    """How many of each verdict by phase, the typical change, and the drift it had to exceed."""
     counts = Counter((c.pair.new.phase, c.verdict) for c in comparisons)
     phases = dict.fromkeys(phase for phase, _ in counts)
     verdicts = [verdict for verdict in Verdict if any(counts[phase, verdict] for phase in phases)]
     rows = []
     for phase in phases:
-        drifts = [c.drift for c in comparisons if c.pair.new.phase == phase and c.drift is not None]
+        of_phase = [c for c in comparisons if c.pair.new.phase == phase]
+        changes = [c.change for c in of_phase if c.change is not None]
+        change = f"{median(changes):+.1%}" if changes else ""
+        drifts = [c.drift for c in of_phase if c.drift is not None]
         drift = units.percent(median(drifts)) if drifts else ""
-        rows.append([phase, *(str(counts[phase, verdict]) for verdict in verdicts), drift])
-    return _table(["Phase", *(verdict.value for verdict in verdicts), "Drift allowed"], rows)
+        rows.append([phase, *(str(counts[phase, verdict]) for verdict in verdicts), change, drift])
+    names = [verdict.value for verdict in verdicts]
+    return _table(["Phase", *names, "Median change", "Drift allowed"], rows)
 
 
 def _line(comparison: Comparison) -> list[str]:

@@ -46,6 +46,7 @@ class Comparison:
     notable: bool = False
     regression: bool = False
     drift: float | None = None  # the change that two runs of one build may show
+    cleared: bool = False  # shown not to be slower by more than the threshold
 
 
 def judge(pairs: list[Pair], tolerance: Tolerance, kernels_on_host: bool) -> list[Comparison]:
@@ -96,20 +97,24 @@ def _compare(
     else:
         allowed = max(tolerance.host_drift, HOST_JITTER_S / old.median_s)
     drift = max(math.log1p(allowed), scatter)
-    verdict = _verdict(old, new, drift, math.log1p(tolerance.threshold), alpha)
+    verdict, cleared = _verdict(old, new, drift, math.log1p(tolerance.threshold), alpha)
     change = math.expm1(_log_ratio(old, new))
     notable = verdict is not Verdict.SAME and abs(_log_ratio(old, new)) > drift
     regression = verdict is Verdict.SLOWER and change > tolerance.threshold
-    return Comparison(Pair(old, new), verdict, change, notable, regression, math.expm1(drift))
+    pair = Pair(old, new)
+    return Comparison(pair, verdict, change, notable, regression, math.expm1(drift), cleared)
 
 
-def _verdict(old: Result, new: Result, drift: float, threshold: float, alpha: float) -> Verdict:
+def _verdict(
+    old: Result, new: Result, drift: float, threshold: float, alpha: float
+) -> tuple[Verdict, bool]:
+    """And whether a slowdown past the threshold is ruled out."""
     if (old.samples_s, old.median_s) == (new.samples_s, new.median_s):
-        return Verdict.SAME
+        return Verdict.SAME, True
     if min(len(old.samples_s), len(new.samples_s)) < 2:
-        return Verdict.UNCLEAR
+        return Verdict.UNCLEAR, False
     if old.disturbed or new.disturbed or caveats(old) != caveats(new):
-        return Verdict.UNCLEAR
+        return Verdict.UNCLEAR, False
 
     # Yuen's test and not ranks, which prove nothing from a handful of samples.
     with warnings.catch_warnings():
@@ -120,10 +125,11 @@ def _verdict(old: Result, new: Result, drift: float, threshold: float, alpha: fl
         strict = test.confidence_interval(1 - alpha)
         plain = test.confidence_interval(1 - FALSE_ALARMS)
     shift = _log_ratio(old, new)
+    cleared = bool(max(plain.high, shift) < threshold)
     if min(strict.low, shift) > drift:
-        return Verdict.SLOWER
+        return Verdict.SLOWER, cleared
     if max(strict.high, shift) < -drift:
-        return Verdict.FASTER
+        return Verdict.FASTER, True
     if max(-plain.low, plain.high, abs(shift)) < threshold:
-        return Verdict.SAME
-    return Verdict.UNCLEAR
+        return Verdict.SAME, True
+    return Verdict.UNCLEAR, cleared
