@@ -1,11 +1,11 @@
 // The whole library, and the list of its layouts.
 #pragma once
 
+#include "layouts/algorithms/all.cuh"
+#include "layouts/array/matrices.cuh"
 #include "layouts/double_pointer.cuh"
 #include "layouts/embedded.cuh"
 #include "layouts/flattened.cuh"
-#include "layouts/kernels.cuh"
-#include "layouts/matrices.cuh"
 #include "layouts/padded.cuh"
 #include "layouts/pitched.cuh"
 #include "layouts/pointer_structs.cuh"

@@ -10,9 +10,9 @@
 #include <tuple>
 #include <vector>
 
+#include "layouts/algorithms/all.cuh"
 #include "layouts/double_pointer.cuh"
 #include "layouts/flattened.cuh"
-#include "layouts/kernels.cuh"
 
 namespace layouts {
 

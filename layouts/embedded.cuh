@@ -3,7 +3,7 @@
 //   [3|a b c . .][1|d . . . .][2|e f . . .]
 #pragma once
 
-#include "layouts/array.cuh"
+#include "layouts/array/array.cuh"
 
 namespace layouts {
 

@@ -4,7 +4,7 @@
 //   offsets  [0][3][4][6]
 #pragma once
 
-#include "layouts/array.cuh"
+#include "layouts/array/array.cuh"
 
 namespace layouts {
 

@@ -5,7 +5,7 @@
 //   e f .               [2]
 #pragma once
 
-#include "layouts/array.cuh"
+#include "layouts/array/array.cuh"
 
 namespace layouts {
 

@@ -5,7 +5,7 @@
 //               abc  d    ef
 #pragma once
 
-#include "layouts/array.cuh"
+#include "layouts/array/array.cuh"
 
 namespace layouts {
 

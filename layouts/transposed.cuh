@@ -5,7 +5,7 @@
 //   element 2   c . .
 #pragma once
 
-#include "layouts/array.cuh"
+#include "layouts/array/array.cuh"
 
 namespace layouts {
 

@@ -8,7 +8,7 @@
 
 #include "benchmarks/backends/context.hpp"
 #include "benchmarks/common/words.hpp"
-#include "layouts/staging.hpp"
+#include "layouts/transfer/staging.hpp"
 
 namespace layoutbench {
 

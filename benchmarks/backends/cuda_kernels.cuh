@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "layouts/detail/warp.cuh"
+#include "layouts/device/warp.cuh"
 
 namespace layoutbench {
 

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "layouts/shape.hpp"
+#include "layouts/structure/shape.hpp"
 
 namespace layoutbench {
 

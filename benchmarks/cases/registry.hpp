@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "benchmarks/cases/workload.hpp"
-#include "layouts/options.hpp"
+#include "layouts/transfer/options.hpp"
 
 namespace layoutbench {
 

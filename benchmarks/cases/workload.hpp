@@ -13,7 +13,7 @@
 
 #include "benchmarks/cases/host_rows.hpp"
 #include "benchmarks/input/shapes.hpp"
-#include "layouts/schedule.hpp"
+#include "layouts/schedule/schedule.hpp"
 
 namespace layoutbench {
 

@@ -12,7 +12,7 @@
 #include "benchmarks/common/units.hpp"
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/input/numbers.hpp"
-#include "layouts/limits.hpp"
+#include "layouts/core/limits.cuh"
 
 namespace layoutbench {
 namespace {

@@ -12,7 +12,7 @@
 #include "benchmarks/input/benchmark_flags.hpp"
 #include "benchmarks/input/numbers.hpp"
 #include "benchmarks/input/shape_spec.hpp"
-#include "layouts/limits.hpp"
+#include "layouts/core/limits.cuh"
 
 namespace layoutbench {
 namespace {

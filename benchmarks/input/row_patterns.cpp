@@ -8,7 +8,7 @@
 
 #include "benchmarks/common/units.hpp"
 #include "benchmarks/input/options.hpp"
-#include "layouts/limits.hpp"
+#include "layouts/core/limits.cuh"
 
 namespace layoutbench {
 namespace {

@@ -13,7 +13,7 @@
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/input/numbers.hpp"
 #include "benchmarks/input/row_patterns.hpp"
-#include "layouts/limits.hpp"
+#include "layouts/core/limits.cuh"
 
 namespace layoutbench {
 namespace {

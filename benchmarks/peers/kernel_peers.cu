@@ -7,8 +7,8 @@
 #include <cub/device/device_segmented_reduce.cuh>
 
 #include "benchmarks/peers/peers.hpp"
+#include "layouts/algorithms/all.cuh"
 #include "layouts/flattened.cuh"
-#include "layouts/kernels.cuh"
 
 namespace layoutbench {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "benchmarks/input/lengths_file.hpp"
 #include "benchmarks/input/options.hpp"
-#include "layouts/limits.hpp"
+#include "layouts/core/limits.cuh"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace layoutbench;

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "layouts/plan.cuh"
+#include "layouts/core/plan.cuh"
 
 namespace tests {
 

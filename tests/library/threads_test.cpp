@@ -4,7 +4,7 @@
 #include <future>
 #include <map>
 
-#include "layouts/detail/ring.hpp"
+#include "layouts/transfer/ring.hpp"
 #include "tests/library/properties.cuh"
 
 namespace tests {

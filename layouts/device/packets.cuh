@@ -1,0 +1,285 @@
+// Reading and writing a row, 16 bytes at a time where that pays, and never outside it.
+#pragma once
+
+#include "layouts/device/warp.cuh"
+
+namespace layouts::detail {
+
+inline constexpr std::size_t packet_bytes = 16;
+
+/// Types that fill an aligned packet exactly, wherever they start.
+template <class T>
+concept vectorisable = sizeof(T) == alignof(T) && sizeof(T) < packet_bytes;
+
+template <class To, class From>
+__device__ To same_bytes(const From& from) {
+  if constexpr (std::is_same_v<To, From>) {
+    return from;
+  } else {
+    To to;
+    memcpy(static_cast<void*>(&to), &from, sizeof(To));
+    return to;
+  }
+}
+
+/// One access for all Count elements, where their size allows. `from` is aligned for it.
+template <std::size_t Count, class T>
+__device__ uninitialized<T, Count> load_aligned(const T* from) {
+  constexpr std::size_t bytes = Count * sizeof(T);
+  uninitialized<T, Count> loaded;
+  if constexpr (vectorisable<T> && bytes % sizeof(unsigned) == 0) {
+    using word = std::conditional_t<bytes % packet_bytes == 0, uint4, unsigned>;
+    word words[bytes / sizeof(word)];
+#pragma unroll
+    for (std::size_t i = 0; i < bytes / sizeof(word); ++i) {
+      words[i] = reinterpret_cast<const word*>(from)[i];
+    }
+    memcpy(loaded.at, words, bytes);
+  } else {
+#pragma unroll
+    for (std::size_t i = 0; i < Count; ++i) loaded[i] = from[i];
+  }
+  return loaded;
+}
+
+/// A row as [0, head) single elements, `count` whole packets, then single elements from tail() on.
+template <class Row>
+struct packets {
+  using T = std::remove_const_t<element_of<Row>>;
+  static constexpr bool wide = vectorisable<T> && (contiguous<Row> || folded<Row>);
+  static constexpr std::uint32_t size = wide ? packet_bytes / sizeof(T) : 1;
+  /// How many a thread loads before it uses the first: about 64 bytes, to cover the latency.
+  static constexpr unsigned in_flight = wide ? 4 : std::clamp<std::size_t>(64 / sizeof(T), 1, 8);
+  using values = uninitialized<T, size>;
+  /// Kept as words until it is used, or each byte in flight would take a register.
+  using packet = std::conditional_t<wide, uint4, values>;
+
+  __device__ static values open(const packet& loaded) { return same_bytes<values>(loaded); }
+
+  Row row;
+  std::uint32_t length;
+  std::uint32_t head = 0;
+  std::uint32_t count;
+
+  /// A thread with no row of its own passes any row, and `used` false.
+  __device__ explicit packets(const Row& whole, bool used = true)
+      : row(whole), length(used ? whole.size() : 0) {
+    if constexpr (wide && contiguous<Row>) {
+      const auto address =
+          static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(row.elements));
+      head = lesser<std::uint32_t>(-address % packet_bytes / sizeof(T), length);
+    }
+    count = (length - head) / size;
+  }
+
+  __device__ std::uint32_t index_of(std::uint32_t p) const { return head + p * size; }
+  __device__ std::uint32_t tail() const { return index_of(count); }
+
+  /// Whether each packet is one access.
+  __device__ bool is_aligned() const {
+    if constexpr (folded<Row>) return row.width % size == 0;
+    return true;
+  }
+
+  __device__ packet load(std::size_t p) const {
+    if (is_aligned()) return *reinterpret_cast<const packet*>(address_of(p));
+    values loaded;
+    for_each_address(p, [&](unsigned i, const T* address) { loaded[i] = *address; });
+    return same_bytes<packet>(loaded);
+  }
+
+  /// For a thread that will read on alone: DRAM delivers whole lines far faster than halves.
+  __device__ packet load_with_line(std::size_t p) const {
+#if __CUDA_ARCH__ >= 750
+    if constexpr (wide && contiguous<Row>) {
+      packet loaded;
+      asm volatile("ld.L2::128B.v4.u32 {%0, %1, %2, %3}, [%4];"
+                   : "=r"(loaded.x), "=r"(loaded.y), "=r"(loaded.z), "=r"(loaded.w)
+                   : "l"(address_of(p))
+                   : "memory");
+      return loaded;
+    }
+#endif
+    return load(p);
+  }
+
+  /// Into the second-level cache, if it is below `end`.
+  __device__ void prefetch([[maybe_unused]] std::uint32_t p,
+                           [[maybe_unused]] std::uint32_t end) const {
+    if constexpr (contiguous<Row>) {
+      if (p < end) asm volatile("prefetch.L2 [%0];" ::"l"(address_of(p)));
+    }
+  }
+
+  __device__ void store(std::uint32_t p, const values& changed) const {
+    if constexpr (!wide) {
+      *reinterpret_cast<packet*>(address_of(p)) = changed;
+    } else if (is_aligned()) {
+      // Left to itself, the compiler splits some of these into words, at a third of the speed.
+      const auto words = same_bytes<packet>(changed);
+      asm volatile("st.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(address_of(p)), "r"(words.x),
+                   "r"(words.y), "r"(words.z), "r"(words.w)
+                   : "memory");
+    } else {
+      for_each_address(p, [&](unsigned i, T* address) { *address = changed[i]; });
+    }
+  }
+
+ private:
+  /// In 64 bits, so that the compiler can tell that neighbouring packets are a constant apart.
+  __device__ auto* address_of(std::size_t p) const { return &row[head + p * size]; }
+
+  /// For a packet that may run on into the next line of a matrix.
+  template <class Visit>
+  __device__ void for_each_address(std::uint32_t p, const Visit& visit) const {
+    if constexpr (folded<Row>) {
+      std::uint32_t line = index_of(p) / row.width;
+      std::uint32_t column = index_of(p) % row.width;
+#pragma unroll
+      for (unsigned i = 0; i < size; ++i, ++column) {
+        if (column == row.width) {
+          column = 0;
+          ++line;
+        }
+        visit(i, row.lines[line] + column);
+      }
+    }
+  }
+};
+
+/// The single elements before or after a row's packets. They share one sector, so fetching the
+/// first ahead of the packets hides the latency of all.
+template <class Row>
+class edge {
+ public:
+  __device__ edge(const Row& row, std::uint32_t begin, std::uint32_t end)
+      : row_(row), begin_(begin), end_(packets<Row>::wide ? end : begin) {
+    if (begin_ < end_) first_[0] = row[begin];
+  }
+
+  /// Calls visit(value, index) in order.
+  template <class Visit>
+  __device__ void for_each(const Visit& visit) const {
+    if (begin_ >= end_) return;
+    visit(first_[0], begin_);
+#pragma unroll 1
+    for (std::uint32_t i = begin_ + 1; i < end_; ++i) visit(row_[i], i);
+  }
+
+ private:
+  const Row& row_;
+  std::uint32_t begin_;
+  std::uint32_t end_;
+  uninitialized<typename packets<Row>::T> first_;
+};
+
+/// Neighbouring packets that one thread loads together.
+template <class Row>
+class burst {
+ public:
+  using cut = packets<Row>;
+  static constexpr unsigned size = cut::in_flight;
+
+  __device__ explicit burst(const cut& body) : body_(body) {}
+
+  /// Starts loading from packet `first` on, and stops short of `end`.
+  template <bool WholeLines = false>
+  __device__ void load(std::uint32_t first, std::uint32_t end) {
+    first_ = first;
+    left_ = end - lesser(first, end);
+    const auto load_all = [&] {
+#pragma unroll
+      for (std::size_t u = 0; u < size; ++u) {
+        if (u >= left_) continue;
+        loaded_[u] = WholeLines ? body_.load_with_line(first + u) : body_.load(first + u);
+      }
+    };
+    // Compiled once for each answer: a branch between the loads would make them wait in turn.
+    if (body_.is_aligned()) return load_all();
+    load_all();
+  }
+
+  /// Calls visit(value, index) in order.
+  template <class Visit>
+  __device__ void for_each(const Visit& visit) const {
+#pragma unroll
+    for (unsigned u = 0; u < size; ++u) {
+      if (u >= left_) break;
+      const auto values = cut::open(loaded_[u]);
+#pragma unroll
+      for (unsigned i = 0; i < cut::size; ++i) visit(values[i], body_.index_of(first_ + u) + i);
+    }
+  }
+
+ private:
+  const cut& body_;
+  std::uint32_t first_ = 0;
+  std::uint32_t left_ = 0;
+  typename cut::packet loaded_[size];
+};
+
+/// One thread calls visit(value, index) for a whole row, in order.
+template <class Row, class Visit>
+__device__ void read_in_order(const Row& row, const Visit& visit) {
+  const packets<Row> body(row);
+  const edge<Row> tail(row, body.tail(), body.length);
+  const edge<Row> head(row, 0, body.head);
+  burst<Row> next(body);
+  next.load(0, body.count);
+  head.for_each(visit);
+#pragma unroll 1
+  for (std::uint32_t first = 0; first < body.count; first += next.size) {
+    next.for_each(visit);
+    next.template load</*WholeLines=*/true>(first + next.size, body.count);
+  }
+  tail.for_each(visit);
+}
+
+/// The same without packets. It needs half the registers, so twice the threads are in flight.
+template <class Row, class Visit>
+__device__ void read_singly(const Row& row, const Visit& visit) {
+  constexpr std::uint32_t together = 4;
+#pragma unroll 1
+  for (std::uint32_t first = 0; first < row.size(); first += together) {
+#pragma unroll
+    for (std::uint32_t i = 0; i < together; ++i) {
+      if (i < row.size() - first) visit(row[std::size_t{first} + i], first + i);
+    }
+  }
+}
+
+/// This thread's part when `workers` threads replace each element x of a row with transform(x).
+template <class Row, class Transform>
+__device__ void transform_together(const Row& row, unsigned worker, unsigned workers,
+                                   const Transform& transform) {
+  using cut = packets<Row>;
+  const cut body(row);
+  const std::uint32_t singles = body.head + (body.length - body.tail());
+  const auto single = [&](std::uint32_t i) -> auto& {
+    return row[i < body.head ? i : body.tail() + (i - body.head)];
+  };
+  uninitialized<typename cut::T> early;
+  if (worker < singles) early[0] = single(worker);
+#pragma unroll 1
+  for (std::uint32_t first = worker; first < body.count; first += workers * cut::in_flight) {
+    typename cut::packet loaded[cut::in_flight];
+#pragma unroll
+    for (unsigned u = 0; u < cut::in_flight; ++u) {
+      if (first + u * workers < body.count) loaded[u] = body.load(first + u * workers);
+    }
+#pragma unroll
+    for (unsigned u = 0; u < cut::in_flight; ++u) {
+      if (first + u * workers >= body.count) break;
+      auto values = cut::open(loaded[u]);
+#pragma unroll
+      for (unsigned i = 0; i < cut::size; ++i) values[i] = transform(values[i]);
+      body.store(first + u * workers, values);
+    }
+  }
+  if (worker < singles) single(worker) = transform(early[0]);
+#pragma unroll 1
+  for (std::uint32_t i = worker + workers; i < singles; i += workers)
+    single(i) = transform(single(i));
+}
+
+}  // namespace layouts::detail

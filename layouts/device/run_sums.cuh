@@ -1,0 +1,123 @@
+// Sums over aligned runs of a tile's elements, then over runs of those sums, and so on. With them
+// one thread reduces any stretch of the tile in a few wide reads of shared memory.
+#pragma once
+
+#include <bit>
+
+#include "layouts/core/operators.cuh"
+#include "layouts/device/packets.cuh"
+
+namespace layouts::detail {
+
+/// At least a packet, and long enough that its sums take no more shared memory than the tile.
+template <class T, class Acc>
+inline constexpr std::uint32_t first_run = std::bit_ceil(
+    std::max({std::size_t{4}, packet_bytes / sizeof(T), divide_up(sizeof(Acc), sizeof(T))}));
+
+/// Plain sums of bytes can use the GPU's dot product, which takes four at once.
+template <class Entry, class Acc, class Op, class Transform>
+inline constexpr bool sums_bytes =
+    std::is_same_v<Entry, std::uint8_t> && std::is_integral_v<Acc> && sizeof(Acc) > 1 &&
+    std::is_same_v<Op, plus>&& std::is_same_v<Transform, identity>;
+
+/// The sum of the bytes whose bits are set in `wanted`.
+template <std::uint32_t Run>
+__device__ unsigned sum_bytes(const std::uint8_t* run, std::uint32_t wanted) {
+  const auto words = load_aligned<Run / 4>(reinterpret_cast<const unsigned*>(run));
+  unsigned sum = 0;
+#pragma unroll
+  for (unsigned i = 0; i < Run / 4; ++i) {
+    const unsigned bits_as_bytes = (wanted >> 4 * i & 0xf) * 0x00204081 & 0x01010101;
+    sum = __dp4a(words[i], bits_as_bytes, sum);
+  }
+  return sum;
+}
+
+template <std::uint32_t Run, class Acc, class Entry, class Op, class Transform>
+__device__ Acc sum_of_run(const Entry* run, const Op& op, const Transform& transform) {
+  if constexpr (sums_bytes<Entry, Acc, Op, Transform>) {
+    return static_cast<Acc>(sum_bytes<Run>(run, ~0U));
+  } else {
+    const auto values = load_aligned<Run>(run);
+    auto sum = static_cast<Acc>(transform(values[0]));
+#pragma unroll
+    for (unsigned i = 1; i < Run; ++i) sum = op(sum, static_cast<Acc>(transform(values[i])));
+    return sum;
+  }
+}
+
+/// Adds entries [from, to) of one run to `total`. It has no loop and no branch to diverge on.
+template <std::uint32_t Run, class Acc, class Entry, class Op, class Transform>
+__device__ void add_part_of_run(Acc& total, const Entry* run, std::uint32_t from, std::uint32_t to,
+                                const Op& op, const Transform& transform) {
+  const std::uint32_t wanted = (~0U << from) & (~0U >> (32 - to));
+  const auto add_wanted = [&](const auto& entries) {
+#pragma unroll
+    for (unsigned i = 0; i < Run; ++i) {
+      if ((wanted >> i & 1) != 0) total = op(total, static_cast<Acc>(transform(entries[i])));
+    }
+  };
+  if constexpr (sums_bytes<Entry, Acc, Op, Transform>) {
+    total = op(total, static_cast<Acc>(sum_bytes<Run>(run, wanted)));
+  } else if constexpr (vectorisable<Entry>) {
+    add_wanted(load_aligned<Run>(run));
+  } else {
+    add_wanted(run);
+  }
+}
+
+/// So few entries are simply added one by one.
+inline constexpr std::uint32_t few_entries = 24;
+
+template <class Acc, std::uint32_t Entries, std::uint32_t Run>
+struct run_sums {
+  static constexpr std::uint32_t next_run = 8;
+  static constexpr std::uint32_t runs = round_up(divide_up(Entries, Run), next_run);
+
+  uninitialized<Acc, runs, std::max(packet_bytes, alignof(Acc))> sums;
+  run_sums<Acc, runs, next_run> next;
+
+  /// All threads call it, for the entries in [begin, end). No row covers more than `longest`.
+  template <class Entry, class Op, class Transform>
+  __device__ void build(const Entry* entries, std::uint32_t begin, std::uint32_t end,
+                        std::uint32_t longest, const Op& op, const Transform& transform) {
+    if (longest < Run + 2) return;  // add() takes a row's first and last run from the entries
+    const std::uint32_t first = divide_up(begin, Run);
+    const std::uint32_t last = end / Run;
+#pragma unroll(runs > 512 ? 3 : 1)
+    for (std::uint32_t run = first + threadIdx.x; run < last; run += blockDim.x) {
+      sums[run] = sum_of_run<Run, Acc>(entries + run * Run, op, transform);
+    }
+    __syncthreads();
+    next.build(sums.at, first, last, (longest - 2) / Run, op, identity{});
+  }
+
+  /// Adds entries [begin, end) to `total`, in order. There is at least one.
+  template <class Entry, class Op, class Transform>
+  __device__ void add(Acc& total, const Entry* entries, std::uint32_t begin, std::uint32_t end,
+                      const Op& op, const Transform& transform) const {
+    const std::uint32_t first = begin / Run;
+    const std::uint32_t last = (end - 1) / Run;
+    add_part_of_run<Run>(total, entries + first * Run, begin % Run, lesser(end - first * Run, Run),
+                         op, transform);
+    if (last == first) return;
+    if (last > first + 1) next.add(total, sums.at, first + 1, last, op, identity{});
+    add_part_of_run<Run>(total, entries + last * Run, 0, end - last * Run, op, transform);
+  }
+};
+
+template <class Acc, std::uint32_t Entries, std::uint32_t Run>
+  requires(Entries <= few_entries)
+struct run_sums<Acc, Entries, Run> {
+  template <class... Unused>
+  __device__ void build(const Unused&... /*unused*/) {}
+
+  template <class Op>
+  __device__ void add(Acc& total, const Acc* entries, std::uint32_t begin, std::uint32_t end,
+                      const Op& op, identity /*transform*/) const {
+#pragma unroll 4
+    for (; begin < end; ++begin) total = op(total, entries[begin]);
+  }
+};
+
+}  // namespace layouts::detail

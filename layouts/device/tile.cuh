@@ -1,0 +1,159 @@
+// One block's share under the `balanced` schedule, and how its threads find their elements.
+#pragma once
+
+#include "layouts/core/plan.cuh"
+#include "layouts/device/warp.cuh"
+
+namespace layouts::detail {
+
+inline constexpr unsigned tile_threads = 256;
+
+/// Where a row ends within its tile.
+using row_end = std::uint16_t;
+static_assert(tiling(1).capacity() <= UINT16_MAX);
+
+template <class View, unsigned Threads = tile_threads>
+class tile {
+ public:
+  using T = typename View::value_type;
+  static constexpr std::uint32_t most_rows =
+      tiling(sizeof(T)).capacity() / tiling(sizeof(T)).row_weight;
+
+  __device__ tile(const View& view, const position* starts)
+      : view_(view), from_(starts[0]), to_(starts[1]) {}
+
+  __device__ const View& view() const { return view_; }
+  __device__ const position& from() const { return from_; }
+  __device__ const position& to() const { return to_; }
+  /// With those that it has only a part of.
+  __device__ std::uint32_t rows() const { return to_.row - from_.row + (to_.skip > 0 ? 1 : 0); }
+  __device__ std::uint32_t elements() const {
+    return static_cast<std::uint32_t>(to_.element - from_.element);
+  }
+
+  // All threads call one of the next two, to write where each row ends to shared memory.
+
+  /// For a packed view. A barrier must follow.
+  __device__ void read_offsets(row_end* ends) {
+    ends_ = ends;
+    constexpr unsigned in_flight = 8;
+    const auto first = static_cast<std::uint32_t>(from_.element);
+    const std::uint32_t whole_rows = to_.row - from_.row;
+#pragma unroll 1
+    for (std::uint32_t base = threadIdx.x; base < whole_rows; base += in_flight * Threads) {
+      // Offsets in one tile are close together, so their low halves are enough.
+      std::uint32_t offsets[in_flight];
+#pragma unroll
+      for (unsigned i = 0; i < in_flight; ++i) {
+        const std::uint32_t row = base + i * Threads;
+        if (row < whole_rows) offsets[i] = view_.offset(std::size_t{from_.row} + 1 + row);
+      }
+#pragma unroll
+      for (unsigned i = 0; i < in_flight; ++i) {
+        const std::uint32_t row = base + i * Threads;
+        if (row < whole_rows) ends_[row] = offsets[i] - first;
+      }
+    }
+    if (threadIdx.x == 0 && to_.skip > 0) ends_[whole_rows] = elements();
+  }
+
+  /// For any view. Returns the tile's elements if they turn out to be neighbours, else null.
+  __device__ T* sum_lengths(row_end* ends) {
+    ends_ = ends;
+    __shared__ std::uint32_t warp_totals[Threads / warp_threads];
+    __shared__ T* first_element;
+    bool neighbours = contiguous<row_of<View>> && elements() > 0;
+    std::uint32_t before = 0;
+    contiguous_row<T> next = part_of(threadIdx.x);
+    for (std::uint32_t base = 0; base < rows(); base += Threads) {
+      const std::uint32_t row = base + threadIdx.x;
+      const contiguous_row<T> part = next;
+      next = part_of(row + Threads);
+      const auto sums = scan_block<Threads>(part.length, warp_totals);
+      const std::uint32_t begin = before + sums.before;
+      before += sums.total;
+      if (row < rows()) ends_[row] = begin + part.length;
+      if (begin == 0 && part.length > 0) first_element = part.elements;
+      __syncthreads();
+      if (part.length > 0 && part.elements != first_element + begin) neighbours = false;
+    }
+    return __syncthreads_and(neighbours ? 1 : 0) != 0 ? first_element : nullptr;
+  }
+
+  __device__ std::uint32_t begin_of(std::uint32_t row) const {
+    return row == 0 ? 0 : ends_[row - 1];
+  }
+  __device__ std::uint32_t end_of(std::uint32_t row) const { return ends_[row]; }
+
+  struct found {
+    T* element;
+    std::size_t row;
+    std::uint32_t index;
+  };
+
+  /// The tile's k-th element. A thread must ask in rising order.
+  __device__ found find(std::uint32_t k) {
+    if (k >= row_end_) seek(k);
+    const std::uint32_t index = k + index_shift_;
+    return {&row_[0][index], std::size_t{from_.row} + cursor_, index};
+  }
+
+  /// A thread's elements are `first`, then every 32nd below `last`: each warp has a stretch of its
+  /// own, which keeps both its accesses and its searches close together.
+  struct share {
+    std::uint32_t first;
+    std::uint32_t last;
+  };
+
+  __device__ share own_share() const {
+    const std::uint32_t each = divide_up(elements(), Threads) * warp_threads;
+    const std::uint32_t begin = threadIdx.x / warp_threads * each;
+    return {begin + threadIdx.x % warp_threads, lesser(begin + each, elements())};
+  }
+
+  /// Calls visit(k, found) for this thread's elements.
+  template <class Visit>
+  __device__ void for_each_own(const Visit& visit) {
+    const share own = own_share();
+#pragma unroll 1
+    for (std::uint32_t k = own.first; k < own.last; k += warp_threads) visit(k, find(k));
+  }
+
+ private:
+  /// Gallops: mostly it is the next row, but a run of empty rows can be long.
+  __device__ void seek(std::uint32_t k) {
+    const auto ends_before = [&](std::uint32_t step) {
+      return cursor_ + step < rows() && ends_[cursor_ + step - 1] <= k;
+    };
+    std::uint32_t step = 1;
+    for (; ends_before(step); step *= 2) cursor_ += step;
+    for (step /= 2; step > 0; step /= 2) {
+      if (ends_before(step)) cursor_ += step;
+    }
+    row_[0] = view_[std::size_t{from_.row} + cursor_];
+    row_end_ = ends_[cursor_];
+    index_shift_ = cursor_ == 0 ? from_.skip : -std::uint32_t{ends_[cursor_ - 1]};
+  }
+
+  /// The part of a row that is in the tile; `elements` is known only for contiguous rows.
+  __device__ contiguous_row<T> part_of(std::uint32_t row) const {
+    if (row >= rows()) return {nullptr, 0};
+    const auto whole = view_[std::size_t{from_.row} + row];
+    const std::uint32_t begin = row == 0 ? from_.skip : 0;
+    const std::uint32_t end = from_.row + row == to_.row ? to_.skip : whole.size();
+    if constexpr (contiguous<row_of<View>>) return {whole.elements + begin, end - begin};
+    return {nullptr, end - begin};
+  }
+
+  const View& view_;
+  position from_;
+  position to_;
+  row_end* ends_ = nullptr;
+  // The row that find() is in.
+  std::uint32_t cursor_ = 0;
+  std::uint32_t row_end_ = 0;
+  std::uint32_t index_shift_ = 0;
+  uninitialized<row_of<View>> row_;
+};
+
+}  // namespace layouts::detail

@@ -1,0 +1,122 @@
+// One thread lays the whole allocation out in pageable memory, and one copy moves it. This is the
+// textbook recipe for layouts without pointers, and the tuned recipe for small inputs.
+#pragma once
+
+#include <tuple>
+
+#include "layouts/structure/blueprint.hpp"
+#include "layouts/transfer/packing.hpp"
+
+namespace layouts::detail {
+
+/// What one transfer has to do.
+struct transfer_job {
+  direction way;
+  host_side side;
+  const blueprint& design;
+  const arrangement& placed;
+  bool builds_tables;
+  layouts::staging& staging;
+  stream_t stream;
+};
+
+/// Copies [from, to) between the host's rows and an arrangement that is in host memory too.
+inline void copy_on_host(const transfer_job& job, position from, position to,
+                         const arrangement& in) {
+  if (in.memory.packed()) {
+    return job.side.copy(job.way, from, to,
+                         in.memory.base() + from.element * job.side.element_bytes);
+  }
+  job.side.for_each_block(from, to, [&](std::size_t row, std::span<const segment> segments) {
+    job.design.layout().copy(in.view, job.way, row, segments);
+  });
+}
+
+/// The image leaves out what a pitch adds.
+inline arrangement arrange_image(const blueprint& design, std::byte* base) {
+  return design.arrange(base, 1);
+}
+
+inline std::size_t image_bytes(const blueprint& design) {
+  return arrange_image(design, nullptr).memory.bytes();
+}
+
+template <class Space>
+void move_values(const transfer_job& job, const arena& image) {
+  const arena& placed = job.placed.memory;
+  if (!placed.is_pitched()) {
+    return move_bytes<Space>(job.way, image.base(), placed.base(), placed.value_bytes(),
+                             job.stream);
+  }
+  const auto& [to, from] =
+      job.way == direction::upload ? std::tie(placed, image) : std::tie(image, placed);
+  Space::copy_lines(to.base(), to.pitch(), from.base(), from.pitch(), placed.line_bytes(),
+                    placed.lines(), job.way, job.stream);
+}
+
+/// Rows that are back to back on both sides need no image.
+template <class Space>
+void transfer_flat(const transfer_job& job) {
+  job.side.check(host_side::begin(), job.side.end());
+  const arena& memory = job.placed.memory;
+  move_bytes<Space>(job.way, job.side.rows.flat(), memory.base(), memory.value_bytes(), job.stream);
+  if (job.builds_tables) {
+    std::byte* image = job.staging.image(memory.bytes_from_tables());
+    job.design.link(job.placed, table_writer::shifted(memory.tables(), image));
+    Space::copy(memory.tables(), image, memory.bytes_from_tables(), job.way, job.stream);
+  }
+  Space::wait(job.stream);  // the rows may be pinned, and then the copy is still reading them
+}
+
+template <class Space>
+void transfer_directly(const transfer_job& job) {
+  const arena& memory = job.placed.memory;
+  if (memory.packed() && job.side.rows.flat() != nullptr) return transfer_flat<Space>(job);
+  const arrangement image = arrange_image(job.design, job.staging.image(image_bytes(job.design)));
+
+  // Rows that are not packed are found through the image's own tables.
+  if (job.builds_tables || !memory.packed()) {
+    job.design.link(job.placed, table_writer::shifted(memory.tables(), image.memory.tables()));
+  }
+  if (job.way == direction::download) {
+    move_values<Space>(job, image.memory);
+    Space::wait(job.stream);
+    return copy_on_host(job, host_side::begin(), job.side.end(), image);
+  }
+  copy_on_host(job, host_side::begin(), job.side.end(), image);
+  if (job.builds_tables && !memory.is_pitched()) {
+    return Space::copy(memory.base(), image.memory.base(), memory.bytes(), job.way, job.stream);
+  }
+  move_values<Space>(job, image.memory);
+  if (job.builds_tables) {
+    Space::copy(memory.tables(), image.memory.tables(), memory.bytes_from_tables(), job.way,
+                job.stream);
+  }
+}
+
+/// The tuned recipe in host memory: there is no link, so all threads copy straight into place.
+inline void transfer_in_place(const transfer_job& job) {
+  thread_pool& threads = job.staging.threads();
+  if (job.builds_tables) {
+    threads.for_each_range(
+        job.design.shape().blocks(), job.design.extent().rows * row_header_bytes,
+        [&](std::size_t first, std::size_t last) { job.design.link(job.placed, first, last, {}); });
+  }
+  const host_side& side = job.side;
+  threads.for_each_range(side.work(), side.work() * side.element_bytes,
+                         [&](std::size_t from, std::size_t to) {
+                           copy_on_host(job, side.locate(from), side.locate(to), job.placed);
+                         });
+}
+
+using tuned_transfer = void (*)(const transfer_job&);
+
+template <class View>
+struct tag {};
+
+template <class View>
+tuned_transfer tuned_transfer_for(host /*space*/, tag<View> /*layout*/) {
+  return transfer_in_place;
+}
+
+}  // namespace layouts::detail

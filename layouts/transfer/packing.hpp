@@ -1,0 +1,147 @@
+// Copies between host rows and a buffer in which they lie back to back.
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <span>
+#include <string>
+
+#include "layouts/structure/shape.hpp"
+#include "layouts/transfer/short_rows.hpp"
+
+namespace layouts::detail {
+
+/// The host's rows, together with the shape that they must have.
+struct host_side {
+  const layouts::shape& shape;
+  const source& rows;
+  std::size_t element_bytes;
+
+  /// Work is split as if each row were this many elements longer.
+  std::size_t row_weight() const { return divide_up<std::size_t>(8, element_bytes); }
+  std::size_t work() const { return shape.work(row_weight()); }
+  position locate(std::size_t done) const { return shape.locate(done, row_weight()); }
+  static position begin() { return {0, 0, 0}; }
+  position end() const { return end_of(shape.extent()); }
+
+  /// Calls visit(first_row, segments) for all of [from, to), a block of rows at a time. Throws
+  /// before it passes on a row of the wrong length.
+  template <class Visit>
+  void for_each_block(position from, position to, const Visit& visit) const {
+    const std::size_t end_row = to.row + std::size_t{to.skip > 0};
+    std::array<segment, block_rows> segments;
+    for (std::size_t row = from.row; row < end_row;) {
+      const std::size_t count = std::min(end_row, round_up(row + 1, block_rows)) - row;
+      const block_lengths lengths = shape.lengths_in(row / block_rows);
+      rows.segments(row, count, segments.data());
+      for (std::size_t i = 0; i < count; ++i) {
+        const std::uint32_t expected = lengths[row % block_rows + i];
+        if (segments[i].count != expected) refuse(row + i, segments[i].count, expected);
+      }
+      if (row + count > to.row) segments[count - 1].count = to.skip;
+      if (row == from.row) {
+        segments[0] = {segments[0].host + from.skip * element_bytes, segments[0].count - from.skip,
+                       from.skip};
+      }
+      visit(row, std::span<const segment>(segments.data(), count));
+      row += count;
+    }
+  }
+
+  /// Calls copy(host, bytes) for each part of a row in [from, to), in order. Parts shorter than
+  /// `fetch_below` are prefetched whole, and longer ones only begun.
+  template <class Copy>
+  void for_each_run(position from, position to, std::size_t fetch_below, const Copy& copy) const {
+    if (std::byte* flat = rows.flat()) {
+      check(from, to);
+      const std::size_t bytes = (to.element - from.element) * element_bytes;
+      if (bytes > 0) copy(flat + from.element * element_bytes, bytes);
+      return;
+    }
+    for_each_block(from, to, [&](std::size_t /*row*/, std::span<const segment> segments) {
+      const row_prefetcher ahead(segments, element_bytes, fetch_below);
+      for (std::size_t i = 0; i < segments.size(); ++i) {
+        ahead.fetch_after(i);
+        if (segments[i].count > 0) copy(segments[i].host, segments[i].count * element_bytes);
+      }
+    });
+  }
+
+  void check(position from, position to) const {
+    for_each_block(from, to, [](std::size_t /*row*/, std::span<const segment> /*segments*/) {});
+  }
+
+  /// Plain copies, through the cache.
+  void copy(direction way, position from, position to, std::byte* packed) const {
+    if (copy_if_short(way, from, to, packed)) return;
+    if (way == direction::upload) return copy_out(from, to, packed);
+    const bool merging = rows.merges();
+    for_each_run(from, to, prefetch_distance, [&](std::byte* host, std::size_t bytes) {
+      merging ? rows.merge(host, packed, bytes) : copy_row(host, packed, bytes);
+      packed += bytes;
+    });
+  }
+
+  /// Packs a buffer that only the link will read, past the cache.
+  void stream_out(position from, position to, std::byte* packed) const {
+    line_stream out(packed);
+    for_each_run(from, to, long_run,
+                 [&](const std::byte* host, std::size_t bytes) { out.append(host, bytes); });
+    out.finish();
+  }
+
+  /// Unpacks a buffer that the link will fill again, which is slow where it is still in this
+  /// core's cache. `evict` moves shorter runs out too.
+  void stream_in(position from, position to, std::byte* packed, bool evict) const {
+    if (rows.merges()) return copy(direction::download, from, to, packed);
+    if (copy_if_short(direction::download, from, to, packed)) return;
+    for_each_run(from, to, long_run, [&](std::byte* host, std::size_t bytes) {
+      if (bytes < long_run) {
+        copy_row(host, packed, bytes);
+      } else {
+        stream_run(host, packed, bytes);
+        if (evict || bytes >= lingering_run) hand_over(packed, bytes);
+      }
+      packed += bytes;
+    });
+    finish_streaming();
+  }
+
+ private:
+  // The plain stores of shorter runs push a large buffer out of the cache by themselves.
+  static constexpr std::size_t lingering_run = 2048;
+
+  bool copy_if_short(direction way, position from, position to, std::byte* packed) const {
+    const std::size_t mean =
+        (to.element - from.element) * element_bytes / (std::size_t{to.row} - from.row + 1);
+    if (mean > short_rows::longest_mean_bytes || rows.flat() != nullptr || rows.merges())
+      return false;
+    const short_rows copier(element_bytes, mean);
+    for_each_block(from, to, [&](std::size_t /*row*/, std::span<const segment> segments) {
+      packed = way == direction::upload ? copier.copy<direction::upload>(segments, packed)
+                                        : copier.copy<direction::download>(segments, packed);
+    });
+    return true;
+  }
+
+  void copy_out(position from, position to, std::byte* packed) const {
+    const std::size_t all = (to.element - from.element) * element_bytes;
+    std::size_t done = 0;
+    std::size_t claimed = 0;
+    for_each_run(from, to, prefetch_distance, [&](const std::byte* host, std::size_t bytes) {
+      // memcpy overwrites a long run's lines without reading them.
+      if (bytes >= prefetch_distance) claimed = done + bytes;
+      const std::size_t wanted = std::min(all, done + bytes + claim_distance);
+      for (; claimed < wanted; claimed += line_bytes) claim_line(packed + claimed);
+      copy_row(packed + done, host, bytes);
+      done += bytes;
+    });
+  }
+
+  [[noreturn]] static void refuse(std::size_t row, std::size_t length, std::size_t expected) {
+    throw shape_error("host row " + std::to_string(row) + " has " + std::to_string(length) +
+                      " elements where the array has " + std::to_string(expected));
+  }
+};
+
+}  // namespace layouts::detail

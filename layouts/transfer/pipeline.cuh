@@ -1,0 +1,285 @@
+// The tuned transfer, for every layout and element type. Threads pack rows into a ring of pinned
+// buffers while earlier ones cross the link. Packed layouts receive them in place; for the others
+// a kernel on a second stream places each batch, so padding and pointers never cross. The rows'
+// lengths travel ahead in the same ring, and a kernel builds the tables from them.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <numeric>
+
+#include "layouts/transfer/direct.hpp"
+#include "layouts/transfer/ring.hpp"
+
+namespace layouts::detail {
+
+inline constexpr std::size_t most_slots = 8;
+
+struct link_buffers final : link_buffers_base {
+  int device_number = device::current();
+  unique_stream kernels = make_stream();
+  unique_event hand_over = make_event();
+  std::array<unique_event, most_slots> crossed;
+  unique_memory<pinned> on_host;
+  unique_memory<device> on_device;
+  std::size_t host_bytes = 0;
+  std::size_t device_bytes = 0;
+
+  std::size_t bytes() const override { return host_bytes + device_bytes; }
+
+  template <class Space>
+  static void reserve(unique_memory<Space>& memory, std::size_t& held, std::size_t bytes) {
+    if (bytes <= held) return;
+    held = 0;
+    memory.reset();
+    memory = allocate_in<Space>(bytes);
+    held = bytes;
+  }
+
+  static link_buffers& of(staging& owner) {
+    auto* found = static_cast<link_buffers*>(owner.link().get());
+    if (found == nullptr || found->device_number != device::current()) {
+      owner.link() = std::make_unique<link_buffers>();
+    }
+    return static_cast<link_buffers&>(*owner.link());
+  }
+};
+
+/// How a block of rows crosses the link: this header, then its lengths, as narrow as they allow.
+struct block_header {
+  std::size_t elements_before;
+  std::size_t slots_before;
+};
+
+struct length_blocks {
+  const std::byte* first;  // on the device
+  std::size_t first_block;
+  std::size_t count;
+  unsigned width;
+
+  LAYOUTS_HD std::size_t stride() const { return sizeof(block_header) + block_rows * width; }
+};
+
+struct layout_kernels {
+  void (*link)(const transfer_job&, const length_blocks&, stream_t);
+  void (*place)(const transfer_job&, position from, position to, std::byte* batch, stream_t);
+};
+
+class pipeline {
+ public:
+  pipeline(const transfer_job& job, const layout_kernels& layout)
+      : job_(job), side_(job.side), layout_(layout), buffers_(link_buffers::of(job.staging)) {
+    std::byte* flat = side_.rows.flat();
+    const std::size_t payload = side_.shape.extent().elements * side_.element_bytes;
+    if (flat != nullptr && payload > 0 && pinned::holds(flat) &&
+        pinned::holds(flat + payload - 1)) {
+      pinned_rows_ = flat;
+    }
+    cut_into_batches();
+    reserve_buffers();
+  }
+
+  void run() {
+    const ring_job steps{job_.way,
+                         table_batches_ + value_batches_,
+                         batch_pieces_,
+                         slots_,
+                         [this](std::size_t piece) { work_on(piece); },
+                         [this](std::size_t batch) { start(batch); },
+                         [this](std::size_t batch) { return has_passed(crossed(batch)); }};
+    if (job_.way == direction::download && !packed()) {
+      order(job_.stream, buffers_.kernels.get());
+    }
+    try {
+      ring(steps).run(job_.staging.threads(), work_bytes());
+    } catch (...) {
+      // Nothing may still be using the buffers. An error of these calls would hide the first one.
+      cudaStreamSynchronize(job_.stream);
+      cudaStreamSynchronize(buffers_.kernels.get());
+      throw;
+    }
+  }
+
+ private:
+  // A batch starts in its slot at the same offset from this as in the data, to keep copies aligned.
+  static constexpr std::size_t copy_alignment = 256;
+  // Each copy costs the link a few microseconds, which large batches hide.
+  static constexpr std::size_t smallest_slot = 256 << 10;
+  static constexpr std::size_t largest_slot = 4 << 20;
+  static constexpr std::size_t most_pieces = 32;
+  static constexpr std::size_t smallest_piece = 32 << 10;
+  // A batch waits on the device only until its kernel has run.
+  static constexpr std::size_t device_slots = 3;
+
+  /// The pinned memory that transfers have paid for so far. The device's slots need the rest.
+  std::size_t affordable_ring() const {
+    const std::size_t earned = std::bit_floor(job_.staging.earn(work_bytes()));
+    // Growing means pinning it all again, so it waits for a large step.
+    const std::size_t ring = earned >= 4 * buffers_.host_bytes ? earned : buffers_.host_bytes;
+    return std::min(std::max(ring, most_slots * smallest_slot), job_.staging.limit() / 2);
+  }
+
+  void cut_into_batches() {
+    const std::size_t ring = affordable_ring();
+    const std::size_t wanted =
+        std::clamp(std::bit_floor(work_bytes() / most_slots), smallest_slot, largest_slot);
+    slot_bytes_ = round_up(std::max(std::min(wanted, std::bit_floor(ring / (device_slots + 1))),
+                                    side_.element_bytes + copy_alignment),
+                           copy_alignment);
+    slots_ = std::clamp(ring / slot_bytes_, device_slots + 1, most_slots);
+    const std::size_t room = slot_bytes_ - copy_alignment;
+    batch_pieces_ = std::max<std::size_t>(
+        1, slot_bytes_ /
+               std::max({slot_bytes_ / most_pieces, smallest_piece, 2 * side_.element_bytes}));
+    piece_work_ = room / batch_pieces_ / side_.element_bytes;
+    value_batches_ = divide_up(side_.work(), batch_work());
+    // Short rows are bound by the host and long ones by the link. Batches that stride through the
+    // data mix the two, so that neither waits for the other. A coprime stride meets each once.
+    batch_stride_ = value_batches_ * 3 / 8;
+    while (std::gcd(batch_stride_, value_batches_) > 1) ++batch_stride_;
+
+    const extent& size = side_.shape.extent();
+    lengths_.width = length_width(size.shortest, size.longest);
+    // Smaller pieces than would fit, so that all threads share the lengths too.
+    piece_blocks_ = std::min(room / batch_pieces_ / lengths_.stride(),
+                             divide_up(side_.shape.blocks(), batch_pieces_));
+    if (job_.builds_tables) table_batches_ = divide_up(side_.shape.blocks(), batch_blocks());
+  }
+
+  void reserve_buffers() {
+    const auto bytes_for = [&](bool values, std::size_t slots) {
+      return slot_bytes_ * (values ? slots : std::min(slots, table_batches_));
+    };
+    link_buffers::reserve(buffers_.on_host, buffers_.host_bytes,
+                          bytes_for(pinned_rows_ == nullptr, slots_));
+    link_buffers::reserve(buffers_.on_device, buffers_.device_bytes,
+                          bytes_for(!packed(), device_slots));
+    for (unique_event& event : std::span(buffers_.crossed).first(slots_)) {
+      if (!event) event = make_event();
+    }
+  }
+
+  bool packed() const { return job_.placed.memory.packed(); }
+  std::size_t work_bytes() const { return side_.work() * side_.element_bytes; }
+  std::size_t batch_work() const { return piece_work_ * batch_pieces_; }
+  std::size_t batch_blocks() const { return piece_blocks_ * batch_pieces_; }
+  std::byte* host_slot(std::size_t batch) const {
+    return buffers_.on_host.get() + batch % slots_ * slot_bytes_;
+  }
+
+  /// `filler` waits until the slot's last batch has left it.
+  std::byte* device_slot(std::size_t batch, stream_t filler) const {
+    if (batch >= device_slots) queue_behind(crossed(batch - device_slots), filler);
+    return buffers_.on_device.get() + batch % device_slots * slot_bytes_;
+  }
+
+  cudaEvent_t crossed(std::size_t batch) const { return buffers_.crossed[batch % slots_].get(); }
+
+  std::size_t work_before(std::size_t batch) const {
+    return (batch - table_batches_) * batch_stride_ % value_batches_ * batch_work();
+  }
+  std::size_t lead_in(position begin) const {
+    return begin.element * side_.element_bytes % copy_alignment;
+  }
+
+  void work_on(std::size_t piece) const {
+    const std::size_t batch = piece / batch_pieces_;
+    if (batch < table_batches_) return pack_lengths(batch, piece);
+    const std::size_t done = work_before(batch) + piece % batch_pieces_ * piece_work_;
+    const position from = side_.locate(done);
+    const position to = side_.locate(done + piece_work_);
+    if (pinned_rows_ != nullptr) return side_.check(from, to);
+    const position begin = side_.locate(work_before(batch));
+    std::byte* packed =
+        host_slot(batch) + lead_in(begin) + (from.element - begin.element) * side_.element_bytes;
+    if (job_.way == direction::download) {
+      return side_.stream_in(from, to, packed, lingers_in_cores(slots_));
+    }
+    const std::size_t batches_left = table_batches_ + value_batches_ - batch;
+    if (lingers_in_cores(std::min(slots_, batches_left))) return side_.stream_out(from, to, packed);
+    side_.copy(job_.way, from, to, packed);
+  }
+
+  /// Whether so many batches are too few to push the first of them out of the cores' own caches,
+  /// where the link reaches it slowly. That holds for a small ring, and for an upload's end.
+  bool lingers_in_cores(std::size_t batches) const {
+    return batches * slot_bytes_ < (job_.staging.threads().started() + 1) * core_cache_bytes;
+  }
+
+  void pack_lengths(std::size_t batch, std::size_t piece) const {
+    const std::size_t last = std::min((piece + 1) * piece_blocks_, side_.shape.blocks());
+    for (std::size_t block = piece * piece_blocks_; block < last; ++block) {
+      std::byte* out = host_slot(batch) + block % batch_blocks() * lengths_.stride();
+      const block_header header{side_.shape.elements_before(block),
+                                job_.design.slots_before(block)};
+      std::memcpy(out, &header, sizeof(header));
+      write_lengths(side_.shape.lengths_in(block), lengths_.width, out + sizeof(header));
+    }
+  }
+
+  void start(std::size_t batch) const {
+    record(crossed(batch), batch < table_batches_ ? start_lengths(batch) : start_values(batch));
+  }
+
+  // These two return the stream on which the batch ends.
+
+  stream_t start_lengths(std::size_t batch) const {
+    std::byte* arrived = device_slot(batch, job_.stream);
+    const std::size_t first = batch * batch_blocks();
+    const length_blocks blocks{
+        arrived, first, std::min(batch_blocks(), side_.shape.blocks() - first), lengths_.width};
+    device::copy(arrived, host_slot(batch), blocks.count * blocks.stride(), direction::upload,
+                 job_.stream);
+    stream_t kernels = order(job_.stream, buffers_.kernels.get());
+    layout_.link(job_, blocks, kernels);
+    return kernels;
+  }
+
+  stream_t start_values(std::size_t batch) const {
+    const position from = side_.locate(work_before(batch));
+    const position to = side_.locate(work_before(batch) + batch_work());
+    const std::size_t before = from.element * side_.element_bytes;
+    const std::size_t bytes = (to.element - from.element) * side_.element_bytes;
+    std::byte* on_host =
+        pinned_rows_ != nullptr ? pinned_rows_ + before : host_slot(batch) + lead_in(from);
+    if (packed()) {
+      move_bytes<device>(job_.way, on_host, job_.placed.memory.base() + before, bytes, job_.stream);
+      return job_.stream;
+    }
+    stream_t kernels = buffers_.kernels.get();
+    const bool upload = job_.way == direction::upload;
+    std::byte* on_device = device_slot(batch, upload ? job_.stream : kernels) + lead_in(from);
+    if (upload) {
+      device::copy(on_device, on_host, bytes, job_.way, job_.stream);
+      layout_.place(job_, from, to, on_device, order(job_.stream, kernels));
+      return kernels;
+    }
+    layout_.place(job_, from, to, on_device, kernels);
+    device::copy(on_host, on_device, bytes, job_.way, order(kernels, job_.stream));
+    return job_.stream;
+  }
+
+  /// Makes `later` wait for what `earlier` holds now.
+  stream_t order(stream_t earlier, stream_t later) const {
+    record(buffers_.hand_over.get(), earlier);
+    queue_behind(buffers_.hand_over.get(), later);
+    return later;
+  }
+
+  const transfer_job& job_;
+  const host_side& side_;
+  const layout_kernels& layout_;
+  link_buffers& buffers_;
+  std::byte* pinned_rows_ = nullptr;
+  length_blocks lengths_{};
+  std::size_t slots_ = 0;
+  std::size_t slot_bytes_ = 0;
+  std::size_t batch_pieces_ = 0;
+  std::size_t piece_work_ = 0;
+  std::size_t piece_blocks_ = 0;
+  std::size_t table_batches_ = 0;
+  std::size_t value_batches_ = 0;
+  std::size_t batch_stride_ = 0;
+};
+
+}  // namespace layouts::detail

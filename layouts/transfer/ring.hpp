@@ -1,0 +1,84 @@
+// The pipeline's clockwork. All threads fill or empty the same few buffers, a small piece each,
+// while the calling thread alone drives the link. It knows nothing of CUDA.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <functional>
+#include <vector>
+
+#include "layouts/host/thread_pool.hpp"
+#include "layouts/memory/spaces.hpp"
+
+namespace layouts::detail {
+
+/// Batch b uses buffer b % slots, and is made of the pieces from b * batch_pieces on.
+struct ring_job {
+  direction way;
+  std::size_t batches;
+  std::size_t batch_pieces;
+  std::size_t slots;
+  std::function<void(std::size_t piece)> work;         // on any thread
+  std::function<void(std::size_t batch)> start;        // starts the batch across the link
+  std::function<bool(std::size_t batch)> has_crossed;  // asked in order, and must not block
+};
+
+class ring {
+ public:
+  explicit ring(const ring_job& job) : job_(job), pieces_done_(job.batches) {}
+
+  /// `bytes` is the job's memory traffic, which sets the number of threads.
+  void run(thread_pool& threads, std::size_t bytes) {
+    threads.run(bytes, [this](bool is_caller) {
+      try {
+        for (spinner wait; !over_;) {
+          if (is_caller) drive();
+          if (!work_on_a_piece()) wait.pause();
+        }
+      } catch (...) {
+        over_ = true;
+        throw;
+      }
+    });
+  }
+
+ private:
+  bool work_on_a_piece() {
+    std::size_t piece = next_piece_.load(std::memory_order_relaxed);
+    do {
+      if (piece >= open_batches_ * job_.batch_pieces) return false;
+    } while (!next_piece_.compare_exchange_weak(piece, piece + 1));
+    job_.work(piece);
+    ++pieces_done_[piece / job_.batch_pieces];
+    return true;
+  }
+
+  // The two ways differ only in who waits for whom: a buffer is filled, then emptied.
+  void drive() {
+    const bool upload = job_.way == direction::upload;
+    const auto with_free_slots = [&](std::size_t emptied) {
+      return std::min(job_.batches, emptied + job_.slots);
+    };
+    while (worked_ < job_.batches && pieces_done_[worked_] == job_.batch_pieces) ++worked_;
+    while (true) {
+      while (crossed_ < started_ && job_.has_crossed(crossed_)) ++crossed_;
+      const std::size_t open = upload ? with_free_slots(crossed_) : crossed_;
+      if (open != open_batches_) open_batches_ = open;
+      if (started_ == (upload ? worked_ : with_free_slots(worked_))) break;
+      job_.start(started_++);
+    }
+    if (worked_ == job_.batches && crossed_ == job_.batches) over_ = true;
+  }
+
+  const ring_job& job_;
+  std::vector<std::atomic<std::size_t>> pieces_done_;
+  alignas(64) std::atomic<std::size_t> next_piece_ = 0;
+  alignas(64) std::atomic<std::size_t> open_batches_ = 0;
+  std::atomic<bool> over_ = false;
+  // The calling thread's alone.
+  alignas(64) std::size_t worked_ = 0;
+  std::size_t started_ = 0;
+  std::size_t crossed_ = 0;
+};
+
+}  // namespace layouts::detail
