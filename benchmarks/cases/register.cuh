@@ -61,8 +61,8 @@ void add_kernel(registry& to) {
     };
     const auto work = [](const void* view) {
       const auto& data = *static_cast<const planned*>(view);
-      if constexpr (by_line) return layouts::detail::shape_of_lines(layouts::as_batch(data));
-      return layouts::detail::shape_of_work(data, Workload::traits.in_place);
+      if constexpr (by_line) return layouts::detail::profile_of_lines(layouts::as_batch(data));
+      return layouts::detail::profile_of(data, Workload::traits.in_place);
     };
     to.kernels.push_back({Workload::traits.name, typeid(planned), run, work});
   }

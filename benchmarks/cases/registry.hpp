@@ -54,7 +54,7 @@ struct kernel_entry {
   std::string workload;
   std::type_index view;
   void (*run)(const void* view, const kernel_call&);
-  layouts::detail::workload_shape (*work)(const void* view);
+  layouts::detail::work_profile (*work)(const void* view);
 };
 
 struct registry {

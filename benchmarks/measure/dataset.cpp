@@ -79,7 +79,7 @@ void dataset::check_copy(const blob& expected) {
 }
 
 void dataset::settle(bool first_call) {
-  run_.staging.threads().rest();
+  run_.staging.threads().park();
   // A first call's buffers are new pages, and not what an earlier sample has freed.
   if (first_call) malloc_trim(0);
   // Rows of about a core's cache size may be in this core's, or in another's. Reading them and then
@@ -89,7 +89,7 @@ void dataset::settle(bool first_call) {
   sweep_.resize(sweep_bytes / sizeof(std::size_t));
   for (std::size_t row = 0; row < shape_.rows; ++row) {
     const std::span<std::byte> bytes = rows_->bytes_of(row);
-    for (std::size_t at = 0; at < bytes.size(); at += layouts::detail::line_bytes)
+    for (std::size_t at = 0; at < bytes.size(); at += layouts::detail::cache_line_bytes)
       sweep_[0] += static_cast<std::size_t>(bytes[at]);
   }
   for (std::size_t& word : sweep_) ++word;

@@ -13,12 +13,12 @@ using layouts::schedule;
 
 /// The schedule that will really run.
 schedule resolve(const workload_traits& traits, schedule asked,
-                 const layouts::detail::workload_shape& work) {
+                 const layouts::detail::work_profile& work) {
   return traits.schedules == scheduling::by_row ? schedule::thread
                                                 : layouts::detail::resolve(asked, work);
 }
 
-void require_time(const bench& run, schedule kind, const layouts::detail::workload_shape& work) {
+void require_time(const bench& run, schedule kind, const layouts::detail::work_profile& work) {
   if (kind == schedule::balanced) return;
   constexpr double memory_latency_s = 0.7e-6;
   const double seconds =

@@ -88,7 +88,7 @@ class life_timer {
       made.array.reset();
       scanned.reset();
     });
-    shared.threads().rest();
+    shared.threads().park();
     data_.check_copy();
     return took;
   }

@@ -92,7 +92,7 @@ class matrices : public array<matrix_view<typename Array::view_type>, typename A
 namespace detail {
 
 template <class View, class Space>
-workload_shape shape_of_lines(const matrix_batch<View, Space>& batch) {
+work_profile profile_of_lines(const matrix_batch<View, Space>& batch) {
   const std::size_t lines = batch.size() * batch.height;
   return {.shape = {lines, lines * batch.width, batch.width, batch.width},
           .element_bytes = sizeof(typename View::value_type),
@@ -114,7 +114,7 @@ void run_lines(const matrix_batch<View, host>& batch, Acc* out, const Acc& init,
       out[index * batch.height + line] = total;
     }
   };
-  const workload_shape work = shape_of_lines(batch);
+  const work_profile work = profile_of_lines(batch);
   run_indices(host{}, batch.size(), work.shape.elements * work.element_bytes, reduce_matrix, how);
 }
 
@@ -160,7 +160,7 @@ struct line_reduction {
 template <class View, class Acc, class Op, class Term>
 void run_lines(const matrix_batch<View, device>& batch, Acc* out, const Acc& init, const Op& op,
                const Term& term, const launch& how) {
-  const workload_shape work = shape_of_lines(batch);
+  const work_profile work = profile_of_lines(batch);
   reduce_in_groups(line_reduction<View, Acc, Term>{batch, out, term},
                    mapping_for(resolve(how.schedule, work), work), init, op, how.stream);
 }

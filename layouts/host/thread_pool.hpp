@@ -52,12 +52,12 @@ class thread_pool {
   thread_pool& operator=(const thread_pool&) = delete;
 
   ~thread_pool() {
-    dismiss();
+    stop();
     for (std::thread& helper : helpers_) helper.join();
   }
 
   /// Tells the threads to end, and does not wait for them. Later tasks run on their caller alone.
-  void dismiss() {
+  void stop() {
     {
       const std::scoped_lock lock(mutex_);
       stopping_ = true;
@@ -82,19 +82,19 @@ class thread_pool {
     {
       const std::scoped_lock lock(mutex_);
       task_ = &task;
-      resting_ = false;
-      seats_ = static_cast<std::ptrdiff_t>(wanted) - 1;
+      parked_ = false;
+      helpers_wanted_ = static_cast<std::ptrdiff_t>(wanted) - 1;
       ++round_;
     }
     wake_.notify_all();
     attempt(true);
-    seats_ = 0;
+    helpers_wanted_ = 0;
     for (detail::spinner wait; busy_ > 0;) wait.pause();
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
   /// Threads stay awake for a moment after a task. This sends them to sleep now.
-  void rest() { resting_ = true; }
+  void park() { parked_ = true; }
 
   /// Calls work(i) for each i below `count`.
   void for_each(std::size_t count, std::size_t bytes,
@@ -118,7 +118,7 @@ class thread_pool {
   static constexpr std::size_t bytes_per_new_thread = 1 << 20;
   static constexpr std::size_t bytes_per_woken_thread = 64 << 10;
   // Long enough to bridge the allocation between a transfer's scan and its copy.
-  static constexpr std::chrono::microseconds stay_awake{1000};
+  static constexpr std::chrono::microseconds spin_time{1000};
 
   void grow(std::size_t threads) {
     if (threads <= helpers_.size() + 1) return;
@@ -133,15 +133,15 @@ class thread_pool {
       await_round_after(seen);
       seen = round_;
       if (stopping_) return;
-      ++busy_;  // before taking a seat, so that the caller cannot leave in between
-      if (seats_-- > 0) attempt(false);
+      ++busy_;  // before joining in, so that the caller cannot leave in between
+      if (helpers_wanted_-- > 0) attempt(false);
       --busy_;
     }
   }
 
   void await_round_after(std::size_t seen) {
-    const auto bedtime = std::chrono::steady_clock::now() + stay_awake;
-    for (detail::spinner wait; !resting_ && std::chrono::steady_clock::now() < bedtime;
+    const auto deadline = std::chrono::steady_clock::now() + spin_time;
+    for (detail::spinner wait; !parked_ && std::chrono::steady_clock::now() < deadline;
          wait.pause()) {
       if (round_ != seen) return;
     }
@@ -164,9 +164,9 @@ class thread_pool {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::atomic<std::size_t> round_ = 0;
-  std::atomic<std::ptrdiff_t> seats_ = 0;
+  std::atomic<std::ptrdiff_t> helpers_wanted_ = 0;
   std::atomic<int> busy_ = 0;
-  std::atomic<bool> resting_ = false;
+  std::atomic<bool> parked_ = false;
   std::atomic<bool> stopping_ = false;
   const std::function<void(bool)>* task_ = nullptr;
   std::exception_ptr failure_;

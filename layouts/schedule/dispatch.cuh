@@ -17,7 +17,7 @@ template <class View, class Transform>
 void run_transform(const planned<View, device>& data, const Transform& transform,
                    const launch& how) {
   using T = typename View::value_type;
-  const workload_shape work = shape_of_work(data, /*writes=*/true);
+  const work_profile work = profile_of(data, /*writes=*/true);
   const schedule kind = resolve(how.schedule, work);
   if (kind != schedule::balanced) {
     const mapping map = mapping_for(kind, work);
@@ -37,7 +37,7 @@ void run_transform(const planned<View, device>& data, const Transform& transform
 
 template <class View, class Visit>
 void run_visit(const planned<View, device>& data, const Visit& visit, const launch& how) {
-  const workload_shape work = shape_of_work(data, /*writes=*/true);
+  const work_profile work = profile_of(data, /*writes=*/true);
   const schedule kind = resolve(how.schedule, work);
   if (kind == schedule::balanced) {
     return launch_kernel("visit_by_tile", visit_by_tile<View, Visit>, data.plan.tiles.count,
@@ -52,7 +52,7 @@ template <class View, class Acc, class Op, class Transform>
 void run_reduce(const planned<View, device>& data, Acc* out, const Acc& init, const Op& op,
                 const Transform& transform, const launch& how) {
   constexpr bool fits_tiles = can_reduce_tiles<typename View::value_type, Acc>;
-  workload_shape work = shape_of_work(data, /*writes=*/false);
+  work_profile work = profile_of(data, /*writes=*/false);
   work.can_balance = work.can_balance && fits_tiles;
   const schedule kind = resolve(how.schedule, work);
   if constexpr (fits_tiles) {

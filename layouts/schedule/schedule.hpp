@@ -40,7 +40,7 @@ struct mapping {
 };
 
 /// What the choice of a schedule depends on.
-struct workload_shape {
+struct work_profile {
   extent shape;
   std::size_t element_bytes;
   bool interleaved;  // neighbouring rows, not neighbouring elements, share cache lines
@@ -58,14 +58,14 @@ struct workload_shape {
 
 /// The threads that suit a row of the mean size. A reduction's threads pay for their shuffles, so
 /// each needs more to read than one that only streams.
-inline std::size_t threads_for_mean(const workload_shape& work) {
+inline std::size_t threads_for_mean(const work_profile& work) {
   const std::size_t mean = work.mean_bytes();
   if (!work.writes) return std::bit_floor(std::max<std::size_t>(mean / 80, 1));
   return mean <= 32 ? 1 : std::bit_ceil(std::max<std::size_t>(mean / 72, 2));
 }
 
 /// Whether a reduction's rows are too short to gain from packets.
-inline bool reads_singly(const workload_shape& work) {
+inline bool reads_singly(const work_profile& work) {
   if (work.writes) return false;
   if (work.interleaved) return work.shape.longest <= 4;
   // A line's term mostly has loads of its own, which take single elements anyway. But a line that
@@ -73,7 +73,7 @@ inline bool reads_singly(const workload_shape& work) {
   return work.mean_bytes() <= (work.by_line && !work.sparse ? 48 : 32) && work.shape.longest <= 32;
 }
 
-inline mapping mapping_for(schedule kind, const workload_shape& work) {
+inline mapping mapping_for(schedule kind, const work_profile& work) {
   constexpr unsigned warps = group_threads / slice_rows;
   if (kind == schedule::thread) return {1, 1, reads_singly(work)};
   if (kind == schedule::warp) return {slice_rows, 1};
@@ -85,7 +85,7 @@ inline mapping mapping_for(schedule kind, const workload_shape& work) {
 }
 
 /// How often the longest row's threads must wait for memory.
-inline std::size_t steps_of_longest(schedule kind, const workload_shape& work) {
+inline std::size_t steps_of_longest(schedule kind, const work_profile& work) {
   const mapping map = mapping_for(kind, work);
   std::size_t per_thread = map.singly ? 32 : 64;
   if (work.interleaved) per_thread = 8 * work.element_bytes;
@@ -95,7 +95,7 @@ inline std::size_t steps_of_longest(schedule kind, const workload_shape& work) {
 // Rough times in microseconds, fitted on an H100. Only their order matters, and that changes little
 // from one GPU to the next.
 
-inline double memory_time(const workload_shape& work) {
+inline double memory_time(const work_profile& work) {
   const std::size_t payload = work.shape.elements * work.element_bytes;
   const std::size_t moved = payload + (work.sparse ? 64 * work.shape.rows : 0);
   return static_cast<double>(work.writes ? 2 * moved : moved + 8 * work.shape.rows) / 3e6;
@@ -103,11 +103,11 @@ inline double memory_time(const workload_shape& work) {
 
 /// A line that one lane reads at once, with so many terms that an idle lane beside it would cost
 /// more than the memory does.
-inline bool is_busy_line(const workload_shape& work) {
+inline bool is_busy_line(const work_profile& work) {
   return work.by_line && work.mean_bytes() > 36 && work.mean_bytes() <= 64;
 }
 
-inline double time_by_row(schedule kind, const workload_shape& work) {
+inline double time_by_row(schedule kind, const work_profile& work) {
   const mapping map = mapping_for(kind, work);
   double waste = 1;
   if (work.interleaved) {
@@ -144,7 +144,7 @@ inline double time_by_row(schedule kind, const workload_shape& work) {
   return on_top + std::cbrt(cube(issue) + cube(memory) + cube(waiting - on_top));
 }
 
-inline double time_in_tiles(const workload_shape& work) {
+inline double time_in_tiles(const work_profile& work) {
   const bool reads_no_lengths = work.packed && work.packable;
   if (work.writes && reads_no_lengths) return memory_time(work);
   const tiling cut(work.element_bytes);
@@ -163,7 +163,7 @@ inline double time_in_tiles(const workload_shape& work) {
          (work.interleaved ? 6 : waste) * memory_time(work);
 }
 
-inline schedule choose(const workload_shape& work) {
+inline schedule choose(const work_profile& work) {
   schedule best = schedule::balanced;
   double least = work.can_balance ? time_in_tiles(work) : std::numeric_limits<double>::infinity();
   for (const schedule kind :
@@ -177,7 +177,7 @@ inline schedule choose(const workload_shape& work) {
 }
 
 template <class View, class Space>
-workload_shape shape_of_work(const planned<View, Space>& data, bool writes) {
+work_profile profile_of(const planned<View, Space>& data, bool writes) {
   return {data.plan.shape,
           sizeof(typename View::value_type),
           strided<row_of<View>>,
@@ -188,7 +188,7 @@ workload_shape shape_of_work(const planned<View, Space>& data, bool writes) {
           data.plan.sparse};
 }
 
-inline schedule resolve(schedule asked, const workload_shape& work) {
+inline schedule resolve(schedule asked, const work_profile& work) {
   if (asked == schedule::balanced && !work.can_balance) {
     throw error(
         "the balanced schedule needs the view of an array, and to reduce rows, elements of at most "

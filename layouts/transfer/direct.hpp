@@ -94,7 +94,7 @@ void transfer_directly(const transfer_job& job) {
   }
 }
 
-/// The tuned recipe in host memory: there is no link, so all threads copy straight into place.
+/// The tuned recipe in host memory: there is no bus, so all threads copy straight into place.
 inline void transfer_in_place(const transfer_job& job) {
   thread_pool& threads = job.staging.threads();
   if (job.builds_tables) {

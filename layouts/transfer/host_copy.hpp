@@ -17,7 +17,7 @@
 
 namespace layouts::detail {
 
-inline constexpr std::size_t line_bytes = 64;
+inline constexpr std::size_t cache_line_bytes = 64;
 
 /// The most that a server's core keeps in caches of its own.
 inline constexpr std::size_t core_cache_bytes = 2 << 20;
@@ -26,7 +26,7 @@ inline constexpr std::size_t core_cache_bytes = 2 << 20;
 inline constexpr std::size_t prefetch_distance = 4096;
 
 /// How far ahead of their use the lines of a staging buffer are asked for.
-inline constexpr std::size_t claim_distance = 2048;
+inline constexpr std::size_t write_prefetch_distance = 2048;
 
 /// For hints alone: it may point outside any object.
 inline const std::byte* address_after(const void* address, std::size_t ahead) {
@@ -41,24 +41,26 @@ inline void prefetch(const void* address, std::size_t ahead = 0) {
 }
 
 /// Each line of bytes [first, last) from `address`.
-inline void prefetch_lines(const void* address, std::size_t first, std::size_t last) {
-  for (; first < last; first += line_bytes) prefetch(address, first);
+inline void prefetch_range(const void* address, std::size_t first, std::size_t last) {
+  for (; first < last; first += cache_line_bytes) prefetch(address, first);
 }
 
 /// A branch on a jagged row's length is often guessed wrong. So all rows up to some usual size, in
 /// whole lines, get the same prefetches and the same moves. That size is at least this.
-inline constexpr std::size_t least_usual_bytes = 2 * line_bytes;
+inline constexpr std::size_t least_usual_bytes = 2 * cache_line_bytes;
 
 #ifdef __x86_64__
 
 /// Takes a line from whoever has read it, so that a store to it need not wait.
-inline void claim_line(const std::byte* line) { asm volatile("prefetchw %0" : : "m"(*line)); }
+inline void prefetch_for_write(const std::byte* line) {
+  asm volatile("prefetchw %0" : : "m"(*line));
+}
 
 /// Makes the moves for `usual` bytes, and masks those past `bytes`.
 LAYOUTS_MASKED_MOVES inline void copy_masked(std::byte* to, const std::byte* from,
                                              std::size_t bytes, std::size_t usual) {
-  for (std::size_t done = 0; done < usual; done += line_bytes) {
-    std::size_t mask = std::min(bytes, line_bytes);
+  for (std::size_t done = 0; done < usual; done += cache_line_bytes) {
+    std::size_t mask = std::min(bytes, cache_line_bytes);
     bytes -= mask;
     asm volatile(
         "bzhi %[mask], %[ones], %[mask]\n"
@@ -81,10 +83,10 @@ inline bool has_masked_moves() {
 
 /// Whole, aligned lines, written past the cache so that their old contents are not read first.
 /// finish_streaming() must follow before another thread or the device reads them.
-inline void stream_lines(std::byte* to, const std::byte* from, std::size_t bytes) {
-  for (std::size_t done = 0; done < bytes; done += line_bytes) {
+inline void stream_cache_lines(std::byte* to, const std::byte* from, std::size_t bytes) {
+  for (std::size_t done = 0; done < bytes; done += cache_line_bytes) {
     prefetch(from + done, prefetch_distance);
-    for (std::size_t part = done; part < done + line_bytes; part += sizeof(__m128i)) {
+    for (std::size_t part = done; part < done + cache_line_bytes; part += sizeof(__m128i)) {
       _mm_stream_si128(reinterpret_cast<__m128i*>(to + part),
                        _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + part)));
     }
@@ -93,26 +95,26 @@ inline void stream_lines(std::byte* to, const std::byte* from, std::size_t bytes
 
 inline void finish_streaming() { _mm_sfence(); }
 
-/// Moves lines from this core's cache to the shared one, where the link reaches them much sooner.
+/// Moves lines from this core's cache to the shared one, where the bus reaches them much sooner.
 /// Processors without the instruction skip it.
-inline void hand_over(const std::byte* first, std::size_t bytes) {
-  for (std::size_t done = 0; done < bytes; done += line_bytes)
+inline void demote(const std::byte* first, std::size_t bytes) {
+  for (std::size_t done = 0; done < bytes; done += cache_line_bytes)
     asm volatile("cldemote %0" : : "m"(first[done]));
 }
 
 #else
 
-inline void claim_line(const std::byte* line) { __builtin_prefetch(line, 1); }
+inline void prefetch_for_write(const std::byte* line) { __builtin_prefetch(line, 1); }
 inline void copy_masked(std::byte* to, const std::byte* from, std::size_t bytes,
                         std::size_t /*usual*/) {
   std::memcpy(to, from, bytes);
 }
 inline bool has_masked_moves() { return false; }
-inline void stream_lines(std::byte* to, const std::byte* from, std::size_t bytes) {
+inline void stream_cache_lines(std::byte* to, const std::byte* from, std::size_t bytes) {
   std::memcpy(to, from, bytes);
 }
 inline void finish_streaming() {}
-inline void hand_over(const std::byte* /*first*/, std::size_t /*bytes*/) {}
+inline void demote(const std::byte* /*first*/, std::size_t /*bytes*/) {}
 
 #endif
 
@@ -127,18 +129,18 @@ inline constexpr std::size_t long_run = 512;
 
 /// Streams a long run, with plain stores for its ragged ends.
 inline void stream_run(std::byte* to, const std::byte* from, std::size_t bytes) {
-  const std::size_t head = -reinterpret_cast<std::uintptr_t>(to) % line_bytes;
-  const std::size_t lines = (bytes - head) / line_bytes * line_bytes;
+  const std::size_t head = -reinterpret_cast<std::uintptr_t>(to) % cache_line_bytes;
+  const std::size_t lines = (bytes - head) / cache_line_bytes * cache_line_bytes;
   std::memcpy(to, from, head);
-  stream_lines(to + head, from + head, lines);
+  stream_cache_lines(to + head, from + head, lines);
   std::memcpy(to + head + lines, from + head + lines, bytes - head - lines);
 }
 
 /// Streams many runs of any size to consecutive addresses, gathering them into whole lines.
-class line_stream {
+class streaming_writer {
  public:
-  explicit line_stream(std::byte* to)
-      : to_(to), ragged_(-reinterpret_cast<std::uintptr_t>(to) % line_bytes) {}
+  explicit streaming_writer(std::byte* to)
+      : to_(to), ragged_(-reinterpret_cast<std::uintptr_t>(to) % cache_line_bytes) {}
 
   void append(const std::byte* from, std::size_t bytes) {
     if (bytes < long_run) {
@@ -148,12 +150,12 @@ class line_stream {
       return;
     }
     // Tops the gathered bytes up to a line's end, so that the rest can go straight from the source.
-    const std::size_t top_up = (ragged_ - held_) % line_bytes + line_bytes;
-    const std::size_t lines = (bytes - top_up) / line_bytes * line_bytes;
+    const std::size_t top_up = (ragged_ - held_) % cache_line_bytes + cache_line_bytes;
+    const std::size_t lines = (bytes - top_up) / cache_line_bytes * cache_line_bytes;
     copy_row(&gathered_[held_], from, top_up);
     held_ += top_up;
     flush();
-    stream_lines(to_, from + top_up, lines);
+    stream_cache_lines(to_, from + top_up, lines);
     to_ += lines;
     held_ = bytes - top_up - lines;
     if (held_ > 0) copy_row(gathered_.data(), from + top_up + lines, held_);
@@ -169,15 +171,16 @@ class line_stream {
 
   void flush() {
     if (ragged_ > 0) std::memcpy(to_, gathered_.data(), ragged_);
-    const std::size_t done = ragged_ + (held_ - ragged_) / line_bytes * line_bytes;
-    stream_lines(to_ + ragged_, &gathered_[ragged_], done - ragged_);
-    std::memcpy(gathered_.data(), &gathered_[done], line_bytes);
+    const std::size_t done = ragged_ + (held_ - ragged_) / cache_line_bytes * cache_line_bytes;
+    stream_cache_lines(to_ + ragged_, &gathered_[ragged_], done - ragged_);
+    std::memcpy(gathered_.data(), &gathered_[done], cache_line_bytes);
     to_ += done;
     held_ -= done;
     ragged_ = 0;
   }
 
-  alignas(line_bytes) std::array<std::byte, flush_bytes + long_run + line_bytes> gathered_{};
+  alignas(cache_line_bytes)
+      std::array<std::byte, flush_bytes + long_run + cache_line_bytes> gathered_{};
   std::byte* to_;
   std::size_t ragged_;  // bytes before the first line boundary, until they are written
   std::size_t held_ = 0;

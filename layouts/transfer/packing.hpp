@@ -82,15 +82,15 @@ struct host_side {
     });
   }
 
-  /// Packs a buffer that only the link will read, past the cache.
+  /// Packs a buffer that only the bus will read, past the cache.
   void stream_out(position from, position to, std::byte* packed) const {
-    line_stream out(packed);
+    streaming_writer out(packed);
     for_each_run(from, to, long_run,
                  [&](const std::byte* host, std::size_t bytes) { out.append(host, bytes); });
     out.finish();
   }
 
-  /// Unpacks a buffer that the link will fill again, which is slow where it is still in this
+  /// Unpacks a buffer that the bus will fill again, which is slow where it is still in this
   /// core's cache. `evict` moves shorter runs out too.
   void stream_in(position from, position to, std::byte* packed, bool evict) const {
     if (rows.merges()) return copy(direction::download, from, to, packed);
@@ -100,7 +100,7 @@ struct host_side {
         copy_row(host, packed, bytes);
       } else {
         stream_run(host, packed, bytes);
-        if (evict || bytes >= lingering_run) hand_over(packed, bytes);
+        if (evict || bytes >= lingering_run) demote(packed, bytes);
       }
       packed += bytes;
     });
@@ -131,8 +131,8 @@ struct host_side {
     for_each_run(from, to, prefetch_distance, [&](const std::byte* host, std::size_t bytes) {
       // memcpy overwrites a long run's lines without reading them.
       if (bytes >= prefetch_distance) claimed = done + bytes;
-      const std::size_t wanted = std::min(all, done + bytes + claim_distance);
-      for (; claimed < wanted; claimed += line_bytes) claim_line(packed + claimed);
+      const std::size_t wanted = std::min(all, done + bytes + write_prefetch_distance);
+      for (; claimed < wanted; claimed += cache_line_bytes) prefetch_for_write(packed + claimed);
       copy_row(packed + done, host, bytes);
       done += bytes;
     });

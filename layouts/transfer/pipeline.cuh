@@ -1,5 +1,5 @@
 // The tuned transfer, for every layout and element type. Threads pack rows into a ring of pinned
-// buffers while earlier ones cross the link. Packed layouts receive them in place; for the others
+// buffers while earlier ones cross the bus. Packed layouts receive them in place; for the others
 // a kernel on a second stream places each batch, so padding and pointers never cross. The rows'
 // lengths travel ahead in the same ring, and a kernel builds the tables from them.
 #pragma once
@@ -13,13 +13,13 @@
 
 namespace layouts::detail {
 
-inline constexpr std::size_t most_slots = 8;
+inline constexpr std::size_t most_buffers = 8;
 
-struct link_buffers final : link_buffers_base {
+struct transfer_buffers final : transfer_buffers_base {
   int device_number = device::current();
   unique_stream kernels = make_stream();
-  unique_event hand_over = make_event();
-  std::array<unique_event, most_slots> crossed;
+  unique_event ordering = make_event();
+  std::array<unique_event, most_buffers> crossed;
   unique_memory<pinned> on_host;
   unique_memory<device> on_device;
   std::size_t host_bytes = 0;
@@ -36,16 +36,16 @@ struct link_buffers final : link_buffers_base {
     held = bytes;
   }
 
-  static link_buffers& of(staging& owner) {
-    auto* found = static_cast<link_buffers*>(owner.link().get());
+  static transfer_buffers& of(staging& owner) {
+    auto* found = static_cast<transfer_buffers*>(owner.buffers().get());
     if (found == nullptr || found->device_number != device::current()) {
-      owner.link() = std::make_unique<link_buffers>();
+      owner.buffers() = std::make_unique<transfer_buffers>();
     }
-    return static_cast<link_buffers&>(*owner.link());
+    return static_cast<transfer_buffers&>(*owner.buffers());
   }
 };
 
-/// How a block of rows crosses the link: this header, then its lengths, as narrow as they allow.
+/// How a block of rows crosses the bus: this header, then its lengths, as narrow as they allow.
 struct block_header {
   std::size_t elements_before;
   std::size_t slots_before;
@@ -68,7 +68,7 @@ struct layout_kernels {
 class pipeline {
  public:
   pipeline(const transfer_job& job, const layout_kernels& layout)
-      : job_(job), side_(job.side), layout_(layout), buffers_(link_buffers::of(job.staging)) {
+      : job_(job), side_(job.side), layout_(layout), buffers_(transfer_buffers::of(job.staging)) {
     std::byte* flat = side_.rows.flat();
     const std::size_t payload = side_.shape.extent().elements * side_.element_bytes;
     if (flat != nullptr && payload > 0 && pinned::holds(flat) &&
@@ -83,7 +83,7 @@ class pipeline {
     const ring_job steps{job_.way,
                          table_batches_ + value_batches_,
                          batch_pieces_,
-                         slots_,
+                         ring_size_,
                          [this](std::size_t piece) { work_on(piece); },
                          [this](std::size_t batch) { start(batch); },
                          [this](std::size_t batch) { return has_passed(crossed(batch)); }};
@@ -101,39 +101,40 @@ class pipeline {
   }
 
  private:
-  // A batch starts in its slot at the same offset from this as in the data, to keep copies aligned.
+  // A batch starts in its buffer at the same offset from this as in the data, to keep copies
+  // aligned.
   static constexpr std::size_t copy_alignment = 256;
-  // Each copy costs the link a few microseconds, which large batches hide.
-  static constexpr std::size_t smallest_slot = 256 << 10;
-  static constexpr std::size_t largest_slot = 4 << 20;
+  // Each copy costs the bus a few microseconds, which large batches hide.
+  static constexpr std::size_t smallest_buffer = 256 << 10;
+  static constexpr std::size_t largest_buffer = 4 << 20;
   static constexpr std::size_t most_pieces = 32;
   static constexpr std::size_t smallest_piece = 32 << 10;
   // A batch waits on the device only until its kernel has run.
-  static constexpr std::size_t device_slots = 3;
+  static constexpr std::size_t device_buffers = 3;
 
-  /// The pinned memory that transfers have paid for so far. The device's slots need the rest.
+  /// The pinned memory that transfers have paid for so far. The device's buffers need the rest.
   std::size_t affordable_ring() const {
-    const std::size_t earned = std::bit_floor(job_.staging.earn(work_bytes()));
+    const std::size_t budget = std::bit_floor(job_.staging.pinning_budget(work_bytes()));
     // Growing means pinning it all again, so it waits for a large step.
-    const std::size_t ring = earned >= 4 * buffers_.host_bytes ? earned : buffers_.host_bytes;
-    return std::min(std::max(ring, most_slots * smallest_slot), job_.staging.limit() / 2);
+    const std::size_t ring = budget >= 4 * buffers_.host_bytes ? budget : buffers_.host_bytes;
+    return std::min(std::max(ring, most_buffers * smallest_buffer), job_.staging.limit() / 2);
   }
 
   void cut_into_batches() {
     const std::size_t ring = affordable_ring();
     const std::size_t wanted =
-        std::clamp(std::bit_floor(work_bytes() / most_slots), smallest_slot, largest_slot);
-    slot_bytes_ = round_up(std::max(std::min(wanted, std::bit_floor(ring / (device_slots + 1))),
-                                    side_.element_bytes + copy_alignment),
-                           copy_alignment);
-    slots_ = std::clamp(ring / slot_bytes_, device_slots + 1, most_slots);
-    const std::size_t room = slot_bytes_ - copy_alignment;
+        std::clamp(std::bit_floor(work_bytes() / most_buffers), smallest_buffer, largest_buffer);
+    buffer_bytes_ = round_up(std::max(std::min(wanted, std::bit_floor(ring / (device_buffers + 1))),
+                                      side_.element_bytes + copy_alignment),
+                             copy_alignment);
+    ring_size_ = std::clamp(ring / buffer_bytes_, device_buffers + 1, most_buffers);
+    const std::size_t room = buffer_bytes_ - copy_alignment;
     batch_pieces_ = std::max<std::size_t>(
-        1, slot_bytes_ /
-               std::max({slot_bytes_ / most_pieces, smallest_piece, 2 * side_.element_bytes}));
+        1, buffer_bytes_ /
+               std::max({buffer_bytes_ / most_pieces, smallest_piece, 2 * side_.element_bytes}));
     piece_work_ = room / batch_pieces_ / side_.element_bytes;
     value_batches_ = divide_up(side_.work(), batch_work());
-    // Short rows are bound by the host and long ones by the link. Batches that stride through the
+    // Short rows are bound by the host and long ones by the bus. Batches that stride through the
     // data mix the two, so that neither waits for the other. A coprime stride meets each once.
     batch_stride_ = value_batches_ * 3 / 8;
     while (std::gcd(batch_stride_, value_batches_) > 1) ++batch_stride_;
@@ -147,14 +148,14 @@ class pipeline {
   }
 
   void reserve_buffers() {
-    const auto bytes_for = [&](bool values, std::size_t slots) {
-      return slot_bytes_ * (values ? slots : std::min(slots, table_batches_));
+    const auto bytes_for = [&](bool values, std::size_t buffers) {
+      return buffer_bytes_ * (values ? buffers : std::min(buffers, table_batches_));
     };
-    link_buffers::reserve(buffers_.on_host, buffers_.host_bytes,
-                          bytes_for(pinned_rows_ == nullptr, slots_));
-    link_buffers::reserve(buffers_.on_device, buffers_.device_bytes,
-                          bytes_for(!packed(), device_slots));
-    for (unique_event& event : std::span(buffers_.crossed).first(slots_)) {
+    transfer_buffers::reserve(buffers_.on_host, buffers_.host_bytes,
+                              bytes_for(pinned_rows_ == nullptr, ring_size_));
+    transfer_buffers::reserve(buffers_.on_device, buffers_.device_bytes,
+                              bytes_for(!packed(), device_buffers));
+    for (unique_event& event : std::span(buffers_.crossed).first(ring_size_)) {
       if (!event) event = make_event();
     }
   }
@@ -163,17 +164,19 @@ class pipeline {
   std::size_t work_bytes() const { return side_.work() * side_.element_bytes; }
   std::size_t batch_work() const { return piece_work_ * batch_pieces_; }
   std::size_t batch_blocks() const { return piece_blocks_ * batch_pieces_; }
-  std::byte* host_slot(std::size_t batch) const {
-    return buffers_.on_host.get() + batch % slots_ * slot_bytes_;
+  std::byte* host_buffer(std::size_t batch) const {
+    return buffers_.on_host.get() + batch % ring_size_ * buffer_bytes_;
   }
 
-  /// `filler` waits until the slot's last batch has left it.
-  std::byte* device_slot(std::size_t batch, stream_t filler) const {
-    if (batch >= device_slots) queue_behind(crossed(batch - device_slots), filler);
-    return buffers_.on_device.get() + batch % device_slots * slot_bytes_;
+  /// `filler` waits until the buffer's last batch has left it.
+  std::byte* device_buffer(std::size_t batch, stream_t filler) const {
+    if (batch >= device_buffers) queue_behind(crossed(batch - device_buffers), filler);
+    return buffers_.on_device.get() + batch % device_buffers * buffer_bytes_;
   }
 
-  cudaEvent_t crossed(std::size_t batch) const { return buffers_.crossed[batch % slots_].get(); }
+  cudaEvent_t crossed(std::size_t batch) const {
+    return buffers_.crossed[batch % ring_size_].get();
+  }
 
   std::size_t work_before(std::size_t batch) const {
     return (batch - table_batches_) * batch_stride_ % value_batches_ * batch_work();
@@ -191,25 +194,26 @@ class pipeline {
     if (pinned_rows_ != nullptr) return side_.check(from, to);
     const position begin = side_.locate(work_before(batch));
     std::byte* packed =
-        host_slot(batch) + lead_in(begin) + (from.element - begin.element) * side_.element_bytes;
+        host_buffer(batch) + lead_in(begin) + (from.element - begin.element) * side_.element_bytes;
     if (job_.way == direction::download) {
-      return side_.stream_in(from, to, packed, lingers_in_cores(slots_));
+      return side_.stream_in(from, to, packed, lingers_in_cores(ring_size_));
     }
     const std::size_t batches_left = table_batches_ + value_batches_ - batch;
-    if (lingers_in_cores(std::min(slots_, batches_left))) return side_.stream_out(from, to, packed);
+    if (lingers_in_cores(std::min(ring_size_, batches_left)))
+      return side_.stream_out(from, to, packed);
     side_.copy(job_.way, from, to, packed);
   }
 
   /// Whether so many batches are too few to push the first of them out of the cores' own caches,
-  /// where the link reaches it slowly. That holds for a small ring, and for an upload's end.
+  /// where the bus reaches it slowly. That holds for a small ring, and for an upload's end.
   bool lingers_in_cores(std::size_t batches) const {
-    return batches * slot_bytes_ < (job_.staging.threads().started() + 1) * core_cache_bytes;
+    return batches * buffer_bytes_ < (job_.staging.threads().started() + 1) * core_cache_bytes;
   }
 
   void pack_lengths(std::size_t batch, std::size_t piece) const {
     const std::size_t last = std::min((piece + 1) * piece_blocks_, side_.shape.blocks());
     for (std::size_t block = piece * piece_blocks_; block < last; ++block) {
-      std::byte* out = host_slot(batch) + block % batch_blocks() * lengths_.stride();
+      std::byte* out = host_buffer(batch) + block % batch_blocks() * lengths_.stride();
       const block_header header{side_.shape.elements_before(block),
                                 job_.design.slots_before(block)};
       std::memcpy(out, &header, sizeof(header));
@@ -224,11 +228,11 @@ class pipeline {
   // These two return the stream on which the batch ends.
 
   stream_t start_lengths(std::size_t batch) const {
-    std::byte* arrived = device_slot(batch, job_.stream);
+    std::byte* arrived = device_buffer(batch, job_.stream);
     const std::size_t first = batch * batch_blocks();
     const length_blocks blocks{
         arrived, first, std::min(batch_blocks(), side_.shape.blocks() - first), lengths_.width};
-    device::copy(arrived, host_slot(batch), blocks.count * blocks.stride(), direction::upload,
+    device::copy(arrived, host_buffer(batch), blocks.count * blocks.stride(), direction::upload,
                  job_.stream);
     stream_t kernels = order(job_.stream, buffers_.kernels.get());
     layout_.link(job_, blocks, kernels);
@@ -241,14 +245,14 @@ class pipeline {
     const std::size_t before = from.element * side_.element_bytes;
     const std::size_t bytes = (to.element - from.element) * side_.element_bytes;
     std::byte* on_host =
-        pinned_rows_ != nullptr ? pinned_rows_ + before : host_slot(batch) + lead_in(from);
+        pinned_rows_ != nullptr ? pinned_rows_ + before : host_buffer(batch) + lead_in(from);
     if (packed()) {
       move_bytes<device>(job_.way, on_host, job_.placed.memory.base() + before, bytes, job_.stream);
       return job_.stream;
     }
     stream_t kernels = buffers_.kernels.get();
     const bool upload = job_.way == direction::upload;
-    std::byte* on_device = device_slot(batch, upload ? job_.stream : kernels) + lead_in(from);
+    std::byte* on_device = device_buffer(batch, upload ? job_.stream : kernels) + lead_in(from);
     if (upload) {
       device::copy(on_device, on_host, bytes, job_.way, job_.stream);
       layout_.place(job_, from, to, on_device, order(job_.stream, kernels));
@@ -261,19 +265,19 @@ class pipeline {
 
   /// Makes `later` wait for what `earlier` holds now.
   stream_t order(stream_t earlier, stream_t later) const {
-    record(buffers_.hand_over.get(), earlier);
-    queue_behind(buffers_.hand_over.get(), later);
+    record(buffers_.ordering.get(), earlier);
+    queue_behind(buffers_.ordering.get(), later);
     return later;
   }
 
   const transfer_job& job_;
   const host_side& side_;
   const layout_kernels& layout_;
-  link_buffers& buffers_;
+  transfer_buffers& buffers_;
   std::byte* pinned_rows_ = nullptr;
   length_blocks lengths_{};
-  std::size_t slots_ = 0;
-  std::size_t slot_bytes_ = 0;
+  std::size_t ring_size_ = 0;
+  std::size_t buffer_bytes_ = 0;
   std::size_t batch_pieces_ = 0;
   std::size_t piece_work_ = 0;
   std::size_t piece_blocks_ = 0;

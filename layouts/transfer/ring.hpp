@@ -1,5 +1,5 @@
 // The pipeline's clockwork. All threads fill or empty the same few buffers, a small piece each,
-// while the calling thread alone drives the link. It knows nothing of CUDA.
+// while the calling thread alone drives the bus. It knows nothing of CUDA.
 #pragma once
 
 #include <algorithm>
@@ -12,14 +12,14 @@
 
 namespace layouts::detail {
 
-/// Batch b uses buffer b % slots, and is made of the pieces from b * batch_pieces on.
+/// Batch b uses buffer b % buffers, and is made of the pieces from b * batch_pieces on.
 struct ring_job {
   direction way;
   std::size_t batches;
   std::size_t batch_pieces;
-  std::size_t slots;
+  std::size_t buffers;
   std::function<void(std::size_t piece)> work;         // on any thread
-  std::function<void(std::size_t batch)> start;        // starts the batch across the link
+  std::function<void(std::size_t batch)> start;        // starts the batch across the bus
   std::function<bool(std::size_t batch)> has_crossed;  // asked in order, and must not block
 };
 
@@ -56,15 +56,15 @@ class ring {
   // The two ways differ only in who waits for whom: a buffer is filled, then emptied.
   void drive() {
     const bool upload = job_.way == direction::upload;
-    const auto with_free_slots = [&](std::size_t emptied) {
-      return std::min(job_.batches, emptied + job_.slots);
+    const auto with_free_buffers = [&](std::size_t emptied) {
+      return std::min(job_.batches, emptied + job_.buffers);
     };
     while (worked_ < job_.batches && pieces_done_[worked_] == job_.batch_pieces) ++worked_;
     while (true) {
       while (crossed_ < started_ && job_.has_crossed(crossed_)) ++crossed_;
-      const std::size_t open = upload ? with_free_slots(crossed_) : crossed_;
+      const std::size_t open = upload ? with_free_buffers(crossed_) : crossed_;
       if (open != open_batches_) open_batches_ = open;
-      if (started_ == (upload ? worked_ : with_free_slots(worked_))) break;
+      if (started_ == (upload ? worked_ : with_free_buffers(worked_))) break;
       job_.start(started_++);
     }
     if (worked_ == job_.batches && crossed_ == job_.batches) over_ = true;

@@ -29,7 +29,7 @@ class row_prefetcher {
       return fetch_rest(i + rests_ahead, 0, least_usual_bytes);
     }
     if (rows_[i].count == 0) return;
-    prefetch_lines(rows_[i].host, prefetch_distance, prefetch_distance + usual_bytes_);
+    prefetch_range(rows_[i].host, prefetch_distance, prefetch_distance + usual_bytes_);
     fetch_rest(i, prefetch_distance, usual_bytes_);
   }
 
@@ -49,7 +49,7 @@ class row_prefetcher {
 
   void fetch_rest(std::size_t i, std::size_t shift, std::size_t fetched) const {
     if (i >= rows_.size() || bytes_of(i) >= whole_below_) return;
-    prefetch_lines(rows_[i].host, shift + fetched, shift + bytes_of(i));
+    prefetch_range(rows_[i].host, shift + fetched, shift + bytes_of(i));
   }
 
   std::span<const segment> rows_;

@@ -9,12 +9,13 @@ namespace layouts::detail {
 /// Copies between host rows and a buffer in which they lie back to back.
 class short_rows {
  public:
-  static constexpr std::size_t longest_mean_bytes = 5 * line_bytes;
+  static constexpr std::size_t longest_mean_bytes = 5 * cache_line_bytes;
 
   short_rows(std::size_t element_bytes, std::size_t mean_bytes)
       : element_bytes_(element_bytes),
-        usual_bytes_(std::max((2 * mean_bytes + line_bytes / 2) / line_bytes * line_bytes,
-                              least_usual_bytes)) {}
+        usual_bytes_(
+            std::max((2 * mean_bytes + cache_line_bytes / 2) / cache_line_bytes * cache_line_bytes,
+                     least_usual_bytes)) {}
 
   /// Returns where the rows end in the buffer.
   template <direction Way>
@@ -42,8 +43,9 @@ class short_rows {
       if (bytes == 0) continue;
       std::byte* to = upload ? packed : rows[i].host;
       const std::byte* from = upload ? rows[i].host : packed;
-      for (std::size_t at = claim_distance; at <= claim_distance + usual / 2; at += line_bytes) {
-        upload ? claim_line(address_after(packed, at)) : prefetch(packed, at);
+      for (std::size_t at = write_prefetch_distance; at <= write_prefetch_distance + usual / 2;
+           at += cache_line_bytes) {
+        upload ? prefetch_for_write(address_after(packed, at)) : prefetch(packed, at);
       }
       if (Masked && bytes <= usual) {
         copy_masked(to, from, bytes, usual);

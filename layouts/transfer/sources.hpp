@@ -48,7 +48,7 @@ auto rows_of(Structs& structs, Projection projection) {
                       }};
 }
 
-/// Rows that already lie back to back. In pinned memory they cross the link with no packing.
+/// Rows that already lie back to back. In pinned memory they cross the bus with no packing.
 template <class T, std::integral Offset>
 struct flat_source {
   T* values;

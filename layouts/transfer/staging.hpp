@@ -15,8 +15,8 @@ namespace layouts {
 namespace detail {
 
 /// The CUDA side of a staging, which only code compiled by nvcc can see into.
-struct link_buffers_base {
-  virtual ~link_buffers_base() = default;
+struct transfer_buffers_base {
+  virtual ~transfer_buffers_base() = default;
   virtual std::size_t bytes() const = 0;
 };
 
@@ -41,7 +41,7 @@ class staging {
   }
 
   // The threads end while the buffers are freed.
-  ~staging() { threads_.dismiss(); }
+  ~staging() { threads_.stop(); }
 
   /// The default: one for each host thread, alive as long as an array that has used it.
   static std::shared_ptr<staging> of_this_thread() {
@@ -62,7 +62,7 @@ class staging {
   void expect_reuse() { moved_ = endless; }
 
   /// Pinned and device memory held now.
-  std::size_t bytes() const { return link_ ? link_->bytes() : 0; }
+  std::size_t bytes() const { return buffers_ ? buffers_->bytes() : 0; }
   std::size_t limit() const { return limit_; }
   thread_pool& threads() { return threads_; }
 
@@ -73,11 +73,12 @@ class staging {
   /// Counts a transfer, and says whether it is better made in one plain copy.
   bool choose_direct(std::size_t bytes) {
     if (bytes < least_bytes) return true;
-    return !link_ && bytes < std::min(pays_at_once, limit_) && (moved_ += bytes) <= pays_for_set_up;
+    return !buffers_ && bytes < std::min(pays_at_once, limit_) &&
+           (moved_ += bytes) <= pays_for_set_up;
   }
 
   /// Counts a transfer, and returns the pinned memory that all so far have paid for.
-  std::size_t earn(std::size_t bytes) { return (moved_ += bytes) / 16; }
+  std::size_t pinning_budget(std::size_t bytes) { return (moved_ += bytes) / 16; }
 
   /// Pageable memory in which a direct or textbook transfer lays the data out.
   std::byte* image(std::size_t bytes) {
@@ -107,7 +108,7 @@ class staging {
     image_.reset();
   }
 
-  std::unique_ptr<detail::link_buffers_base>& link() { return link_; }
+  std::unique_ptr<detail::transfer_buffers_base>& buffers() { return buffers_; }
 
  private:
   static constexpr std::size_t endless = SIZE_MAX / 2;
@@ -120,7 +121,7 @@ class staging {
   thread_pool threads_;
   unique_memory<host> image_;
   std::size_t image_bytes_ = 0;
-  std::unique_ptr<detail::link_buffers_base> link_;
+  std::unique_ptr<detail::transfer_buffers_base> buffers_;
 };
 
 }  // namespace layouts
