@@ -7,6 +7,7 @@
 //   }
 #pragma once
 
+#include "benchmarks/cases/jagged_output.hpp"
 #include "benchmarks/cases/register.cuh"
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/run.hpp"

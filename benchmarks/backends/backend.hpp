@@ -7,6 +7,7 @@
 #include <string>
 
 #include "benchmarks/backends/context.hpp"
+#include "benchmarks/cases/check.hpp"
 #include "benchmarks/common/words.hpp"
 #include "layouts/transfer/staging.hpp"
 
@@ -14,9 +15,6 @@ namespace layoutbench {
 
 using buffer = std::shared_ptr<std::byte>;
 using action = std::function<void()>;
-
-/// Every byte of memory that a result is about to be written to.
-inline constexpr int poison = 0xa5;
 
 struct kernel_sample {
   double seconds = 0;

@@ -11,6 +11,7 @@
 #include <optional>
 #include <vector>
 
+#include "benchmarks/cases/check.hpp"
 #include "benchmarks/cases/host_rows.hpp"
 #include "benchmarks/input/shapes.hpp"
 #include "layouts/schedule/schedule.hpp"
@@ -48,18 +49,20 @@ class blob {
 
   [[nodiscard]] std::byte* data() const { return memory_.get(); }
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] byte_span bytes() const { return {data(), size_}; }
 
  private:
   layouts::unique_memory<layouts::host> memory_;
   std::size_t size_ = 0;
 };
 
-/// A workload on one shape. Results must match `expected` bit for bit.
+/// A workload on one shape.
 struct problem {
   blob input;             // beside the rows
   blob expected;          // the output; in place, all elements after one run, back to back
   std::size_t bytes = 0;  // useful work
   std::optional<std::size_t> reads;
+  result_check check;  // bit for bit, unless the workload says otherwise
 };
 
 /// The bytes of reading every element and finding where the rows end.

@@ -59,23 +59,17 @@ host_rows& dataset::poisoned_copy() {
   return *copy_;
 }
 
-void dataset::compare_row(std::size_t row, const std::byte* expected) {
-  const std::span<std::byte> found = copy_->bytes_of(row);
-  if (found.size() != shape_.lengths[row] * run_.type.bytes ||
-      std::memcmp(found.data(), expected, found.size()) != 0) {
-    throw wrong_result("row " + std::to_string(row) + " differs from the reference");
-  }
-}
-
-void dataset::check_copy() {
+void dataset::check_copy(const result_check& check) {
   for_each_row([&](std::size_t row, std::size_t /*before*/) {
-    compare_row(row, rows_->bytes_of(row).data());
+    check_row(check, row, copy_->bytes_of(row), rows_->bytes_of(row));
   });
 }
 
-void dataset::check_copy(const blob& expected) {
-  for_each_row(
-      [&](std::size_t row, std::size_t before) { compare_row(row, expected.data() + before); });
+void dataset::check_copy(const result_check& check, const blob& expected) {
+  for_each_row([&](std::size_t row, std::size_t before) {
+    check_row(check, row, copy_->bytes_of(row),
+              expected.bytes().subspan(before, shape_.lengths[row] * run_.type.bytes));
+  });
 }
 
 void dataset::settle(bool first_call) {

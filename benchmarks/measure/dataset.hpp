@@ -20,9 +20,9 @@ class dataset {
 
   /// The second set, with every byte poisoned.
   host_rows& poisoned_copy();
-  /// Throw wrong_result unless the second set equals the rows, or these elements, back to back.
-  void check_copy();
-  void check_copy(const blob& expected);
+  /// Throw wrong_result unless the second set matches the rows, or these elements, back to back.
+  void check_copy(const result_check& check = {});
+  void check_copy(const result_check& check, const blob& expected);
 
   /// Comes before each timed transfer, so that what prepared it has no part in its time.
   void settle(bool first_call);
@@ -36,7 +36,6 @@ class dataset {
   [[nodiscard]] std::unique_ptr<host_rows> make_rows() const;
   /// Calls visit(row, bytes_before) on all threads.
   void for_each_row(const std::function<void(std::size_t, std::size_t)>& visit);
-  void compare_row(std::size_t row, const std::byte* expected);
 
   const bench& run_;
   shape shape_;

@@ -1,7 +1,6 @@
 #include "benchmarks/measure/kernels.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "benchmarks/common/interrupts.hpp"
 #include "benchmarks/common/units.hpp"
@@ -85,13 +84,7 @@ double job::fetch_seconds() {
 }
 
 void job::check_output() const {
-  const std::byte* found = fetched_.data();
-  if (fetched_.size() == 0 || std::memcmp(found, reference_.expected.data(), fetched_.size()) == 0)
-    return;
-  const std::byte* wrong =
-      std::mismatch(found, found + fetched_.size(), reference_.expected.data()).first;
-  throw wrong_result("byte " + std::to_string(wrong - found) +
-                     " of the output differs from the reference");
+  reference_.check.compare(fetched_.bytes(), reference_.expected.bytes());
 }
 
 void sample_kernel(const bench& run, const action& launch, measurement& taken) {
@@ -128,9 +121,9 @@ bool resident::serves(const fit& layout) const {
 
 void resident::upload() { made_.array->upload(data_.rows(), {.staging = &run_.staging}); }
 
-void resident::check_rows(const blob& expected) {
+void resident::check_rows(const problem& reference) {
   made_.array->download(data_.poisoned_copy(), {.staging = &run_.staging});
-  data_.check_copy(expected);
+  data_.check_copy(reference.check, reference.expected);
 }
 
 void resident::measure(job& work, schedule kind, result& taken) {
@@ -161,12 +154,12 @@ void resident::measure(job& work, schedule kind, result& taken) {
     taken.output_s = work.fetch_seconds();
   } else if (traits.undoes_itself) {
     if (launches % 2 == 0) launch();
-    check_rows(work.reference().expected);
+    check_rows(work.reference());
     launch();
   } else {
     upload();
     launch();
-    check_rows(work.reference().expected);
+    check_rows(work.reference());
     upload();
   }
   taken.device_bytes = made_.device_bytes;
@@ -212,9 +205,9 @@ double time_whole_life(const bench& run, dataset& data, const fit& layout, job& 
   if (!traits.in_place) {
     work.check_output();
   } else if (run.asked.passes % 2 == 0) {
-    data.check_copy();
+    data.check_copy(work.reference().check);
   } else {
-    data.check_copy(work.reference().expected);
+    data.check_copy(work.reference().check, work.reference().expected);
   }
   return seconds;
 }

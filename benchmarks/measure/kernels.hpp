@@ -19,7 +19,7 @@ class job {
   void fetch_output();
   /// Timed once, so that its noise cannot set layouts apart.
   double fetch_seconds();
-  /// Throws wrong_result unless what was fetched is the reference.
+  /// Throws wrong_result unless what was fetched passes the workload's check.
   void check_output() const;
 
  private:
@@ -50,7 +50,7 @@ class resident {
   void measure(job& work, layouts::schedule kind, result& taken);
 
  private:
-  void check_rows(const blob& expected);
+  void check_rows(const problem& reference);
   void upload();
 
   const bench& run_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "benchmarks/backends/context.hpp"
+#include "benchmarks/cases/check.hpp"
 #include "benchmarks/common/sampler.hpp"
 #include "benchmarks/input/shapes.hpp"
 
@@ -54,6 +55,7 @@ struct result : measurement {
   bool modelled_placement = false;
 
   // Kernels only.
+  std::optional<layoutbench::tolerance> tolerance;  // of its check; nothing for an exact one
   std::optional<std::size_t> reads;    // gather and chase: median_s / reads is the time of one
   bool in_place = false;               // it writes the rows, so the data's life ends in a download
   std::optional<double> first_pass_s;  // wall time of one pass, from its launch until it is done

@@ -106,6 +106,7 @@ void shape_run::measure_kernel(const test_case& which, std::size_t repetition, c
     }
     shared.bytes = work.reference().bytes;
     shared.reads = work.reference().reads;
+    shared.tolerance = work.reference().check.tolerance;
     shared.in_place = work.traits().in_place;
     return shared;
   });

@@ -62,6 +62,10 @@ object fields(const recommendation& advice) {
       .add("ranking", advice.ranking);
 }
 
+object fields(const tolerance& allowed) {
+  return object().add("relative", allowed.relative).add("absolute", allowed.absolute);
+}
+
 object fields(const measurement& taken) {
   const bool ok = taken.status == outcome::ok;
   return object()
@@ -96,6 +100,7 @@ object fields(const result& ours) {
       .add("first_call", ours.first_call)
       .add("extrapolated", ours.extrapolated)
       .add("modelled_placement", ours.modelled_placement)
+      .add("tolerance", ours.tolerance)
       .add("reads", ours.reads)
       .add("in_place", ours.in_place)
       .add("first_pass_s", ours.first_pass_s)

@@ -12,6 +12,7 @@
 #include "benchmarks/common/sampler.hpp"
 #include "benchmarks/extend.cuh"
 #include "tests/library/shapes.hpp"
+#include "tests/program/support.hpp"
 
 namespace layoutbench {
 namespace {
@@ -42,11 +43,75 @@ struct lazy : workloads::reduce {
   }
 };
 
+/// What the next two workloads get wrong.
+enum class fault : std::uint8_t { none, too_far, skips_empty_rows, drops_one, outside };
+fault planted = fault::none;
+
+/// Sums thirds in single precision, against a reference in double.
+struct thirds {
+  static constexpr workload_traits traits{"thirds", scheduling::by_row};
+
+  static problem prepare(typed_rows<float>& rows, const shape_summary& shape,
+                         std::uint64_t /*seed*/) {
+    problem made = result_per_row(rows, shape, [](std::span<const float> row) {
+      return static_cast<float>(std::accumulate(row.begin(), row.end(), 0.0) / 3);
+    });
+    made.check = within<float>({.relative = 1e-5, .absolute = 1e-3});
+    return made;
+  }
+
+  template <class View>
+  static void run(const View& view, const kernel_call& call) {
+    for (std::size_t row = 0; row < view.rows(); ++row) {
+      if (planted == fault::skips_empty_rows && view[row].size() == 0) continue;
+      call.output<float>()[row] =
+          layouts::fold(view[row], planted == fault::too_far ? 0.01F : 0.0F,
+                        [](float sum, float value) { return sum + value / 3; });
+    }
+  }
+};
+
+/// A filter, which puts its rows elsewhere than the reference does.
+struct positives {
+  static constexpr workload_traits traits{"positives", scheduling::by_row};
+
+  static problem prepare(typed_rows<float>& rows, const shape_summary& shape,
+                         std::uint64_t /*seed*/) {
+    return row_per_row(rows, shape, [](std::span<const float> row) {
+      std::vector<float> kept(row.begin(), row.end());
+      std::erase_if(kept, [](float value) { return value < 0; });
+      return kept;
+    });
+  }
+
+  template <class View>
+  static void run(const View& view, const kernel_call& call) {
+    const jagged_output<float> out(call.output_bytes, view.rows());
+    for (std::size_t row = 0; row < view.rows(); ++row) {
+      out.starts[row] = call.input<std::size_t>()[row];
+      out.lengths[row] = 0;
+      for (std::uint32_t i = 0; i < view[row].size(); ++i) {
+        if (view[row][i] > 0) out.values[out.starts[row] + out.lengths[row]++] = view[row][i];
+      }
+      if (planted == fault::drops_one && out.lengths[row] > 9) --out.lengths[row];
+      if (planted == fault::outside) out.starts[row] = SIZE_MAX;
+    }
+  }
+};
+
+template <class Workload>
+void add_on_flattened(registry& cases) {
+  detail::add_reference<Workload, float>(cases);
+  detail::add_kernels_everywhere<Workload>(cases,
+                                           layouts::type_list<layouts::flattened_view<float>>{});
+}
+
 class Program : public testing::Test {
  protected:
   void SetUp() override {
     fs::create_directories(folder);
     sabotage = nullptr;
+    planted = fault::none;
   }
   void TearDown() override { fs::remove_all(folder); }
 
@@ -58,9 +123,9 @@ class Program : public testing::Test {
       std::signal(SIGHUP, SIG_DFL);  // whatever the tests were started under
       registry cases = built_in();
       add_layout<overlapping_view>(cases);
-      detail::add_reference<lazy, float>(cases);
-      detail::add_kernels_everywhere<lazy>(cases,
-                                           layouts::type_list<layouts::flattened_view<float>>{});
+      add_on_flattened<lazy>(cases);
+      add_on_flattened<thirds>(cases);
+      add_on_flattened<positives>(cases);
       std::istringstream text("layoutbench --quick --json " + path.string() + " " + arguments);
       const names words{std::istream_iterator<std::string>(text), {}};
       std::vector<const char*> pointers;
@@ -123,6 +188,30 @@ TEST_F(Program, AFaultyLayoutFailsAndIsNeverRanked) {
 TEST_F(Program, AKernelThatWritesNothingFails) {
   ASSERT_EQ(run_on_cpu("--shape fixed:4 --layouts flattened --workloads reduce,lazy"), 1);
   EXPECT_EQ(values("workload", "failed"), std::set<json>{"lazy"});
+}
+
+TEST_F(Program, AWorkloadMayStateATolerance) {
+  const std::string arguments = "--shape uniform:0-40 --layouts flattened --workloads thirds";
+  ASSERT_EQ(run_on_cpu(arguments), 0);
+  EXPECT_EQ(values("tolerance", "ok"),
+            (std::set<json>{nullptr, {{"relative", 1e-5}, {"absolute", 1e-3}}}));
+  for (const fault each : {fault::too_far, fault::skips_empty_rows}) {
+    planted = each;
+    ASSERT_EQ(run_on_cpu(arguments), 1);
+    EXPECT_TRUE(has(*values("reason", "failed").begin(), "where the reference has"));
+  }
+}
+
+TEST_F(Program, AWorkloadsOutputMayBeJagged) {
+  const std::string arguments = "--shape uniform:0-40 --layouts flattened --workloads positives";
+  ASSERT_EQ(run_on_cpu(arguments), 0);
+  EXPECT_EQ(report()["advice"].size(), 1);
+  for (const auto& [each, reason] :
+       {std::pair{fault::drops_one, "its length differs"}, {fault::outside, "lies outside"}}) {
+    planted = each;
+    ASSERT_EQ(run_on_cpu(arguments), 1);
+    EXPECT_TRUE(has(*values("reason", "failed").begin(), reason));
+  }
 }
 
 TEST_F(Program, SkipsWhatCannotFit) {
