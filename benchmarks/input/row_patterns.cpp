@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -107,6 +109,62 @@ row_lengths make(const giant_spec& /*giant*/, amount wanted, std::uint64_t seed)
   return lengths;
 }
 
+/// Deals the numbers below a count so that those dealt so far are always spread evenly: one from
+/// each half, then one from each quarter, and so on. The place within each part is random, so no
+/// period in a file can match it. This is van der Corput's sequence with Owen's scrambling.
+class even_dealer {
+ public:
+  even_dealer(std::size_t count, std::uint64_t seed) : count_(count) {
+    random_fractions fractions(seed);
+    for (auto& key : keys_) key = static_cast<std::uint32_t>(fractions.next() * 0x1p32);
+  }
+
+  std::size_t next() {
+    while (true) {
+      // Each bit changes only those above it, so the lowest k bits stay a permutation.
+      std::uint32_t bits = draws_++;
+      for (const std::uint32_t key : keys_) {
+        bits += key;
+        bits ^= bits * (std::rotl(key, 16) & ~1U);
+      }
+      std::size_t mirrored = 0;
+      for (std::size_t part = 1; part < count_; part *= 2, bits /= 2)
+        mirrored = 2 * mirrored + bits % 2;
+      if (mirrored < count_) return mirrored;
+    }
+  }
+
+ private:
+  std::size_t count_;
+  std::array<std::uint32_t, 6> keys_{};
+  std::uint32_t draws_ = 0;
+};
+
+/// As many whole copies of the list as fit, and then an even sample of it, in its order.
+row_lengths make(const row_lengths& list, amount wanted, std::uint64_t seed) {
+  const bool by_rows = wanted.rows > 0;
+  const std::size_t all = by_rows ? wanted.rows : wanted.elements;
+  const std::size_t in_a_copy = by_rows ? list.size() : sum(list);
+
+  std::vector<bool> sampled(list.size());
+  std::size_t sampled_rows = 0;
+  even_dealer dealer(list.size(), seed);
+  for (std::size_t taken = 0; taken < all % in_a_copy; ++sampled_rows) {
+    const std::size_t row = dealer.next();
+    sampled[row] = true;
+    taken += by_rows ? 1 : list[row];
+  }
+
+  row_lengths lengths;
+  lengths.reserve(all / in_a_copy * list.size() + sampled_rows);
+  for (std::size_t copy = 0; copy < all / in_a_copy; ++copy)
+    lengths.insert(lengths.end(), list.begin(), list.end());
+  for (std::size_t row = 0; row < list.size(); ++row) {
+    if (sampled[row]) lengths.push_back(list[row]);
+  }
+  return lengths;
+}
+
 }  // namespace
 
 extent expected_extent(const row_pattern& pattern, amount wanted) {
@@ -124,19 +182,7 @@ extent expected_extent(const row_pattern& pattern, amount wanted) {
 }
 
 row_lengths make_lengths(const row_pattern& pattern, amount wanted, std::uint64_t seed) {
-  return std::visit(
-      [&]<class Pattern>(const Pattern& each) {
-        if constexpr (std::is_same_v<Pattern, row_lengths>) {
-          return collect(wanted, expected_extent(pattern, wanted).rows,
-                         [&, row = std::size_t{0}](std::size_t /*missing*/) mutable {
-                           if (row == each.size()) row = 0;
-                           return each[row++];
-                         });
-        } else {
-          return make(each, wanted, seed);
-        }
-      },
-      pattern);
+  return std::visit([&](const auto& each) { return make(each, wanted, seed); }, pattern);
 }
 
 }  // namespace layoutbench

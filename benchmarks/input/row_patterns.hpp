@@ -12,7 +12,7 @@ namespace layoutbench {
 
 using row_lengths = std::vector<std::uint32_t>;
 
-/// A list of lengths, which is never empty, is repeated in order.
+/// A list of lengths, which is never empty, is repeated in order, or sampled evenly.
 using row_pattern = std::variant<uniform_spec, powerlaw_spec, giant_spec, row_lengths>;
 
 /// How much to make: this many rows or, if that is 0, rows until they hold this many elements.
