@@ -22,6 +22,7 @@ if(NOT with_cuda)
   set(host_shards 3)
   set(device_shards 0)
 endif()
+list(JOIN offered_architectures ", " offered_list)
 configure_file(config.hpp.in ${generated}/benchmarks/config.hpp)
 
 function(add_shards space shards extension)
@@ -62,10 +63,11 @@ add_shards(host ${host_shards} cpp)
 
 file(GLOB sources CONFIGURE_DEPENDS
      common/*.cpp input/*.cpp cases/*.cpp measure/*.cpp advice/*.cpp output/*.cpp)
-list(APPEND sources backends/machine.cpp run.cpp suite.cpp)
+list(APPEND sources backends/architecture.cpp backends/machine.cpp run.cpp suite.cpp)
 target_sources(layoutbench_harness PRIVATE ${sources} backends/cpu.cpp)
 # These take longer to optimise than to run.
-file(GLOB untimed common/google_benchmark.cpp input/options.cpp input/benchmark_flags.cpp advice/*.cpp output/*.cpp
+file(GLOB untimed common/google_benchmark.cpp common/printable.cpp common/safe_file.cpp
+     input/options.cpp input/benchmark_flags.cpp advice/*.cpp output/*.cpp
      measure/recorder.cpp measure/shape_run.cpp measure/test_case.cpp suite.cpp)
 list(FILTER untimed EXCLUDE REGEX describe.cpp)
 set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS -O2)

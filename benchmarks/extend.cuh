@@ -9,6 +9,7 @@
 
 #include "benchmarks/cases/jagged_output.hpp"
 #include "benchmarks/cases/register.cuh"
+#include "benchmarks/cases/this_build.hpp"
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/run.hpp"
 
@@ -20,6 +21,7 @@ template <class View>
 void add_layout_everywhere(registry& to) {
   add_layout_in<View, layouts::host>(to);
 #ifdef __CUDACC__
+  to.extensions_built_for.push_back(architectures_of_this_file());
   add_layout_in<View, layouts::device>(to);
 #endif
 }
@@ -28,6 +30,7 @@ template <class Workload, class... Views>
 void add_kernels_everywhere(registry& to, layouts::type_list<Views...> /*views*/) {
   (add_kernels<Views, layouts::host>(to, layouts::type_list<Workload>{}), ...);
 #ifdef __CUDACC__
+  to.extensions_built_for.push_back(architectures_of_this_file());
   (add_kernels<Views, layouts::device>(to, layouts::type_list<Workload>{}), ...);
 #endif
 }

@@ -6,13 +6,14 @@
 #include <csignal>
 #include <iostream>
 
+#include "benchmarks/common/interrupts.hpp"
+#include "benchmarks/common/safe_file.hpp"
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/config.hpp"
 #include "benchmarks/git_commit.hpp"
 #include "benchmarks/measure/fit.hpp"
 #include "benchmarks/measure/test_case.hpp"
 #include "benchmarks/output/describe.hpp"
-#include "benchmarks/output/safe_file.hpp"
 #include "benchmarks/output/tables.hpp"
 #include "benchmarks/suite.hpp"
 
@@ -67,10 +68,12 @@ void describe(const options& asked, const registry& cases, const type_entry& typ
   }
 }
 
-std::unique_ptr<backend> open_backend(const options& asked, layouts::thread_pool& threads) {
+std::unique_ptr<backend> open_backend(const options& asked, const registry& cases,
+                                      layouts::thread_pool& threads) {
   if (asked.device == "cpu") return make_cpu_backend(threads);
   try {
-    return make_cuda_backend(asked.device == "auto" ? 0 : std::stoi(asked.device), asked.profile);
+    return make_cuda_backend(asked.device == "auto" ? 0 : std::stoi(asked.device), asked.profile,
+                             cases.extensions_built_for);
   } catch (const layouts::error& why) {
     if (asked.device != "auto") throw usage_error("--device " + asked.device + ": " + why.what());
     std::cerr << "No usable GPU (" << why.what() << "), so this run measures the CPU.\n";
@@ -127,38 +130,58 @@ bool write_file(const std::string& path, const std::string& text, bool complete)
   return false;
 }
 
-int measure(const options& asked, const registry& cases, const type_entry& type) {
-  const stopwatch watch;
-  const std::string json_path = asked.json == "-" ? "" : asked.json;
-  for (const std::string& path : {json_path, asked.benchmark_out}) {
-    if (!path.empty()) require_writable(path);
-  }
-  layouts::staging staging({.threads = asked.threads});
-  staging.expect_reuse();
-  const std::unique_ptr<backend> device = open_backend(asked, staging.threads());
-  const bench run{asked, cases, type, *device, staging};
-  std::vector<shape> shapes = make_shapes(asked, budget_for_shapes(run));
-  note_what_does_not_apply(run, shapes);
-
-  report found;
-  found.context = context_of(run);
-  const suite_outcome ending = run_suite(run, std::move(shapes), found);
-  if (!ending.measured) return 0;
-  found.context.wall_s = watch.seconds();
-
+/// Writes and prints what was found, and returns the exit status.
+int publish(const options& asked, const suite_outcome& ending) {
+  const report& found = ending.found;
   // Files first: standard output may be a pipe whose reader has gone.
   const std::string json = to_json_text(found);
   std::signal(SIGXFSZ, SIG_IGN);
-  bool well = write_file(json_path, json, found.complete);
-  well = write_file(asked.benchmark_out, ending.library_report, found.complete) && well;
+  bool well = asked.json == "-" || write_file(asked.json, json, found.complete);
+  const bool printed_by_library = library_prints(asked.benchmark_flags);
+  if (printed_by_library || !asked.benchmark_out.empty()) {
+    const std::string theirs =
+        report_repetitions(ending.case_names, asked.benchmark_flags, ending.repetitions);
+    well = write_file(asked.benchmark_out, theirs, found.complete) && well;
+  }
   if (asked.json == "-") std::cout << json;
-  if (!ending.printed_by_library) print_report(asked.json == "-" ? std::cerr : std::cout, found);
+  if (!printed_by_library) print_report(asked.json == "-" ? std::cerr : std::cout, found);
   if (!ending.fatal_error.empty()) std::cerr << "layoutbench: " << ending.fatal_error << '\n';
 
   const auto failed = [](const measurement& each) { return each.status == outcome::failed; };
   well = well && found.complete && std::ranges::none_of(found.results, failed) &&
          std::ranges::none_of(found.peers, failed);
-  return well && std::cout.flush() ? 0 : 1;
+  return std::cout.flush() && well ? 0 : 1;
+}
+
+int measure(const options& asked, const registry& cases, const type_entry& type) {
+  const stopwatch watch;
+  if (asked.json == "-" && library_prints(asked.benchmark_flags))
+    throw usage_error("--json - and --benchmark_format both want standard output");
+  for (const std::string& path : {asked.json, asked.benchmark_out}) {
+    if (!path.empty() && path != "-") require_writable(path);
+  }
+  layouts::staging staging({.threads = asked.threads});
+  staging.expect_reuse();
+  const std::unique_ptr<backend> device = open_backend(asked, cases, staging.threads());
+  const bench run{asked, cases, type, *device, staging};
+  std::vector<shape> shapes = make_shapes(asked, budget_for_shapes(run));
+  note_what_does_not_apply(run, shapes);
+
+  suite cases_to_run(run, std::move(shapes));
+  if (cases_to_run.empty()) return 0;
+  const run_context context = context_of(run);
+  const auto finish = [&] {
+    suite_outcome ending = cases_to_run.so_far();
+    ending.found.context = context;
+    ending.found.context.wall_s = watch.seconds();
+    return publish(asked, ending);
+  };
+  catch_interrupts();
+  {
+    const interrupt_deadline deadline(finish);
+    cases_to_run.measure();
+  }
+  return finish();
 }
 
 }  // namespace

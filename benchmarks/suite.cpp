@@ -6,7 +6,6 @@
 #include <iostream>
 
 #include "benchmarks/advice/checked_advice.hpp"
-#include "benchmarks/common/google_benchmark.hpp"
 #include "benchmarks/common/interrupts.hpp"
 #include "benchmarks/measure/recorder.hpp"
 
@@ -40,51 +39,47 @@ class progress {
 
 }  // namespace
 
-suite_outcome run_suite(const bench& run, std::vector<shape> shapes, report& found) {
-  const std::vector<test_case> cases = list_cases(run, shapes);
+suite::suite(const bench& run, std::vector<shape> shapes)
+    : run_(run), shapes_(std::move(shapes)), cases_(list_cases(run, shapes_)) {
+  for (const test_case& each : cases_) outcome_.case_names.push_back(each.name);
+  outcome_.repetitions = select_repetitions(outcome_.case_names, run.asked.benchmark_flags);
+}
+
+void suite::measure() {
   names shape_names;
-  for (const shape& each : shapes) shape_names.push_back(each.name);
-  recorder record(run, std::move(shapes), found);
-  for (const test_case& each : cases) record.expect(each);
+  for (const shape& each : shapes_) shape_names.push_back(each.name);
+  recorder record(run_, std::move(shapes_), outcome_.found, mutex_);
+  std::vector<repetition>& all = outcome_.repetitions;
+  for (const repetition& each : all) record.expect(cases_[each.case_index]);
+  record.measure_ceilings();
 
-  suite_outcome ending;
-  ending.printed_by_library = library_prints(run.asked.benchmark_flags);
-  if (ending.printed_by_library && run.asked.json == "-") {
-    throw usage_error("--json - and --benchmark_format both want standard output");
-  }
   const auto goes_on = [&] { return !interrupted() && record.fatal_error().empty(); };
-  std::optional<std::size_t> last_shape;
-  // Advice from some of a shape's layouts would read as if it were from all.
-  const auto finish_shape = [&] {
-    if (last_shape && goes_on()) add_checked_advice(run, record, found.advice);
-  };
   progress shown;
-  const case_runner measure = [&](std::size_t index, std::size_t number) -> repetition {
-    const test_case& which = cases[index];
-    if (!std::exchange(ending.measured, true)) record.measure_ceilings();
-    if (last_shape != which.shape) finish_shape();
-    last_shape = which.shape;
-    if (!goes_on()) return {.problem = "skipped: the run ended early"};
+  for (std::size_t i = 0; i < all.size() && goes_on(); ++i) {
+    const test_case& which = cases_[all[i].case_index];
     shown.show(which, shape_names);
-    const measurement taken = record.measure(which, number);
-    return {taken.time.median_s, taken.bytes,
-            taken.status == outcome::ok ? "" : to_string(taken.status) + ": " + taken.reason};
-  };
+    const measurement taken = record.measure(which, all[i].number);
+    // Advice from some of a shape's layouts would read as if it were from all.
+    const bool ends_shape =
+        i + 1 == all.size() || cases_[all[i + 1].case_index].shape != which.shape;
+    std::vector<recommendation> advice;
+    if (ends_shape && goes_on()) advice = checked_advice(run_, record);
 
-  names case_names;
-  for (const test_case& each : cases) case_names.push_back(each.name);
-  catch_interrupts();
-  const auto [matched, file_report] = run_with_library(case_names, run.asked.benchmark_flags,
-                                                       !run.asked.benchmark_out.empty(), measure);
-  if (matched == 0) {
-    throw usage_error(
-        "nothing to measure: no case matches these shapes, workloads, schedules and filter");
+    const std::scoped_lock lock(mutex_);
+    all[i].seconds = taken.time.median_s;
+    all[i].bytes = taken.bytes;
+    all[i].problem =
+        taken.status == outcome::ok ? "" : to_string(taken.status) + ": " + taken.reason;
+    std::ranges::move(advice, std::back_inserter(outcome_.found.advice));
   }
-  finish_shape();
-  ending.library_report = file_report;
-  ending.fatal_error = record.fatal_error();
-  found.complete = goes_on();
-  return ending;
+  const std::scoped_lock lock(mutex_);
+  outcome_.fatal_error = record.fatal_error();
+  outcome_.found.complete = goes_on();
+}
+
+suite_outcome suite::so_far() const {
+  const std::scoped_lock lock(mutex_);
+  return outcome_;
 }
 
 }  // namespace layoutbench

@@ -1,20 +1,41 @@
-// Runs the cases through Google Benchmark and gathers them in a report.
+// The cases of a run: measured one by one, with advice after each shape.
 #pragma once
 
-#include "benchmarks/measure/bench.hpp"
+#include <mutex>
+
+#include "benchmarks/common/google_benchmark.hpp"
+#include "benchmarks/measure/test_case.hpp"
 #include "benchmarks/output/report.hpp"
 
 namespace layoutbench {
 
 struct suite_outcome {
-  bool measured = false;            // false if the cases were only listed
-  bool printed_by_library = false;  // --benchmark_format took over standard output
-  std::string library_report;       // for --benchmark_out
+  report found;  // but for its context
+  names case_names;
+  std::vector<repetition> repetitions;
   std::string fatal_error;
 };
 
-/// Fills in the ceilings, shapes, results, peers and advice. After SIGINT, SIGTERM or an error that
-/// spoils the device it returns early, with `complete` false.
-suite_outcome run_suite(const bench& run, std::vector<shape> shapes, report& found);
+class suite {
+ public:
+  /// Selects the cases. Throws usage_error if there are none.
+  suite(const bench& run, std::vector<shape> shapes);
+
+  /// Whether the cases were only to be listed.
+  [[nodiscard]] bool empty() const { return outcome_.repetitions.empty(); }
+
+  /// Returns early after an interrupt, or an error that spoils the device.
+  void measure();
+
+  /// What has been found so far. Any thread may ask, at any time.
+  [[nodiscard]] suite_outcome so_far() const;
+
+ private:
+  const bench& run_;
+  std::vector<shape> shapes_;
+  std::vector<test_case> cases_;
+  mutable std::mutex mutex_;  // for changes to the outcome
+  suite_outcome outcome_;
+};
 
 }  // namespace layoutbench

@@ -5,9 +5,10 @@
 
 namespace layoutbench {
 
-void add_checked_advice(const bench& run, recorder& record, std::vector<recommendation>& to) {
+std::vector<recommendation> checked_advice(const bench& run, recorder& record) {
   const shape_summary& about = record.found().shapes.back();
   const auto cases = cases_of(record.found(), about.name);
+  std::vector<recommendation> checked;
   for (recommendation& advice : advise(about, cases, run.asked.passes, run.cases.layout_names)) {
     const result& kernel = *find_choice(cases, advice)->kernel(advice.workload);
     advice.code = usage_code({advice, advice.workload, run.type.name, kernel.capacity, about.height,
@@ -18,8 +19,9 @@ void add_checked_advice(const bench& run, recorder& record, std::vector<recommen
       if (real.failed) continue;
       advice.measured_s = real.seconds;
     }
-    to.push_back(std::move(advice));
+    checked.push_back(std::move(advice));
   }
+  return checked;
 }
 
 }  // namespace layoutbench

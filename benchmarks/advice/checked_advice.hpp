@@ -6,7 +6,7 @@
 
 namespace layoutbench {
 
-/// Adds the advice on the shape that `record` measured last, with its code.
-void add_checked_advice(const bench& run, recorder& record, std::vector<recommendation>& to);
+/// The advice on the shape that `record` measured last, with its code.
+std::vector<recommendation> checked_advice(const bench& run, recorder& record);
 
 }  // namespace layoutbench

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "benchmarks/backends/architecture.hpp"
 #include "benchmarks/backends/context.hpp"
 #include "benchmarks/cases/check.hpp"
 #include "benchmarks/common/words.hpp"
@@ -54,8 +55,10 @@ class backend {
 
 std::unique_ptr<backend> make_cpu_backend(layouts::thread_pool& threads);
 
-/// Throws layouts::error, saying why, if there is no such device.
-std::unique_ptr<backend> make_cuda_backend(int number, bool profile);
+/// Throws layouts::error, saying why, if there is no such device, and usage_error if our kernels or
+/// those of an extension, which `others` lists, were not built for it.
+std::unique_ptr<backend> make_cuda_backend(int number, bool profile,
+                                           const std::vector<architectures>& others);
 
 /// A line of text for each. Throws as make_cuda_backend does.
 names cuda_devices();

@@ -1,12 +1,14 @@
 #include <cuda_profiler_api.h>
+#include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
-#include <nvtx3/nvtx3.hpp>
 #include <thread>
 
 #include "benchmarks/backends/backend.hpp"
 #include "benchmarks/backends/cuda_kernels.cuh"
+#include "benchmarks/cases/this_build.hpp"
 #include "benchmarks/common/sampler.hpp"
+#include "benchmarks/config.hpp"
 
 namespace layoutbench {
 namespace {
@@ -53,9 +55,17 @@ struct numbered_buffer {
   [[nodiscard]] uint4* words() const { return reinterpret_cast<uint4*>(memory.get()); }
 };
 
+/// NVTX's own C++ wrapper comes only with CUDA 12.9.
+struct profiler_range {
+  explicit profiler_range(const std::string& name) { nvtxRangePushA(name.c_str()); }
+  profiler_range(const profiler_range&) = delete;
+  profiler_range& operator=(const profiler_range&) = delete;
+  ~profiler_range() { nvtxRangePop(); }
+};
+
 class cuda_backend final : public backend {
  public:
-  explicit cuda_backend(bool profile) : profile_(profile) {
+  cuda_backend(bool profile, int architecture) : profile_(profile), architecture_(architecture) {
     *notes_ = {};
     // Two events with nothing between them are not at the same time.
     if (!profile)
@@ -71,6 +81,7 @@ class cuda_backend final : public backend {
     context.cache_bytes = cache_bytes();
     context.versions["cuda_driver"] = version_text(cudaDriverGetVersion, "cudaDriverGetVersion");
     context.versions["cuda_runtime"] = version_text(cudaRuntimeGetVersion, "cudaRuntimeGetVersion");
+    context.versions["architecture"] = "sm_" + std::to_string(architecture_);
     context.versions["compute_capability"] =
         std::to_string(properties_.major) + "." + std::to_string(properties_.minor);
   }
@@ -145,7 +156,7 @@ class cuda_backend final : public backend {
   }
 
   void in_range(const std::string& name, const action& work) override {
-    const nvtx3::scoped_range range(name);
+    const profiler_range range(name);
     work();
   }
 
@@ -260,6 +271,7 @@ class cuda_backend final : public backend {
   }
 
   bool profile_;
+  int architecture_;
   cudaDeviceProp properties_ = properties_of(device::current());
   double top_cycles_per_ns_ = device::attribute(cudaDevAttrClockRate) / 1e6;
   double usual_cycles_per_ns_ = top_cycles_per_ns_;
@@ -291,13 +303,21 @@ names cuda_devices() {
   return found;
 }
 
-std::unique_ptr<backend> make_cuda_backend(int number, bool profile) {
+std::unique_ptr<backend> make_cuda_backend(int number, bool profile,
+                                           const std::vector<architectures>& others) {
   if (number >= device_count()) {
     throw layouts::error("this machine has " + std::to_string(device_count()) +
                          " CUDA devices, numbered from 0");
   }
+  const cudaDeviceProp gpu = properties_of(number);
+  const auto require = [&](const architectures& built) {
+    return require_architecture(gpu.major * 10 + gpu.minor, built,
+                                {LAYOUTBENCH_OFFERED_ARCHITECTURES});
+  };
+  const int architecture = require(architectures_of_this_file());
+  std::ranges::for_each(others, require);
   check(cudaSetDevice(number), "cudaSetDevice");
-  return std::make_unique<cuda_backend>(profile);
+  return std::make_unique<cuda_backend>(profile, architecture);
 }
 
 }  // namespace layoutbench

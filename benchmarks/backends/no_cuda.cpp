@@ -4,10 +4,11 @@
 namespace layoutbench {
 
 names cuda_devices() {
-  throw layouts::error("this build has no CUDA support; with a toolkit installed, delete build/");
+  throw layouts::error("this build has no CUDA support; install a toolkit, and build again");
 }
 
-std::unique_ptr<backend> make_cuda_backend(int /*number*/, bool /*profile*/) {
+std::unique_ptr<backend> make_cuda_backend(int /*number*/, bool /*profile*/,
+                                           const std::vector<architectures>& /*others*/) {
   cuda_devices();
   return nullptr;
 }

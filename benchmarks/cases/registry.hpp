@@ -63,6 +63,7 @@ struct registry {
   std::vector<layout_entry> layouts;
   std::vector<workload_entry> workloads;
   std::vector<kernel_entry> kernels;
+  std::vector<std::vector<int>> extensions_built_for;  // the architectures of each
 };
 
 /// The names of layouts::all_views, in its order.

@@ -5,7 +5,10 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <functional>
 #include <sstream>
+
+#include "benchmarks/common/printable.hpp"
 
 namespace layoutbench {
 namespace {
@@ -39,10 +42,15 @@ class memory_file {
 void initialize_library(names flags) {
   static std::string program = "layoutbench";  // the library keeps the pointer
   std::vector<char*> arguments{program.data()};
-  for (std::string& flag : flags) arguments.push_back(flag.data());
+  for (std::string& flag : flags) {
+    flag = printable(flag);
+    arguments.push_back(flag.data());
+  }
   auto count = static_cast<int>(arguments.size());
   benchmark::Initialize(&count, arguments.data());
 }
+
+using case_runner = std::function<repetition(std::size_t case_index, std::size_t number)>;
 
 class registered_case {
  public:
@@ -51,12 +59,12 @@ class registered_case {
   void operator()(benchmark::State& state) {
     const repetition taken = run_(index_, repetitions_);
     // The library aborts if only some repetitions report an error, so the first decides for all.
-    if (repetitions_++ == 0) error_ = taken.problem;
+    if (repetitions_++ == 0) error_ = printable(taken.problem);
     if (!error_.empty()) return state.SkipWithError(error_.c_str());
     if (taken.problem.empty()) {
       seconds_ = taken.seconds;
     } else {
-      state.SetLabel(taken.problem);
+      state.SetLabel(printable(taken.problem));
     }
     while (state.KeepRunning()) state.SetIterationTime(seconds_);
     if (taken.bytes > 0) state.SetBytesProcessed(static_cast<std::int64_t>(taken.bytes));
@@ -70,28 +78,53 @@ class registered_case {
   std::string error_;
 };
 
+/// Returns how many cases passed the filter. The library escapes few bytes, so all text that it
+/// gets is made printable.
+std::size_t run_cases(const names& cases, const names& flags, const case_runner& run) {
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    benchmark::RegisterBenchmark(printable(cases[index]).c_str(), registered_case(index, run))
+        ->UseManualTime()
+        ->Iterations(1);
+  }
+  initialize_library(flags);
+  silent_reporter silent;
+  const std::size_t matched =
+      benchmark::RunSpecifiedBenchmarks(library_prints(flags) ? nullptr : &silent);
+  benchmark::ClearRegisteredBenchmarks();
+  return matched;
+}
+
 }  // namespace
+
+std::vector<repetition> select_repetitions(const names& cases, names flags) {
+  std::erase_if(flags, [](const std::string& flag) {
+    return !contains({"--benchmark_filter", "--benchmark_list_tests", "--benchmark_repetitions"},
+                     flag.substr(0, flag.find('=')));
+  });
+  std::vector<repetition> selected;
+  const std::size_t matched = run_cases(cases, flags, [&](std::size_t index, std::size_t number) {
+    selected.push_back({index, number});
+    return repetition{.seconds = 1, .problem = ""};
+  });
+  if (matched == 0) {
+    throw usage_error(
+        "nothing to measure: no case matches these shapes, workloads, schedules and filter");
+  }
+  return selected;
+}
 
 bool library_prints(const names& flags) {
   return std::ranges::any_of(
       flags, [](const std::string& flag) { return flag.starts_with("--benchmark_format="); });
 }
 
-library_run run_with_library(const names& cases, names flags, bool with_file_report,
-                             const case_runner& run) {
-  for (std::size_t index = 0; index < cases.size(); ++index) {
-    benchmark::RegisterBenchmark(cases[index].c_str(), registered_case(index, run))
-        ->UseManualTime()
-        ->Iterations(1);
-  }
+std::string report_repetitions(const names& cases, names flags,
+                               const std::vector<repetition>& taken) {
   const memory_file out;
-  if (with_file_report) flags.push_back("--benchmark_out=" + out.path());
-  initialize_library(flags);
-  silent_reporter silent;
-  const std::size_t matched =
-      benchmark::RunSpecifiedBenchmarks(library_prints(flags) ? nullptr : &silent);
-  benchmark::ClearRegisteredBenchmarks();
-  return {matched, out.text()};
+  flags.push_back("--benchmark_out=" + out.path());
+  auto next = taken.begin();
+  run_cases(cases, flags, [&](std::size_t /*index*/, std::size_t /*number*/) { return *next++; });
+  return out.text();
 }
 
 std::size_t host_cache_bytes() {

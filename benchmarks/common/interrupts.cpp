@@ -4,7 +4,10 @@
 
 #include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <csignal>
+#include <cstdlib>
+#include <mutex>
 #include <string_view>
 
 #include "benchmarks/common/errors.hpp"
@@ -27,6 +30,14 @@ void on_signal(int signal) {
   }
 }
 
+/// False if it was told to stop first.
+bool sleeps_through(std::chrono::milliseconds time, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  return !std::condition_variable_any().wait_for(lock, stop, time,
+                                                 [&] { return stop.stop_requested(); });
+}
+
 }  // namespace
 
 void catch_interrupts() {
@@ -41,5 +52,14 @@ bool interrupted() { return first_signal_ms != 0; }
 void stop_if_interrupted() {
   if (interrupted()) throw skipped("the run was interrupted");
 }
+
+interrupt_deadline::interrupt_deadline(std::function<int()> last_words)
+    : watcher_([last_words = std::move(last_words)](const std::stop_token& stop) {
+        using namespace std::chrono_literals;
+        while (!interrupted()) {
+          if (!sleeps_through(100ms, stop)) return;
+        }
+        if (sleeps_through(500ms, stop)) std::_Exit(last_words());
+      }) {}
 
 }  // namespace layoutbench

@@ -33,7 +33,10 @@ std::string repetitions(const std::string& value) {
   return std::to_string(parse_count(value, 1, 1000));
 }
 
-std::string path(const std::string& value) { return value; }
+std::string path(const std::string& value) {
+  if (value != "-") return value;
+  throw usage_error("it takes a file; for standard output write --benchmark_format=json");
+}
 
 std::string filter(const std::string& value) {
   const std::string pattern = value.substr(value.starts_with('-') ? 1 : 0);  // a minus negates it

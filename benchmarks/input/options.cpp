@@ -3,11 +3,11 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <filesystem>
 #include <functional>
 #include <iostream>
 #include <set>
 
+#include "benchmarks/common/safe_file.hpp"
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/input/benchmark_flags.hpp"
 #include "benchmarks/input/numbers.hpp"
@@ -169,25 +169,23 @@ std::string shell_quote(text argument) {
   return quoted + "'";
 }
 
-bool same_file(text a, text b) {
-  const auto resolved = [](text path) {
-    std::error_code unreadable;  // whoever opens it says why
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreadable);
-  };
-  const auto is_file = [](text path) { return !path.empty() && path != "-"; };
-  return is_file(a) && is_file(b) && !resolved(a).empty() && resolved(a) == resolved(b);
-}
-
 void refuse_shared_files(const options& asked) {
-  if (same_file(asked.json, asked.benchmark_out)) {
-    throw usage_error("--json and --benchmark_out name the same file");
+  names outputs{asked.json == "-" ? "/dev/stdout" : asked.json, asked.benchmark_out};
+  std::erase(outputs, "");
+  if (outputs.size() == 2 && (outputs[0] == outputs[1] || may_overwrite(outputs[0], outputs[1]) ||
+                              may_overwrite(outputs[1], outputs[0]))) {
+    throw usage_error("--json and --benchmark_out would write the same file");
   }
+  names inputs;
   for (const std::string& shape : asked.shapes) {
     const shape_spec spec = parse_shape_spec(shape);
-    const auto* file = std::get_if<file_spec>(&spec);
-    if (file != nullptr &&
-        (same_file(file->path, asked.json) || same_file(file->path, asked.benchmark_out))) {
-      throw usage_error("the report would replace the input " + quote(file->path));
+    if (const auto* file = std::get_if<file_spec>(&spec)) inputs.push_back(file->path);
+  }
+  for (text input : inputs) {
+    for (text output : outputs) {
+      if (may_overwrite(output, input == "-" ? "/dev/stdin" : input))
+        throw usage_error("the report would replace the input " +
+                          quote(input == "-" ? output : input));
     }
   }
 }

@@ -9,6 +9,7 @@
 #include <iostream>
 #include <system_error>
 
+#include "benchmarks/common/printable.hpp"
 #include "benchmarks/common/units.hpp"
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/input/numbers.hpp"
@@ -186,9 +187,13 @@ shape make_shape(const row_pattern& pattern, const plan::step& step, std::uint64
   made.payload_bytes = made.elements * budget.element_bytes;
 
   if (!made.read_as.empty()) {
-    const std::size_t file_rows = std::get<row_lengths>(pattern).size();
-    if (made.rows > file_rows) made.read_as += ", repeated in order";
-    if (made.rows < file_rows) made.read_as += ", cut short";
+    const auto& file = std::get<row_lengths>(pattern);
+    if (made.rows > file.size()) made.read_as += ", repeated in order";
+    if (made.rows < file.size()) made.read_as += ", sampled evenly";
+    // That row would decide the memory of the padded layouts.
+    if (const std::size_t longest = std::ranges::max(file); made.max_length < longest)
+      made.read_as +=
+          fmt::format("; the sample lacks the longest row, of {}", format_count(longest));
   }
   return made;
 }
@@ -196,7 +201,7 @@ shape make_shape(const row_pattern& pattern, const plan::step& step, std::uint64
 void make_names_unique(std::vector<shape>& shapes) {
   names taken;
   for (shape& each : shapes) {
-    const std::string base = each.name;
+    const std::string base = each.name = printable(each.name);
     for (int copy = 2; contains(taken, each.name); ++copy) {
       each.name = fmt::format("{}#{}", base, copy);
     }

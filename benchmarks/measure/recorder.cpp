@@ -21,8 +21,9 @@ void merge(measurement& all, const measurement& more) {
 
 }  // namespace
 
-recorder::recorder(const bench& run, std::vector<shape> shapes, findings& found)
-    : run_(run), shapes_(std::move(shapes)), found_(found) {}
+recorder::recorder(const bench& run, std::vector<shape> shapes, findings& found,
+                   std::mutex& changing)
+    : run_(run), shapes_(std::move(shapes)), found_(found), changing_(changing) {}
 
 void recorder::expect(const test_case& which) {
   auto& workloads = workloads_[which.shape];
@@ -33,7 +34,11 @@ void recorder::expect(const test_case& which) {
 
 void recorder::measure_ceilings() {
   measurement taken;
-  attempt(taken, [&] { found_.ceilings = run_.device.measure_ceilings(run_.asked.quick); });
+  attempt(taken, [&] {
+    const ceiling_rates rates = run_.device.measure_ceilings(run_.asked.quick);
+    const std::scoped_lock lock(changing_);
+    found_.ceilings = rates;
+  });
   if (taken.status == outcome::skipped) std::cerr << "No ceilings: " << taken.reason << '\n';
 }
 
@@ -41,6 +46,7 @@ measurement recorder::measure(const test_case& which, std::size_t repetition) {
   if (current_ != which.shape) {
     current_run_ = {};  // before the next shape takes its memory
     current_ = which.shape;
+    const std::scoped_lock lock(changing_);
     found_.shapes.push_back(static_cast<const shape_summary&>(shapes_[which.shape]));
     current_run_ = std::async(std::launch::deferred, [this, index = which.shape] {
       return std::make_shared<shape_run>(run_, std::move(shapes_[index]), workloads_[index]);
@@ -73,6 +79,7 @@ measurement recorder::enter(std::vector<Entry>& entries, Entry taken, const test
     taken.verified = true;
   });
 
+  const std::scoped_lock lock(changing_);
   if (repetition == 0) {
     entries.push_back(taken);
   } else {
@@ -126,6 +133,7 @@ life_check recorder::check_life(const whole_life& planned) {
   attempt(check, [&] { found.seconds = current_run_.get()->time_life(planned); });
   found.failed = check.status == outcome::failed;
   if (!found.failed) return found;
+  const std::scoped_lock lock(changing_);
   for (result& each : found_.results) {
     if (each.shape == found_.shapes.back().name && each.layout == planned.layout &&
         each.recipe == planned.recipe && each.workload == planned.workload) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 
 #include "benchmarks/measure/shape_run.hpp"
 
@@ -14,7 +15,8 @@ struct life_check {
 
 class recorder {
  public:
-  recorder(const bench& run, std::vector<shape> shapes, findings& found);
+  /// It holds `changing` while it changes `found`, which is never for long.
+  recorder(const bench& run, std::vector<shape> shapes, findings& found, std::mutex& changing);
 
   /// Announces a case, so that its reference is made with its shape.
   void expect(const test_case& which);
@@ -41,6 +43,7 @@ class recorder {
   const bench& run_;
   std::vector<shape> shapes_;
   findings& found_;
+  std::mutex& changing_;
   std::map<std::size_t, std::vector<const workload_entry*>> workloads_;
   std::optional<std::size_t> current_;
   std::shared_future<std::shared_ptr<shape_run>> current_run_;

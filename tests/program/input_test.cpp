@@ -7,6 +7,7 @@
 #include <random>
 #include <sstream>
 
+#include "benchmarks/common/units.hpp"
 #include "benchmarks/input/lengths_file.hpp"
 #include "benchmarks/input/numbers.hpp"
 #include "benchmarks/input/options.hpp"
@@ -274,12 +275,80 @@ TEST(shapes, take_a_file_as_it_is_or_repeat_it_in_order) {
   const scratch_folder folder;
   const std::string path = folder.write("rows.txt", "3\n0\n5\n");
   EXPECT_EQ(shape_of(path).lengths, (lengths{3, 0, 5}));
-  EXPECT_EQ(shape_of(path + " --rows 2").read_as, "3 lengths, cut short");
-  const shape repeated = shape_of(path + " --size 44");
-  EXPECT_EQ(repeated.lengths, (lengths{3, 0, 5, 3}));
+  const shape repeated = shape_of(path + " --size 64");
+  EXPECT_EQ(repeated.lengths, (lengths{3, 0, 5, 3, 0, 5}));
   EXPECT_EQ(repeated.read_as, "3 lengths, repeated in order");
   EXPECT_EQ(names_of(shapes_of("--shape " + path + " lengths:" + path)),
             (names{"rows.txt", "rows.txt#2"}));
+}
+
+template <class Length>
+std::string lines_of(std::size_t count, const Length& length_of) {
+  std::string text = "# lengths\n";
+  for (std::size_t row = 0; row < count; ++row) text += std::to_string(length_of(row)) + "\n";
+  return text;
+}
+
+double mean_of(const shape& rows) { return ratio(rows.elements, rows.rows); }
+
+TEST(shapes, sample_all_of_a_sorted_file) {
+  const scratch_folder folder;
+  const std::string path =
+      folder.write("sorted", lines_of(10'000, [](auto row) { return row / 10; }));
+  for (const char* amount :
+       {" --rows 100", " --rows 9999", " --size 200KiB", " --rows 15000", " --size 30MB"}) {
+    const shape part = shape_of(path + amount);
+    EXPECT_NEAR(mean_of(part), 499.5, 15) << amount;
+    EXPECT_GT(part.lengths.back(), 970U) << amount;
+    EXPECT_TRUE(part.rows > 10'000 || std::ranges::is_sorted(part.lengths)) << amount;
+  }
+  EXPECT_EQ(shape_of(path + " --rows 15000").rows, 15'000U);
+  const shape sized = shape_of(path + " --size 200KiB");
+  EXPECT_NEAR(sized.elements, 51'200 + 500, 500);
+  EXPECT_TRUE(has(sized.read_as, "10,000 lengths, sampled evenly"));
+  EXPECT_TRUE(has(shape_of(path + " --rows 2").read_as, "lacks the longest row, of 999"));
+}
+
+TEST(shapes, sample_all_of_a_periodic_file) {
+  const scratch_folder folder;
+  for (const std::size_t period : {2, 3, 10, 16, 64, 89, 100, 256}) {
+    const std::string path =
+        folder.write("periodic", lines_of(25'600, [&](auto row) { return row % period; }));
+    for (const char* amount : {" --rows 1600", " --rows 2560", " --rows 1600 --seed 2"}) {
+      const double mean = static_cast<double>(period - 1) / 2;
+      EXPECT_NEAR(mean_of(shape_of(path + amount)), mean, mean / 10) << period << amount;
+    }
+  }
+}
+
+TEST(shapes, have_names_that_stay_unique_as_utf8) {
+  const scratch_folder folder;
+  EXPECT_EQ(names_of(shapes_of("--shape " + folder.write("caf\xe9", "1") + " " +
+                               folder.write("caf\xe8", "1"))),
+            (names{"caf\uFFFD", "caf\uFFFD#2"}));
+}
+
+TEST(options, never_let_a_report_replace_an_input_under_another_name) {
+  const scratch_folder folder;
+  const std::string input = folder.write("run.partial.json", "1\n");
+  std::filesystem::create_hard_link(input, folder.path("hard"));
+  std::filesystem::create_symlink(input, folder.path("soft"));
+  ASSERT_NE(std::freopen(input.c_str(), "r", stdin), nullptr);
+  for (const std::string& shape : names{input, "-", "offsets:-", "/dev/stdin"}) {
+    for (const std::string& output :
+         {input, folder.path("hard"), folder.path("soft"), folder.write("run.json", "")}) {
+      expect_refusals(parse,
+                      {{"--shape " + shape + " --json " + output, "replace the input"},
+                       {"--shape " + shape + " --benchmark_out=" + output, "replace the input"}});
+    }
+    EXPECT_EQ(parse("--shape " + shape + " --json " + folder.path("new")).shapes, names{shape});
+  }
+  std::filesystem::create_symlink("new", folder.path("dangling"));
+  expect_refusals(parse,
+                  {{"--json " + folder.path("new") + " --benchmark_out=" + folder.path("dangling"),
+                    "same file"},
+                   {"--json - --benchmark_out=/dev/stdout", "same file"},
+                   {"--benchmark_out=-", "--benchmark_format=json"}});
 }
 
 TEST(lengths_file, is_read_as_people_save_it) {

@@ -10,9 +10,9 @@
 
 #include "benchmarks/advice/advice.hpp"
 #include "benchmarks/advice/cases.hpp"
+#include "benchmarks/common/safe_file.hpp"
 #include "benchmarks/common/units.hpp"
 #include "benchmarks/output/describe.hpp"
-#include "benchmarks/output/safe_file.hpp"
 #include "benchmarks/output/tables.hpp"
 #include "benchmarks/output/text.hpp"
 #include "tests/program/support.hpp"

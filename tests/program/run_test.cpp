@@ -249,6 +249,36 @@ TEST_F(Program, AnEarlyEndKeepsTheOldReportAndWhatWasMeasured) {
   }
 }
 
+TEST_F(Program, AnInterruptEndsEvenWorkThatCannotStop) {
+  sabotage = [] {
+    std::raise(SIGINT);
+    while (true) pause();
+  };
+  const fs::path theirs = folder / "theirs.json";
+  ASSERT_EQ(
+      run_on_cpu("--shape fixed:4 --layouts flattened --workloads reduce,lazy --benchmark_out=" +
+                 theirs.string()),
+      1);
+  EXPECT_EQ(report()["complete"], false);
+  EXPECT_EQ(values("workload", "ok"), (std::set<json>{nullptr, "reduce"}));
+  EXPECT_EQ(json::parse(std::ifstream(theirs))["benchmarks"].size(), 2 * (7 + 2));
+  EXPECT_GT(fs::file_size(folder / "out"), 100);
+}
+
+TEST_F(Program, WritesValidJsonWhateverBytesItIsGiven) {
+  const fs::path input = folder / "caf\xe9\x01.txt";
+  const fs::path theirs = folder / "theirs.json";
+  std::ofstream(input) << "3\n1\n";
+  ASSERT_EQ(run_on_cpu("--shape " + input.string() +
+                       " --benchmark_filter=\xe9.*/padded/tuned/f32/allocate "
+                       "--benchmark_context=who=Ren\xe9 --benchmark_out=" +
+                       theirs.string()),
+            0);
+  const json found = json::parse(std::ifstream(theirs));
+  EXPECT_TRUE(has(found["benchmarks"][0]["name"], report()["shapes"][0]["name"]));
+  EXPECT_EQ(found["context"]["who"], "Ren\uFFFD");
+}
+
 TEST_F(Program, TakesGoogleBenchmarksFlags) {
   ASSERT_EQ(run_on_cpu("--shape fixed:4 --benchmark_filter=padded/tuned/f32/kernel/reduce "
                        "--benchmark_repetitions=3"),
@@ -284,6 +314,7 @@ TEST_F(OnDevice, EveryTypeScheduleAndPeerIsRight) {
               0)
         << type;
     EXPECT_EQ(values("layout", "ok").size(), 8);
+    EXPECT_TRUE(has(report()["context"]["versions"]["architecture"], "sm_"));
     EXPECT_EQ(values("schedule", "ok").size(), 6 + 1);
   }
 }

@@ -1,6 +1,7 @@
-#include "benchmarks/output/safe_file.hpp"
+#include "benchmarks/common/safe_file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -79,7 +80,31 @@ bool is_stream(const fs::path& path) {
          path.parent_path() == "/dev/fd";
 }
 
+fs::path partial_name(fs::path path) {
+  return path.replace_extension(".partial" + path.extension().string());
+}
+
+bool same_file(const fs::path& a, const fs::path& b) {
+  struct stat first{};
+  struct stat second{};
+  if (::stat(a.c_str(), &first) == 0 && ::stat(b.c_str(), &second) == 0) {
+    // A terminal, a socket or /dev/null can serve twice.
+    return first.st_dev == second.st_dev && first.st_ino == second.st_ino &&
+           !S_ISCHR(first.st_mode) && !S_ISSOCK(first.st_mode);
+  }
+  const auto resolved = [](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(follow_links(path)));
+  };
+  return !fs::exists(a) && !fs::exists(b) && resolved(a) == resolved(b);
+}
+
 }  // namespace
+
+bool may_overwrite(const std::string& path, const std::string& other) try {
+  return same_file(path, other) || (fs::exists(path) && same_file(partial_name(path), other));
+} catch (const fs::filesystem_error&) {
+  return false;  // whoever opens it says why
+}
 
 void require_writable(const std::string& path) {
   try {
@@ -97,9 +122,7 @@ std::string save(const std::string& path, std::string_view text, bool complete) 
     if (is_stream(target)) {
       open_file(target, O_APPEND).write(text);
     } else {
-      if (!complete && fs::exists(target)) {
-        target.replace_extension(".partial" + target.extension().string());
-      }
+      if (!complete && fs::exists(target)) target = partial_name(target);
       draft(follow_links(target)).replace_target(text);
     }
   } catch (const std::system_error& error) {

@@ -6,6 +6,9 @@
 
 namespace layoutbench {
 
+/// Whether save() to `path` could write to the file `other`, under any of its names.
+bool may_overwrite(const std::string& path, const std::string& other);
+
 /// Throws usage_error unless save() could write to `path`. Leaves nothing behind.
 void require_writable(const std::string& path);
 
