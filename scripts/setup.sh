@@ -46,9 +46,12 @@ need_python() { # REQUIREMENT MODULE...
 build() { # FOLDER TARGET [CMAKE_OPTION...]
   need_packages g++=c++ cmake=cmake ninja-build=ninja \
     libbenchmark-dev libcli11-dev libfmt-dev libgtest-dev nlohmann-json3-dev
-  if [ ! -e "$1/build.ninja" ] && [ ! -e "$1/Makefile" ]; then
+  if [ -e "$1/build.ninja" ] || [ -e "$1/Makefile" ]; then
+    # The folder may have been built on another machine, for another GPU or for none.
+    cmake -S "$root" -B "$1" "${@:3}" </dev/null | sed -n 's/^-- \(layoutbench: \)/\1/p' >&2
+  else
     rm -f "$1/CMakeCache.txt" # of a configure step that failed
-    cmake -S "$root" -B "$1" -G Ninja "${@:3}" >&2
+    cmake -S "$root" -B "$1" -G Ninja "${@:3}" >&2 </dev/null
   fi
   # The standard input may hold the user's lengths.
   cmake --build "$1" --target "$2" --parallel "$(nproc)" >&2 </dev/null
