@@ -27,7 +27,10 @@ catalog catalog_of(const registry& cases) {
   catalog known;
   known.layouts = cases.layout_names;
   known.schedules.assign(layouts::schedule_names.begin(), layouts::schedule_names.end());
-  for (const workload_entry& entry : cases.workloads) add_once(known.workloads, entry.traits.name);
+  for (const workload_entry& entry : cases.workloads) {
+    add_once(known.workloads, entry.traits.name);
+    if (!entry.traits.by_default) add_once(known.only_when_named, entry.traits.name);
+  }
   for (const type_entry& entry : cases.types) add_once(known.types, entry.name);
   return known;
 }
@@ -116,7 +119,7 @@ void note_what_does_not_apply(const bench& run, const std::vector<shape>& shapes
   for (const shape& rows : shapes) {
     if (workloads_for(run, rows).empty()) {
       std::cerr << "No workload that you chose suits " << rows.name << " of " << run.type.name
-                << ", so it gets no advice. Some, such as matvec, need matrices.\n";
+                << ", so it gets no advice. matvec needs matrices, and normalize f32 or f64.\n";
     }
   }
 }

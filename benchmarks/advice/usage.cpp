@@ -44,6 +44,13 @@ std::string kernel(const usage& of) {
         "data.download(rows);\n",
         lambda, launch);
   }
+  if (of.workload == "normalize") {
+    return fmt::format(
+        "layouts::for_each_element(data.view(),  // sums is in {}\n"
+        "    {}(auto& value, std::size_t row, unsigned) {{ value /= sums[row]; }}{});\n"
+        "data.download(rows);\n",
+        memory, lambda, launch);
+  }
   if (of.workload == "reduce") {
     return fmt::format(
         "layouts::reduce_rows(data.view(), out{}{});  // out: a sum for each row, in {}\n",

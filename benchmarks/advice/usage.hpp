@@ -18,7 +18,8 @@ struct usage : candidate {
   std::string schedule;  // may be empty
 };
 
-/// Includes, then statements that expect `rows` on the host, and `out` and `x` beside the data.
+/// Includes, then statements that expect `rows` on the host, and `out`, `x` and `sums` beside the
+/// data.
 std::string usage_code(const usage& of);
 
 }  // namespace layoutbench

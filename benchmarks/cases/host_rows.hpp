@@ -28,6 +28,8 @@ class host_rows {
   virtual layouts::shape scan(layouts::staging& with) = 0;
 };
 
+inline constexpr int largest_sample = 31;
+
 /// Values are never 0. Numbers are small integers of both signs, so that any sum of them is exact
 /// in any order, and results can be compared bit for bit.
 template <class T>
@@ -38,7 +40,7 @@ T sample_value(std::uint64_t seed, std::uint64_t index) {
   };
   std::uint64_t bits = mix(mix((index + 1) * 0x9e3779b97f4a7c15 + seed));
   if constexpr (std::is_arithmetic_v<T>) {
-    const int size = static_cast<int>((bits >> 32) * 31 >> 32) + 1;
+    const int size = static_cast<int>((bits >> 32) * largest_sample >> 32) + 1;
     return static_cast<T>(size * (1 - static_cast<int>(bits & 2)));
   } else {
     std::array<unsigned char, sizeof(T)> bytes{};

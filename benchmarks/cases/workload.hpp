@@ -35,6 +35,7 @@ struct workload_traits {
   ceiling limit = ceiling::read;
   bool in_place = false;       // it writes the rows, and has no other output
   bool undoes_itself = false;  // in place: a second run restores the rows
+  bool by_default = true;      // if not, it runs only when --workloads asks for it
 };
 
 /// Bytes that hold an array of any trivially copyable type.
@@ -88,6 +89,7 @@ struct kernel_call {
   void* output_bytes;
   std::size_t reads;
   layouts::launch launch;
+  std::size_t pass = 0;  // how many have run since the rows were filled
 
   template <class T>
   const T* input() const {

@@ -47,6 +47,62 @@ struct scale {
   }
 };
 
+/// Divides every element by its row's divisor. Every other pass divides by the reciprocals instead,
+/// so that the values neither vanish nor overflow.
+struct normalize {
+  static constexpr workload_traits traits{.name = "normalize",
+                                          .schedules = scheduling::elements,
+                                          .limit = ceiling::copy,
+                                          .in_place = true,
+                                          .undoes_itself = true,
+                                          .by_default = false};
+
+  template <class T>
+  struct divide {
+    const T* sums;
+    LAYOUTS_HD void operator()(T& x, std::size_t row, std::uint32_t /*index*/) const {
+      x /= sums[row];
+    }
+  };
+
+  /// Numbers with no special form, but that a pair of passes brings every value back exactly.
+  template <class T>
+  static std::vector<T> reversible_divisors(std::uint64_t seed) {
+    std::mt19937_64 random(seed);
+    std::vector<T> divisors;
+    while (divisors.size() < 251) {
+      const T divisor = 3 + static_cast<T>(random() >> 11) * static_cast<T>(0x1p-44);
+      int value = largest_sample;
+      while (value > 0 && static_cast<T>(value) / divisor / (1 / divisor) == static_cast<T>(value))
+        --value;
+      if (value == 0) divisors.push_back(divisor);
+    }
+    return divisors;
+  }
+
+  template <std::floating_point T>
+  static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t seed) {
+    const std::vector<T> divisors = reversible_divisors<T>(seed);
+    problem made;
+    const auto sums = made.input.hold<T>(2 * rows.size());
+    T* next = made.expected.hold<T>(shape.elements).data();
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      sums[row] = divisors[row % divisors.size()];
+      sums[rows.size() + row] = 1 / sums[row];
+      for (const T value : rows[row]) *next++ = value / sums[row];
+    }
+    made.bytes = bytes_to_read_rows(shape) + shape.payload_bytes + rows.size() * sizeof(T);
+    return made;
+  }
+
+  template <class View>
+  static void run(const View& view, const kernel_call& call) {
+    using T = typename View::value_type;
+    layouts::for_each_element(view, divide<T>{call.input<T>() + call.pass % 2 * view.rows()},
+                              call.launch);
+  }
+};
+
 struct reduce {
   static constexpr workload_traits traits{"reduce", scheduling::reduction};
 
@@ -235,6 +291,6 @@ struct chase {
   }
 };
 
-using all = layouts::type_list<scale, reduce, matvec, walk, gather, chase>;
+using all = layouts::type_list<scale, reduce, matvec, walk, gather, chase, normalize>;
 
 }  // namespace layoutbench::workloads

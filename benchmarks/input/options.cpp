@@ -118,7 +118,9 @@ void add_case_options(CLI::App& app, const catalog& known, options& asked) {
   app.option_defaults()->group("Cases");
   add_selection(app, "--layouts", known.layouts, asked.layouts = known.layouts);
   add_selection(app, "--recipes", known.recipes, asked.recipes = known.recipes);
-  add_selection(app, "--workloads", known.workloads, asked.workloads = known.workloads);
+  asked.workloads = known.workloads;
+  std::erase_if(asked.workloads, [&](text name) { return contains(known.only_when_named, name); });
+  add_selection(app, "--workloads", known.workloads, asked.workloads);
   add_selection(app, "--schedules", known.schedules, asked.schedules = {"auto"});
   add_selection(app, "--phases", known.phases, asked.phases = known.phases);
   app.add_flag("--peers", asked.peers, "also time CUB, cuSPARSE, cuBLAS and a hand-written upload");

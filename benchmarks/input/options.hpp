@@ -18,6 +18,7 @@ struct catalog {
   names workloads;
   names types;
   names schedules;
+  names only_when_named;  // of the workloads
   names recipes{"textbook", "tuned"};
   names sources{"nested", "shuffled", "flat", "pinned"};
   names phases{"transfers", "kernels"};

@@ -135,11 +135,10 @@ void resident::measure(job& work, schedule kind, result& taken) {
     taken.chosen_schedule = layouts::schedule_names.at(static_cast<std::size_t>(chosen));
     require_time(run_, chosen, kernel.work(data));
   }
-  const kernel_call call = work.call(kind);
-  std::size_t launches = 0;
+  kernel_call call = work.call(kind);
   const action launch = [&] {
     kernel.run(data, call);
-    ++launches;
+    ++call.pass;
   };
 
   launch();  // loads the kernel
@@ -153,11 +152,12 @@ void resident::measure(job& work, schedule kind, result& taken) {
     work.check_output();
     taken.output_s = work.fetch_seconds();
   } else if (traits.undoes_itself) {
-    if (launches % 2 == 0) launch();
+    if (call.pass % 2 == 0) launch();
     check_rows(work.reference());
     launch();
   } else {
     upload();
+    call.pass = 0;
     launch();
     check_rows(work.reference());
     upload();
@@ -194,7 +194,7 @@ double time_whole_life(const bench& run, dataset& data, const fit& layout, job& 
     kernel_call call = work.call(kind);
     call.launch.staging = &own;
     const void* view = array->view();
-    for (std::size_t pass = 0; pass < run.asked.passes; ++pass) {
+    for (; call.pass < run.asked.passes; ++call.pass) {
       stop_if_interrupted();
       kernel.run(view, call);
     }

@@ -174,6 +174,21 @@ TEST_F(Program, MeasuresAndVerifiesEveryType) {
   }
 }
 
+TEST_F(Program, NormalizesOnlyWhenAsked) {
+  ASSERT_EQ(run_on_cpu("--shape fixed:4 --layouts flattened --phases kernels "
+                       "--benchmark_filter=scale|normalize"),
+            0);
+  EXPECT_EQ(values("workload", "ok"), std::set<json>{"scale"});
+  for (const std::string more : {"--type f32 --passes 30", "--type f64 --passes 31"}) {
+    ASSERT_EQ(run_on_cpu("--cache warm --shape uniform:0-40 matrices:3x5 --workloads normalize "
+                         "--benchmark_filter=-overlapping " +
+                         more),
+              0);
+    EXPECT_EQ(values("layout", "ok").size(), built_in_layouts().size());
+    EXPECT_EQ(report()["advice"].size(), 2);
+  }
+}
+
 TEST_F(Program, AFaultyLayoutFailsAndIsNeverRanked) {
   ASSERT_EQ(
       run_on_cpu("--shape uniform:1-9 fixed:4 --layouts flattened,overlapping --workloads reduce"),

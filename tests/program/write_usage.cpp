@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
     const std::size_t body = code.find('\n') + 1;
     out << code.substr(0, body) << "void use" << count++
         << "(std::vector<std::vector<float>>& rows, [[maybe_unused]] float* out, [[maybe_unused]] "
-           "const float* x) {\n"
+           "const float* x, [[maybe_unused]] const float* sums) {\n"
         << code.substr(body) << "}\n";
   };
   out << "#pragma GCC diagnostic ignored \"-Wunused\"\n";
@@ -23,7 +23,7 @@ int main(int argc, char** argv) {
     write({{layout, "tuned"}, "reduce", "f32", capacity, 0, 0, on_device});
     write({{layout, "textbook"}, "matvec", "f32", capacity, 4, 4, on_device});
   }
-  for (const std::string workload : {"scale", "reduce", "matvec", "walk", "gather"}) {
+  for (const std::string workload : {"scale", "reduce", "matvec", "walk", "gather", "normalize"}) {
     write({{"flattened", "textbook"}, workload, "f32", {}, 4, 4, on_device, "warp"});
   }
   return out.good() ? 0 : 1;
