@@ -12,7 +12,7 @@ from .command import InputError
 
 SCHEMA_VERSION = 1
 
-Phase = Literal["allocate", "upload", "kernel", "download", "free"]
+Phase = Literal["allocate", "upload", "convert_in", "kernel", "convert_back", "download", "free"]
 Status = Literal["ok", "skipped", "failed"]
 
 
@@ -126,6 +126,7 @@ class Result(Measurement, Candidate):
     pitch_bytes: int | None
     output_s: float | None
     next_download_s: float | None
+    borrow_s: float | None
 
 
 @dataclass(frozen=True)
@@ -148,6 +149,8 @@ class Life(Candidate):
     device_bytes: int
     extrapolated: bool
     modelled_placement: bool
+    convert_in_s: float | None
+    convert_back_s: float | None
 
 
 @dataclass(frozen=True)

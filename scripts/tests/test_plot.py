@@ -47,6 +47,21 @@ def test_the_titles_quote_the_reports_own_advice(answers):
     assert one_pass == pytest.approx(life["total_s"] - 99 * life["later_pass_s"])
 
 
+def test_data_on_the_device_is_converted_and_not_uploaded(answers):
+    document = made_up.report(recipes=["tuned"])
+    renamed = {"upload": "convert_in", "download": "convert_back"}
+    for result in document["results"]:
+        result.update(source="device", phase=renamed.get(result["phase"], result["phase"]))
+    for life in (life for advice in document["advice"] for life in advice["ranking"]):
+        for old, new in renamed.items():
+            life.update({f"{new}_s": life[f"{old}_s"], f"{old}_s": 0})
+    found = answers(document)
+    [column] = found["time-uniform-1-31-scale"].chart.columns
+    assert column.part_names == ("allocate", "convert in", "kernels", "convert back", "free")
+    assert sum(column.bars[FLAT].parts) == pytest.approx(column.bars[FLAT].value)
+    assert len(found["limit-uniform-1-31"].chart.columns) == len(["in", "scale", "back"])
+
+
 def test_memory_and_hops_are_per_byte_and_per_read(answers):
     found = answers(made_up.report(layouts=["padded", "double_pointer"], recipes=["tuned"]))
     assert found["memory-uniform-1-31"].title == (

@@ -15,6 +15,7 @@ from .matching import Pair
 FALSE_ALARMS = 0.05  # the chance that noise alone yields any faster or slower verdict
 TRIM = 0.2  # of the samples at each end, so that a stray one decides nothing
 MIN_PAIRS_FOR_SCATTER = 8
+KERNEL_PHASES = ("kernel", "convert_in", "convert_back")  # timed by the device
 # However short it is, a phase moves this much between runs.
 KERNEL_JITTER_S = 1e-6
 HOST_JITTER_S = 20e-6
@@ -66,7 +67,7 @@ def judge(pairs: list[Pair], tolerance: Tolerance, kernels_on_host: bool) -> lis
     alpha = FALSE_ALARMS / max(1, sum(map(len, groups.values())))
     for (phase, _), group in groups.items():
         # A GPU's kernels repeat well, so scatter among them is a change and not drift.
-        scatter = _scatter(group, alpha) if phase != "kernel" or kernels_on_host else 0
+        scatter = _scatter(group, alpha) if phase not in KERNEL_PHASES or kernels_on_host else 0
         comparisons += [_compare(old, new, tolerance, scatter, alpha) for old, new in group]
     return comparisons
 
@@ -92,7 +93,7 @@ def _compare(
     old: Result, new: Result, tolerance: Tolerance, scatter: float, alpha: float
 ) -> Comparison:
     assert old.median_s
-    if new.phase == "kernel":
+    if new.phase in KERNEL_PHASES:
         allowed = max(tolerance.kernel_drift, KERNEL_JITTER_S / old.median_s)
     else:
         allowed = max(tolerance.host_drift, HOST_JITTER_S / old.median_s)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 from ..command import InputError
-from ..report import Report
+from ..report import Phase, Report
 from .charts import Answer, Topic
 from .questions.hops import what_a_hop_costs
 from .questions.life import when_overtaken, where_time_goes
@@ -65,5 +66,6 @@ def _answers(report: Report, workloads: Sequence[str]) -> Iterator[Answer | None
         yield what_a_hop_costs(report, shape)
     for answers in how_it_scales(report):
         jobs = [answer.topic.job for answer in answers]
-        shown = ["upload", *wanted([job for job in jobs if job not in ("upload", "download")])]
+        kernels = [job for job in jobs if job not in get_args(Phase)]
+        shown = ["upload", "convert_in", *wanted(kernels)]
         yield from (a for a in answers if a.topic.job in shown or "all" in workloads)

@@ -76,7 +76,7 @@ def by_candidate(results: Iterable[Result]) -> dict[Candidate, list[Result]]:
 
 def streaming_jobs(results: Iterable[Result]) -> dict[str, list[Result]]:
     """The results that have a bandwidth, by job in the order of the data's life."""
-    phases = ["upload", "kernel", "download"]
+    phases = ["upload", "convert_in", "kernel", "convert_back", "download"]
     steady = [result for result in results if result.phase in phases and not result.first_call]
     jobs: dict[str, list[Result]] = {}
     for result in sorted(steady, key=lambda result: phases.index(result.phase)):

@@ -8,6 +8,7 @@ from ..charts import Answer, Bars, Column, Datum, Lines, Scale, Topic
 from .common import by_candidate, join_recipes, named, representative, setting
 
 PARTS = ("allocate", "upload", "kernels", "download", "free")
+PARTS_ON_DEVICE = ("allocate", "convert in", "kernels", "convert back", "free")
 CURVE_POINTS = 60
 
 
@@ -15,7 +16,8 @@ def where_time_goes(report: Report, shape: Shape, advice: Advice) -> Answer:
     bars = {life.candidate: _bar(life) for life in advice.ranking}
     bars |= _unranked(report, shape, advice)
     best, worst = bars[advice.candidate], advice.ranking[-1]
-    largest, part = max(zip(best.parts, PARTS, strict=True))
+    parts = _parts(worst)
+    largest, part = max(zip(best.parts, parts, strict=True))
     verb = "ties for fastest at" if advice.ties else "takes"
     title = (
         f"{named(advice, best)} {verb} {units.seconds(advice.predicted_s)}, "
@@ -29,7 +31,7 @@ def where_time_goes(report: Report, shape: Shape, advice: Advice) -> Answer:
         Topic("time", "Where does the time go?", shape.name, advice.workload),
         title,
         f"{setting(report, shape)}, {_passes(advice.passes)}",
-        Bars([Column(scale, bars, part_names=PARTS)]),
+        Bars([Column(scale, bars, part_names=parts)]),
     )
 
 
@@ -79,8 +81,12 @@ def _total_at(passes: float, life: Life, advice: Advice) -> float:
     return max(total, passes * life.later_pass_s)
 
 
+def _parts(life: Life) -> tuple[str, ...]:
+    return PARTS if life.convert_in_s is None else PARTS_ON_DEVICE
+
+
 def _bar(life: Life) -> Datum:
-    parts = [getattr(life, f"{part}_s") for part in PARTS]
+    parts = [getattr(life, f"{part.replace(' ', '_')}_s") or 0 for part in _parts(life)]
     return Datum(
         life.total_s, units.seconds(life.total_s), life.noise_s, "ok", caveats(life), parts
     )
