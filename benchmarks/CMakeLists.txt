@@ -54,24 +54,41 @@ target_compile_options(layoutbench_harness INTERFACE $<$<CONFIG:>:-O2>)
 
 if(with_cuda)
   add_shards(device ${device_shards} cu)
-  target_sources(layoutbench_harness PRIVATE peers/kernel_peers.cu peers/transfer_peers.cu backends/cuda.cu)
-  target_link_libraries(layoutbench_harness PRIVATE CUDA::cublas CUDA::cusparse CUDA::cudart_static)
+  target_sources(layoutbench_harness PRIVATE peers/kernel_peers.cu peers/transfer_peers.cu backends/cuda.cu
+                 backends/cuda_module.cu kernel_files/nvrtc.cpp)
+  target_link_libraries(layoutbench_harness PRIVATE CUDA::cublas CUDA::cusparse CUDA::cudart_static
+                        CUDA::nvrtc ${CMAKE_DL_LIBS})
+  list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_headers)
 else()
-  target_sources(layoutbench_harness PRIVATE backends/no_cuda.cpp peers/no_peers.cpp)
+  target_sources(layoutbench_harness PRIVATE backends/no_cuda.cpp peers/no_peers.cpp kernel_files/no_nvrtc.cpp)
 endif()
 add_shards(host ${host_shards} cpp)
 
 file(GLOB sources CONFIGURE_DEPENDS
-     common/*.cpp input/*.cpp cases/*.cpp measure/*.cpp advice/*.cpp output/*.cpp)
+     common/*.cpp input/*.cpp cases/*.cpp kernel_files/*.cpp measure/*.cpp advice/*.cpp output/*.cpp)
+list(FILTER sources EXCLUDE REGEX "nvrtc[.]cpp$")
 list(APPEND sources backends/architecture.cpp backends/machine.cpp run.cpp suite.cpp)
 target_sources(layoutbench_harness PRIVATE ${sources} backends/cpu.cpp)
 # These take longer to optimise than to run.
 file(GLOB untimed common/google_benchmark.cpp common/printable.cpp common/safe_file.cpp
      input/options.cpp input/benchmark_flags.cpp advice/*.cpp output/*.cpp
+     kernel_files/headers.cpp kernel_files/kernel_file.cpp kernel_files/registration.cpp
      measure/recorder.cpp measure/shape_run.cpp measure/test_case.cpp suite.cpp)
 list(FILTER untimed EXCLUDE REGEX describe.cpp)
 set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS -O2)
 set_property(SOURCE ${untimed} PROPERTY COMPILE_OPTIONS -O0)
+
+# Kernel files are compiled against the library as the program knows it, wherever it is installed.
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/layouts/*.cuh ${PROJECT_SOURCE_DIR}/layouts/*.hpp kernel_files/rtc/*.cuh)
+list(APPEND embedded benchmarks/kernel_files/facts.hpp examples/kernels/starter.cu)
+list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
+add_custom_command(OUTPUT ${generated}/embedded_files.cpp DEPENDS ${embedded_paths} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}"
+          -DOUTPUT=${generated}/embedded_files.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+target_sources(layoutbench_harness PRIVATE ${generated}/embedded_files.cpp)
+set_property(SOURCE ${generated}/embedded_files.cpp PROPERTY COMPILE_OPTIONS -O0)
+configure_file(folders.hpp.in ${generated}/benchmarks/folders.hpp)
 
 add_executable(layoutbench main.cpp)
 target_link_libraries(layoutbench PRIVATE layoutbench::harness)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <future>
 #include <iostream>
 
 #include "benchmarks/common/interrupts.hpp"
@@ -11,6 +12,8 @@
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/config.hpp"
 #include "benchmarks/git_commit.hpp"
+#include "benchmarks/kernel_files/headers.hpp"
+#include "benchmarks/kernel_files/registration.hpp"
 #include "benchmarks/measure/fit.hpp"
 #include "benchmarks/measure/test_case.hpp"
 #include "benchmarks/output/describe.hpp"
@@ -45,7 +48,11 @@ void list(const catalog& known) {
   print_catalog(std::cout, known, devices);
 }
 
-void describe(const options& asked, const registry& cases, const type_entry& type) {
+void describe(const options& asked, registry cases) {
+  const std::vector<kernel_file> files = compile_kernel_files(asked, cases);
+  for (const kernel_file& file : files) print_kernel_file(std::cout, file);
+  if (!files.empty() && asked.shapes.empty() && asked.sweep_lengths.empty()) return;
+  const type_entry& type = add_kernel_files(files, asked, cases);
   layouts::staging threads({.threads = asked.threads});
   // A build without CUDA can only size the layouts for host memory.
   const bool on_device = asked.device != "cpu" && device_shards != 0;
@@ -73,14 +80,20 @@ void describe(const options& asked, const registry& cases, const type_entry& typ
 
 std::unique_ptr<backend> open_backend(const options& asked, const registry& cases,
                                       layouts::thread_pool& threads) {
-  if (asked.device == "cpu") return make_cpu_backend(threads);
+  const auto on_cpu = [&](const std::string& why) {
+    if (asked.kernels.empty()) return make_cpu_backend(threads);
+    throw usage_error("--kernel needs a GPU (" + why +
+                      "); `layoutbench describe --kernel` only compiles, and needs none");
+  };
+  if (asked.device == "cpu") return on_cpu("not --device cpu");
   try {
     return make_cuda_backend(asked.device == "auto" ? 0 : std::stoi(asked.device), asked.profile,
                              cases.extensions_built_for);
   } catch (const layouts::error& why) {
     if (asked.device != "auto") throw usage_error("--device " + asked.device + ": " + why.what());
+    std::unique_ptr<backend> cpu = on_cpu(why.what());
     std::cerr << "No usable GPU (" << why.what() << "), so this run measures the CPU.\n";
-    return make_cpu_backend(threads);
+    return cpu;
   }
 }
 
@@ -156,7 +169,7 @@ int publish(const options& asked, const suite_outcome& ending) {
   return std::cout.flush() && well ? 0 : 1;
 }
 
-int measure(const options& asked, const registry& cases, const type_entry& type) {
+int measure(const options& asked, registry cases) {
   const stopwatch watch;
   if (asked.json == "-" && library_prints(asked.benchmark_flags))
     throw usage_error("--json - and --benchmark_format both want standard output");
@@ -165,8 +178,19 @@ int measure(const options& asked, const registry& cases, const type_entry& type)
   }
   layouts::staging staging({.threads = asked.threads});
   staging.expect_reuse();
-  const std::unique_ptr<backend> device = open_backend(asked, cases, staging.threads());
-  const bench run{asked, cases, type, *device, staging};
+  // The files compile while the device starts, and their errors come before its.
+  auto compiling = std::async(std::launch::async, compile_kernel_files, asked, std::cref(cases));
+  std::unique_ptr<backend> device;
+  try {
+    device = open_backend(asked, cases, staging.threads());
+  } catch (const usage_error&) {
+    compiling.get();
+    throw;
+  }
+  const std::vector<kernel_file> compiled = compiling.get();
+  const type_entry& type = add_kernel_files(compiled, asked, cases);
+  const std::vector<loaded_file> files = load_files(compiled, *device);
+  const bench run{asked, cases, type, *device, staging, files};
   std::vector<shape> shapes = make_shapes(asked, budget_for_shapes(run));
   note_what_does_not_apply(run, shapes);
 
@@ -193,9 +217,11 @@ int run(int argc, const char* const* argv, const registry& cases) try {
   const catalog known = catalog_of(cases);
   const std::optional<options> asked = parse_options(argc, argv, known, LAYOUTBENCH_VERSION);
   if (!asked) return 0;
-  const type_entry& type = *std::ranges::find(cases.types, asked->type, &type_entry::name);
-  if (asked->action == command::measure) return measure(*asked, cases, type);
-  asked->action == command::list ? list(known) : describe(*asked, cases, type);
+  if (asked->action == command::measure) return measure(*asked, cases);
+  if (asked->action == command::describe) describe(*asked, cases);
+  if (asked->action == command::list) list(known);
+  if (asked->action == command::starter)
+    std::cout << embedded_files().at("examples/kernels/starter.cu");
   return std::cout.flush() ? 0 : 1;
 } catch (const usage_error& why) {
   std::cerr << "layoutbench: " << why.what() << '\n';

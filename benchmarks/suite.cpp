@@ -72,6 +72,7 @@ void suite::measure() {
         taken.status == outcome::ok ? "" : to_string(taken.status) + ": " + taken.reason;
     std::ranges::move(advice, std::back_inserter(outcome_.found.advice));
   }
+  if (record.refused()) throw usage_error(record.fatal_error());
   const std::scoped_lock lock(mutex_);
   outcome_.fatal_error = record.fatal_error();
   outcome_.found.complete = goes_on();

@@ -48,7 +48,14 @@ if(with_cuda)
   target_link_options(device_test PRIVATE
     LINKER:--wrap=cudaMalloc,--wrap=cudaMallocPitch,--wrap=cudaHostRegister,--wrap=cudaFree,--wrap=cudaHostUnregister)
   add_test(NAME program_on_device COMMAND program_test --gtest_filter=OnDevice.*)
-  set_tests_properties(device_test program_on_device PROPERTIES
+  add_test_program(kernel_file_test kernel_files/compile_test.cpp kernel_files/device_test.cpp)
+  target_link_libraries(kernel_file_test PRIVATE layoutbench::harness fmt::fmt nlohmann_json::nlohmann_json)
+  add_dependencies(kernel_file_test layoutbench)
+  target_compile_definitions(kernel_file_test PRIVATE PROGRAM="$<TARGET_FILE:layoutbench>"
+    SHIPPED_KERNELS="${PROJECT_SOURCE_DIR}/examples/kernels" NVCC_FOLDER="${CUDAToolkit_BIN_DIR}")
+  set_tests_properties(kernel_file_test PROPERTIES LABELS compile ENVIRONMENT GTEST_FILTER=-OnDevice.*)
+  add_test(NAME kernel_files_on_device COMMAND kernel_file_test --gtest_filter=OnDevice.*)
+  set_tests_properties(device_test program_on_device kernel_files_on_device PROPERTIES
     LABELS gpu SKIP_REGULAR_EXPRESSION "there is no GPU" RESOURCE_LOCK gpu)
 endif()
 set_tests_properties(program_test PROPERTIES ENVIRONMENT GTEST_FILTER=-OnDevice.*)

@@ -1,7 +1,9 @@
 #include "benchmarks/advice/checked_advice.hpp"
 
 #include "benchmarks/advice/advice.hpp"
-#include "benchmarks/advice/usage.hpp"
+#include "benchmarks/advice/kernel_program.hpp"
+#include "benchmarks/advice/kernel_reasons.hpp"
+#include "benchmarks/kernel_files/loaded_file.hpp"
 
 namespace layoutbench {
 
@@ -11,11 +13,20 @@ std::vector<recommendation> checked_advice(const bench& run, recorder& record) {
   std::vector<recommendation> checked;
   for (recommendation& advice : advise(about, cases, run.asked.passes, run.cases.layout_names)) {
     const result& kernel = *find_choice(cases, advice)->kernel(advice.workload);
-    advice.code = usage_code({advice, advice.workload, run.type.name, kernel.capacity, about.height,
-                              about.width, run.device.is_gpu(), kernel.schedule});
+    const usage winner{advice,       advice.workload, run.type.name,       kernel.capacity,
+                       about.height, about.width,     run.device.is_gpu(), kernel.schedule};
+    if (const loaded_file* file = file_named(run.files, advice.workload)) {
+      advice.code = kernel_program(*file, winner, *kernel.launch, kernel.in_place, record.rows());
+      const names reasons = kernel_reasons(advice, cases, about);
+      advice.lines.insert(std::ranges::find(advice.lines, advice.reason) + 1, reasons.begin(),
+                          reasons.end());
+      advice.reason += " " + reasons.front();
+    } else {
+      advice.code = usage_code(winner);
+    }
     if (advice.predicted_s <= run.allowed.longest_check_s) {
-      const life_check real =
-          record.check_life({advice, advice.workload, kernel.schedule, advice.predicted_s});
+      const life_check real = record.check_life(
+          {advice, advice.workload, kernel.schedule, advice.predicted_s, kernel.launch});
       if (real.failed) continue;
       advice.measured_s = real.seconds;
     }

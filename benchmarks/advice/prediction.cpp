@@ -71,10 +71,11 @@ std::optional<prediction> predict(const case_results& measured, std::string_view
   double later_download_s = kernel->output_s.value_or(0);
   if (kernel->in_place) {
     const result& later = find(phase_kind::download, false);
-    later_download_s = later.time.median_s;
+    const double output_s = later_download_s;  // a kernel file may have results as well
+    later_download_s += later.time.median_s;
     // The first upload's staging is smaller than that of a program which repeats its transfers.
     whole.download_s =
-        add(find(phase_kind::upload, true).next_download_s.value_or(later_download_s),
+        add(find(phase_kind::upload, true).next_download_s.value_or(later.time.median_s) + output_s,
             relative_noise(later));
   } else {
     whole.download_s = add(later_download_s, host_noise_floor);

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <map>
-
 #include "benchmarks/cases/registry.hpp"
 
 namespace layoutbench {
@@ -14,22 +12,8 @@ std::string array_type(const usage& of) {
   if (!contains(built_in_layouts(), of.layout)) {
     return fmt::format("layouts::array</* your view for {} */{}>", of.layout, space);
   }
-  static const std::map<std::string, std::string> spelling{
-      {"u8", "std::uint8_t"}, {"i32", "int"}, {"f32", "float"}, {"f64", "double"}};
-  return fmt::format("layouts::{}<{}{}{}>", of.layout,
-                     spelling.contains(of.type) ? spelling.at(of.type) : of.type,
+  return fmt::format("layouts::{}<{}{}{}>", of.layout, spelled_type(of.type),
                      of.capacity ? fmt::format(", {}", *of.capacity) : "", space);
-}
-
-std::string declaration(const usage& of) {
-  std::string type = array_type(of);
-  std::string arguments = "rows";
-  if (of.width > 0) {
-    type = fmt::format("layouts::matrices<{}>", type);
-    arguments += fmt::format(", {{{}, {}}}", of.height, of.width);
-  }
-  if (of.recipe == "textbook") arguments += ", {.recipe = layouts::recipe::textbook}";
-  return fmt::format("{} data({});\n", type, arguments);
 }
 
 std::string kernel(const usage& of) {
@@ -70,13 +54,29 @@ std::string kernel(const usage& of) {
         "}});\n",
         lambda, memory);
   }
+  if (of.workload == "smooth") {
+    return of.on_device ? "const auto view = data.view();  // thread n updates "
+                          "view[layouts::row_for(view, n)]\n"
+                        : "const auto view = data.view();  // loop over view[row][i]\n";
+  }
   return "const auto view = data.view();  // pass it to your kernel, and read view[row][i]\n";
 }
 
 }  // namespace
 
+std::string array_declaration(const usage& of) {
+  std::string type = array_type(of);
+  std::string arguments = "rows";
+  if (of.width > 0) {
+    type = fmt::format("layouts::matrices<{}>", type);
+    arguments += fmt::format(", {{{}, {}}}", of.height, of.width);
+  }
+  if (of.recipe == "textbook") arguments += ", {.recipe = layouts::recipe::textbook}";
+  return fmt::format("{} data({});\n", type, arguments);
+}
+
 std::string usage_code(const usage& of) {
-  return "#include <layouts/all.cuh>\n" + declaration(of) + kernel(of);
+  return "#include <layouts/all.cuh>\n" + array_declaration(of) + kernel(of);
 }
 
 }  // namespace layoutbench

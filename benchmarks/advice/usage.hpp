@@ -18,6 +18,9 @@ struct usage : candidate {
   std::string schedule;  // may be empty
 };
 
+/// The statement that makes `data` from `rows`.
+std::string array_declaration(const usage& of);
+
 /// Includes, then statements that expect `rows` on the host, and `out`, `x` and `sums` beside the
 /// data.
 std::string usage_code(const usage& of);

@@ -36,6 +36,8 @@ class backend {
   virtual buffer allocate(std::size_t bytes) = 0;
   virtual buffer allocate_pinned(std::size_t bytes) = 0;
   virtual void poison_bytes(std::span<std::byte> memory) = 0;
+  virtual void clear_bytes(std::span<std::byte> memory) = 0;
+  virtual void copy_within(std::byte* to, const std::byte* from, std::size_t bytes) = 0;
   /// Returns when it is done.
   virtual void move(layouts::direction way, void* on_host, void* placed, std::size_t bytes) = 0;
   virtual void wait() = 0;
@@ -59,6 +61,9 @@ std::unique_ptr<backend> make_cpu_backend(layouts::thread_pool& threads);
 /// those of an extension, which `others` lists, were not built for it.
 std::unique_ptr<backend> make_cuda_backend(int number, bool profile,
                                            const std::vector<architectures>& others);
+
+/// 90 for sm_90. Throws as make_cuda_backend does.
+int cuda_architecture(int number);
 
 /// A line of text for each. Throws as make_cuda_backend does.
 names cuda_devices();

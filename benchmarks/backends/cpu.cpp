@@ -35,6 +35,11 @@ class cpu_backend final : public backend {
     });
   }
 
+  void clear_bytes(std::span<std::byte> memory) override { std::ranges::fill(memory, std::byte{}); }
+  void copy_within(std::byte* to, const std::byte* from, std::size_t bytes) override {
+    std::copy_n(from, bytes, to);
+  }
+
   void move(layouts::direction way, void* on_host, void* placed, std::size_t bytes) override {
     layouts::move_bytes<layouts::host>(way, on_host, placed, bytes, nullptr);
   }

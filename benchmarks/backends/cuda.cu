@@ -31,6 +31,11 @@ cudaDeviceProp properties_of(int number) {
   return properties;
 }
 
+void set_bytes(std::span<std::byte> memory, int value) {
+  if (memory.empty()) return;
+  check(cudaMemsetAsync(memory.data(), value, memory.size()), "cudaMemsetAsync", {memory.size()});
+}
+
 /// Pinned memory as most programs get it, for the ceilings and the peers.
 struct driver_pinned {
   static void* allocate(std::size_t bytes, std::size_t /*alignment*/) {
@@ -109,10 +114,11 @@ class cuda_backend final : public backend {
   buffer allocate(std::size_t bytes) override { return allocate_in<device>(bytes); }
   buffer allocate_pinned(std::size_t bytes) override { return allocate_in<driver_pinned>(bytes); }
 
-  void poison_bytes(std::span<std::byte> memory) override {
-    if (memory.empty()) return;
-    check(cudaMemsetAsync(memory.data(), poison, memory.size()), "cudaMemsetAsync",
-          {memory.size()});
+  void poison_bytes(std::span<std::byte> memory) override { set_bytes(memory, poison); }
+  void clear_bytes(std::span<std::byte> memory) override { set_bytes(memory, 0); }
+  void copy_within(std::byte* to, const std::byte* from, std::size_t bytes) override {
+    if (bytes == 0) return;
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice), "cudaMemcpyAsync", {bytes});
   }
 
   void move(direction way, void* on_host, void* placed, std::size_t bytes) override {
@@ -294,6 +300,11 @@ int device_count() {
 }
 
 }  // namespace
+
+int cuda_architecture(int number) {
+  const cudaDeviceProp properties = properties_of(number);
+  return 10 * properties.major + properties.minor;
+}
 
 names cuda_devices() {
   names found;

@@ -1,6 +1,7 @@
 // The layouts, element types and workloads that a program can measure, with their types erased.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,8 +29,8 @@ struct type_entry {
   std::string name;
   std::type_index type;
   std::size_t bytes;
-  std::unique_ptr<host_rows> (*make_rows)(const host_form&, layouts::thread_pool&);
-  void (*fill)(std::span<std::byte> row, std::uint64_t seed);
+  std::function<std::unique_ptr<host_rows>(const host_form&, layouts::thread_pool&)> make_rows;
+  std::function<void(std::span<std::byte> row, std::uint64_t seed)> fill;
 };
 
 struct layout_entry {
@@ -40,14 +41,16 @@ struct layout_entry {
   bool for_rows;
   bool for_matrices;
   std::optional<std::size_t> capacity;
-  layouts::footprint (*footprint)(const layouts::shape&, const layouts::options&);
-  std::unique_ptr<any_array> (*allocate)(const layouts::shape&, const layouts::options&);
+  std::function<layouts::footprint(const layouts::shape&, const layouts::options&)> footprint;
+  std::function<std::unique_ptr<any_array>(const layouts::shape&, const layouts::options&)>
+      allocate;
 };
 
 struct workload_entry {
   workload_traits traits;
   std::type_index type;
-  problem (*prepare)(host_rows&, const shape_summary&, std::uint64_t seed);
+  problem (*prepare)(host_rows&, const shape_summary&,
+                     std::uint64_t seed);  // null for a kernel file
 };
 
 struct kernel_entry {
@@ -68,6 +71,13 @@ struct registry {
 
 /// The names of layouts::all_views, in its order.
 names built_in_layouts();
+
+/// How C++ spells an element type: "float" for "f32".
+inline std::string spelled_type(const std::string& name) {
+  static const std::map<std::string, std::string> spelling{
+      {"u8", "std::uint8_t"}, {"i32", "int"}, {"f32", "float"}, {"f64", "double"}};
+  return spelling.contains(name) ? spelling.at(name) : name;
+}
 
 /// Everything that layoutbench itself measures.
 registry built_in();

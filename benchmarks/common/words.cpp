@@ -56,6 +56,21 @@ std::string join(const names& words, std::string_view separator) {
   return text;
 }
 
+std::string shell_quote(const std::string& argument) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("%+,-./:=@_").find(static_cast<char>(letter)) != std::string::npos;
+  };
+  if (!argument.empty() && std::ranges::all_of(argument, is_plain)) return argument;
+  std::string quoted = "'";
+  for (const char letter : argument) quoted += letter == '\'' ? R"('\'')" : std::string{letter};
+  return quoted + "'";
+}
+
+bool fits_in_quotes(std::string_view text) {
+  return text.find_first_of("\"\\\n\r") == std::string_view::npos;
+}
+
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 60;
   return fmt::format("'{}{}'", text.substr(0, longest), text.size() > longest ? "..." : "");

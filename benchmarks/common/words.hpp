@@ -25,6 +25,12 @@ std::string join(const names& words, std::string_view separator = ", ");
 /// In quotes, and cut short if it is long.
 std::string quote(std::string_view text);
 
+/// As one word of a shell command.
+std::string shell_quote(const std::string& argument);
+
+/// Whether an #include can name it: that has no way to write a quote, a backslash or a line break.
+bool fits_in_quotes(std::string_view text);
+
 inline bool contains(const names& words, std::string_view word) {
   return std::ranges::find(words, word) != words.end();
 }

@@ -7,6 +7,7 @@
 #include <iostream>
 #include <set>
 
+#include "benchmarks/common/printable.hpp"
 #include "benchmarks/common/safe_file.hpp"
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/input/benchmark_flags.hpp"
@@ -28,6 +29,8 @@ Google Benchmark's flags work too, such as --benchmark_filter=REGEX, --benchmark
 --benchmark_repetitions=N and --benchmark_out=FILE.
 
 Examples:
+  layoutbench starter > mine.cu
+  layoutbench --kernel mine.cu --shape my_lengths.txt
   layoutbench --quick
   layoutbench --shape my_lengths.txt --size 256MiB --passes 1000 --json report.json
   layoutbench --shape matrices:4x4 --rows 1e6 --workloads matvec --peers
@@ -72,12 +75,13 @@ void add_choice(CLI::App& app, text name, text help, const names& known, std::st
             [known, &chosen](text value) { chosen = one_of(value, known); });
 }
 
-/// Adds an option that picks several of `known`; `chosen` holds the default.
+/// Adds an option that picks several of `known`, which must outlive the parsing; `chosen` holds the
+/// default.
 void add_selection(CLI::App& app, text name, const names& known, names& chosen) {
-  names choices = known;
-  choices.emplace_back("all");
   const std::string help = join(known) + " [" + (chosen == known ? "all" : join(chosen)) + "]";
-  add_list(app, name, help, [known, choices, &chosen, typed = names{}](text item) mutable {
+  add_list(app, name, help, [&known, &chosen, typed = names{}](text item) mutable {
+    names choices = known;
+    choices.emplace_back("all");
     typed.push_back(one_of(item, choices));
     chosen = known;
     if (contains(typed, "all")) return;
@@ -89,6 +93,43 @@ std::string parse_device(text value) {
   if (to_real(value)) return std::to_string(parse_count(value, 0, max_device));
   if (value == "auto" || value == "cpu") return value;
   throw usage_error(quote(value) + " is not auto, cpu or a CUDA device's number, such as 0");
+}
+
+/// The advice's program names these paths in its source.
+text includable(text path) {
+  if (fits_in_quotes(std::filesystem::absolute(path).string())) return path;
+  throw usage_error("the path " + quote(path) +
+                    " must not hold a quote, a backslash or a line break");
+}
+
+/// These come before --workloads, so that it knows the files' names.
+void add_kernel_options(CLI::App& app, catalog& known, options& asked) {
+  app.option_defaults()->group("Your kernel");
+  add_value(app, "--kernel", "FILE", "rank the layouts for the kernel in it; repeatable",
+            [&](text path) {
+              if (std::ranges::count(asked.kernels, path, &named_file::path) > 0) return;
+              const std::string stem = printable(std::filesystem::path(includable(path)).stem());
+              std::string name = stem;
+              for (int copy = 2; std::ranges::count(asked.kernels, name, &named_file::name) > 0;
+                   ++copy)
+                name = stem + "#" + std::to_string(copy);
+              asked.kernels.push_back({path, name});
+              add_once(known.workloads, name);
+            })
+      ->allow_extra_args();
+  add_value(app, "--include", "FOLDER", "where its headers are, besides its own folder; repeatable",
+            [&](text folder) { asked.include_folders.push_back(includable(folder)); });
+}
+
+/// A run for kernel files measures only what can change the advice on them, unless asked for more.
+void narrow_to_kernels(const CLI::App& app, options& asked) {
+  if (app.count("--workloads") == 0) asked.workloads.clear();
+  for (const named_file& file : asked.kernels) add_once(asked.workloads, file.name);
+  if (app.count("--recipes") == 0) asked.recipes = {"tuned"};
+  if (asked.shapes.empty() && asked.sweep_lengths.empty() && asked.action == command::measure)
+    asked.shapes = {"uniform:1-31", "uniform:1-511"};
+  // It is the reference, so that a fault in the kernel shows there, and at once.
+  std::ranges::stable_partition(asked.layouts, [](text layout) { return layout == "flattened"; });
 }
 
 void add_data_options(CLI::App& app, const catalog& known, options& asked) {
@@ -147,8 +188,8 @@ void add_run_options(CLI::App& app, options& asked) {
 
 [[noreturn]] void refuse_unknown(const CLI::App& app, text argument) {
   if (!argument.starts_with('-')) {
-    const names commands{"describe", "list"};
-    if (contains(commands, argument)) throw usage_error("give one of describe and list");
+    const names commands{"describe", "list", "starter"};
+    if (contains(commands, argument)) throw usage_error("give one of describe, list and starter");
     const std::string hint = suggestion(argument, commands);
     throw usage_error("unexpected " + quote(argument) +
                       (hint.empty() ? "; a shape follows --shape, and lists take commas" : hint));
@@ -160,17 +201,6 @@ void add_run_options(CLI::App& app, options& asked) {
   throw usage_error("unknown option " + quote(name) + (hint.empty() ? "; see --help" : hint));
 }
 
-std::string shell_quote(text argument) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("%+,-./:=@_").find(static_cast<char>(letter)) != std::string::npos;
-  };
-  if (!argument.empty() && std::ranges::all_of(argument, is_plain)) return argument;
-  std::string quoted = "'";
-  for (const char letter : argument) quoted += letter == '\'' ? R"('\'')" : std::string{letter};
-  return quoted + "'";
-}
-
 void refuse_shared_files(const options& asked) {
   names outputs{asked.json == "-" ? "/dev/stdout" : asked.json, asked.benchmark_out};
   std::erase(outputs, "");
@@ -179,6 +209,7 @@ void refuse_shared_files(const options& asked) {
     throw usage_error("--json and --benchmark_out would write the same file");
   }
   names inputs;
+  for (const named_file& file : asked.kernels) inputs.push_back(file.path);
   for (const std::string& shape : asked.shapes) {
     const shape_spec spec = parse_shape_spec(shape);
     if (const auto* file = std::get_if<file_spec>(&spec)) inputs.push_back(file->path);
@@ -206,12 +237,15 @@ std::optional<options> parse_options(int argc, const char* const* argv, const ca
   app.allow_extras()->fallthrough()->require_subcommand(0, 1)->footer(footer);
   app.get_formatter()->column_width(22);
   app.set_version_flag("--version", version);
+  catalog with_files = known;
+  add_kernel_options(app, with_files, asked);
   add_data_options(app, known, asked);
-  add_case_options(app, known, asked);
+  add_case_options(app, with_files, asked);
   add_run_options(app, asked);
-  const auto* describe =
-      app.add_subcommand("describe", "shape statistics and each layout's memory; measures nothing");
+  const auto* describe = app.add_subcommand(
+      "describe", "shape statistics and each layout's memory; only compiles a --kernel");
   const auto* list = app.add_subcommand("list", "layouts, recipes, workloads, schedules, devices");
+  const auto* starter = app.add_subcommand("starter", "prints a kernel file to start from");
 
   asked.command_line = "layoutbench";
   names reversed;  // as CLI11 takes them
@@ -241,8 +275,10 @@ std::optional<options> parse_options(int argc, const char* const* argv, const ca
 
   if (describe->parsed()) asked.action = command::describe;
   if (list->parsed()) asked.action = command::list;
+  if (starter->parsed()) asked.action = command::starter;
+  if (!asked.kernels.empty()) narrow_to_kernels(app, asked);
   if (asked.action != command::measure && !asked.json.empty()) {
-    throw usage_error("describe and list write no report, so they take no --json");
+    throw usage_error("describe, list and starter write no report, so they take no --json");
   }
   sort_unique(asked.sweep_lengths);
   sort_unique(asked.sweep_sizes);

@@ -24,7 +24,12 @@ struct catalog {
   names phases{"transfers", "kernels"};
 };
 
-enum class command : std::uint8_t { measure, describe, list };
+enum class command : std::uint8_t { measure, describe, list, starter };
+
+struct named_file {
+  std::string path;  // as typed
+  std::string name;  // of its workload; unique within a run
+};
 
 struct options {
   command action = command::measure;
@@ -34,6 +39,9 @@ struct options {
   std::optional<std::size_t> rows;
   std::vector<std::size_t> sweep_lengths;  // adds fixed:N for each
   std::vector<std::size_t> sweep_sizes;    // repeats each shape at each size, in bytes
+
+  std::vector<named_file> kernels;  // each is among the workloads
+  names include_folders;
 
   // Never empty, free of repeats, and in the catalog's order.
   names layouts;

@@ -4,6 +4,7 @@
 #include "benchmarks/backends/backend.hpp"
 #include "benchmarks/cases/registry.hpp"
 #include "benchmarks/common/sampler.hpp"
+#include "benchmarks/kernel_files/loaded_file.hpp"
 #include "benchmarks/measure/results.hpp"
 
 namespace layoutbench {
@@ -28,6 +29,7 @@ struct bench {
   const type_entry& type;
   backend& device;
   layouts::staging& staging;  // for all that is not a timed transfer
+  std::span<const loaded_file> files;
   budget allowed = budget::for_run(asked, device.is_gpu());
 
   [[nodiscard]] layouts::staging_limits staging_limits() const {

@@ -72,6 +72,22 @@ void dataset::check_copy(const result_check& check, const blob& expected) {
   });
 }
 
+void dataset::assign(const blob& elements) {
+  for_each_row([&](std::size_t row, std::size_t before) {
+    const std::span<std::byte> bytes = rows_->bytes_of(row);
+    std::memcpy(bytes.data(), elements.data() + before, bytes.size());
+  });
+}
+
+blob dataset::elements_of_copy() {
+  blob elements;
+  elements.hold<std::byte>(shape_.payload_bytes);
+  for_each_row([&](std::size_t row, std::size_t before) {
+    std::ranges::copy(copy_->bytes_of(row), elements.data() + before);
+  });
+  return elements;
+}
+
 void dataset::settle(bool first_call) {
   run_.staging.threads().park();
   // A first call's buffers are new pages, and not what an earlier sample has freed.

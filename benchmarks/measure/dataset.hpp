@@ -24,6 +24,10 @@ class dataset {
   void check_copy(const result_check& check = {});
   void check_copy(const result_check& check, const blob& expected);
 
+  /// These two hold all elements back to back.
+  void assign(const blob& elements);
+  blob elements_of_copy();
+
   /// Comes before each timed transfer, so that what prepared it has no part in its time.
   void settle(bool first_call);
 

@@ -28,7 +28,8 @@ void require_time(const bench& run, schedule kind, const layouts::detail::work_p
   }
 }
 
-/// What a program sees that launches passes back to back and then waits.
+}  // namespace
+
 void time_passes(const bench& run, const action& launch, result& taken) {
   const auto wall_time = [&](std::size_t passes) {
     return seconds_of([&] {
@@ -47,8 +48,6 @@ void time_passes(const bench& run, const action& launch, result& taken) {
       sample({0, 2 * run.allowed.warm_up_s, 1, 3}, [&] { return wall_time(passes + 1); }).median_s;
   taken.later_pass_s = std::max(all - first, all / 2) / static_cast<double>(passes);
 }
-
-}  // namespace
 
 job::job(const bench& run, const workload_traits& traits, const problem& reference)
     : run_(run),
@@ -87,10 +86,12 @@ void job::check_output() const {
   reference_.check.compare(fetched_.bytes(), reference_.expected.bytes());
 }
 
-void sample_kernel(const bench& run, const action& launch, measurement& taken) {
+void sample_kernel(const bench& run, const action& launch, measurement& taken,
+                   const action& prepare) {
   taken.cache = run.asked.cache;
   run.device.wake();
   taken.time = sample(run.allowed.kernel, [&] {
+    prepare();
     const kernel_sample one = run.device.time_kernel(launch, run.asked.cache == "cold");
     taken.throttled_samples += one.throttled ? 1 : 0;
     return one.seconds;
@@ -162,6 +163,10 @@ void resident::measure(job& work, schedule kind, result& taken) {
     check_rows(work.reference());
     upload();
   }
+  describe(taken);
+}
+
+void resident::describe(result& taken) const {
   taken.device_bytes = made_.device_bytes;
   taken.pitch_bytes = made_.array->pitch_bytes();
   taken.modelled_placement = modelled_;
@@ -186,7 +191,10 @@ double time_whole_life(const bench& run, dataset& data, const fit& layout, job& 
   run.device.wait();
   data.settle(/*first_call=*/true);
 
-  const double seconds = seconds_of([&] {
+  // The reference is of one pass, so the last of several must start from the rows as they were.
+  const bool starts_over = traits.in_place && !traits.undoes_itself;
+  pausing_clock clock(run.device);
+  {
     layouts::staging own(run.staging_limits());
     const auto array =
         layout.entry->allocate(data.scan(own), {.recipe = layout.recipe, .staging = &own});
@@ -194,17 +202,21 @@ double time_whole_life(const bench& run, dataset& data, const fit& layout, job& 
     kernel_call call = work.call(kind);
     call.launch.staging = &own;
     const void* view = array->view();
-    for (; call.pass < run.asked.passes; ++call.pass) {
+    for (std::size_t left = run.asked.passes; left > 0; --left, ++call.pass) {
       stop_if_interrupted();
+      if (starts_over && left == 1 && call.pass > 0) {
+        clock.leave_out([&] { array->upload(data.rows(), {.staging = &run.staging}); });
+        call.pass = 0;
+      }
       kernel.run(view, call);
     }
-    if (traits.in_place) return array->download(copy, {.staging = &own});
-    work.fetch_output();
-  });
+    traits.in_place ? array->download(copy, {.staging = &own}) : work.fetch_output();
+  }
+  const double seconds = clock.seconds();
 
   if (!traits.in_place) {
     work.check_output();
-  } else if (run.asked.passes % 2 == 0) {
+  } else if (traits.undoes_itself && run.asked.passes % 2 == 0) {
     data.check_copy(work.reference().check);
   } else {
     data.check_copy(work.reference().check, work.reference().expected);

@@ -17,6 +17,7 @@ class job {
 
   void poison_output();
   void fetch_output();
+  [[nodiscard]] byte_span fetched() const { return fetched_.bytes(); }
   /// Timed once, so that its noise cannot set layouts apart.
   double fetch_seconds();
   /// Throws wrong_result unless what was fetched passes the workload's check.
@@ -32,8 +33,33 @@ class job {
   std::optional<double> fetch_s_;
 };
 
-/// Samples `launch` into `taken`, with what the device's state was meanwhile.
-void sample_kernel(const bench& run, const action& launch, measurement& taken);
+/// Samples `launch` into `taken`, with what the device's state was meanwhile. `prepare` comes
+/// before each sample, off the clock.
+void sample_kernel(
+    const bench& run, const action& launch, measurement& taken, const action& prepare = [] {});
+
+/// What a program sees that launches passes back to back and then waits.
+void time_passes(const bench& run, const action& launch, result& taken);
+
+/// The wall time of work on the device, but for steps that are no part of it.
+class pausing_clock {
+ public:
+  explicit pausing_clock(backend& device) : device_(device) {}
+
+  void leave_out(const action& step) {
+    device_.wait();
+    left_out_s_ += seconds_of([&] {
+      step();
+      device_.wait();
+    });
+  }
+  [[nodiscard]] double seconds() const { return watch_.seconds() - left_out_s_; }
+
+ private:
+  backend& device_;
+  stopwatch watch_;
+  double left_out_s_ = 0;
+};
 
 /// A shape's rows, uploaded in one layout.
 class resident {
@@ -44,6 +70,10 @@ class resident {
   /// Whether `layout` would place the rows as they are placed here.
   [[nodiscard]] bool serves(const fit& layout) const;
   const void* view() const { return made_.array->view(); }
+  [[nodiscard]] any_array& array() const { return *made_.array; }
+  [[nodiscard]] const layout_entry& layout() const { return *layout_.entry; }
+  /// Fills in how the rows are placed.
+  void describe(result& taken) const;
 
   /// Fills in the times and marks of `taken`. Throws `skipped` and wrong_result; after the second
   /// the rows are no longer to be trusted.

@@ -86,9 +86,14 @@ measurement recorder::enter(std::vector<Entry>& entries, Entry taken, const test
     merge(entries.back(), taken);
   }
   Entry& entry = entries.back();
-  if (const auto limit = ceiling_of(which); limit && entry.status == outcome::ok) {
+  bool in_place = false;
+  if constexpr (std::is_same_v<Entry, result>) in_place = entry.in_place;
+  if (const auto limit = ceiling_of(which, in_place); limit && entry.status == outcome::ok) {
     entry.fraction_of_limit =
         static_cast<double>(entry.bytes) / entry.time.median_s / (*limit * 1e9);
+    // A kernel file is credited with every element. Past the limit, it cannot have read them all.
+    if (file_named(run_.files, entry.workload) != nullptr && *entry.fraction_of_limit > 1.2)
+      entry.fraction_of_limit.reset();
   }
   return static_cast<const measurement&>(taken);
 }
@@ -111,17 +116,24 @@ void recorder::attempt(measurement& taken, const action& work) {
     end_as(outcome::skipped, "the host ran out of memory");
   } catch (const wrong_result& why) {
     end_as(outcome::failed, why.what());
+  } catch (const usage_error& why) {
+    end_as(outcome::skipped, why.what());
+    // Later, it would cost the results of the earlier shapes.
+    refused_ = found_.shapes.size() == 1;
+    if (refused_) fatal_error_ = why.what();
   } catch (const std::exception& why) {
     end_as(outcome::failed, why.what());
     fatal_error_ = why.what();
   }
 }
 
-std::optional<double> recorder::ceiling_of(const test_case& which) const {
+std::optional<double> recorder::ceiling_of(const test_case& which, bool in_place) const {
   const ceiling_rates& rates = found_.ceilings;
   if (which.phase == phase_kind::upload) return rates.upload_gbps;
   if (which.phase == phase_kind::download) return rates.download_gbps;
   if (which.phase != phase_kind::kernel || run_.asked.cache != "cold") return std::nullopt;
+  if (which.workload->prepare == nullptr)
+    return in_place ? rates.device_copy_gbps : rates.device_read_gbps;
   if (which.workload->traits.limit == ceiling::read) return rates.device_read_gbps;
   return which.workload->traits.limit == ceiling::copy ? rates.device_copy_gbps : std::nullopt;
 }

@@ -30,6 +30,11 @@ class recorder {
 
   [[nodiscard]] const findings& found() const { return found_; }
 
+  /// The shape that was measured last.
+  [[nodiscard]] const shape& rows() const { return current_run_.get()->rows(); }
+
+  /// Whether the fatal error is one of usage, which only measuring could show.
+  [[nodiscard]] bool refused() const { return refused_; }
   /// Not empty once the device can measure nothing more.
   [[nodiscard]] const std::string& fatal_error() const { return fatal_error_; }
 
@@ -38,7 +43,7 @@ class recorder {
   measurement enter(std::vector<Entry>& entries, Entry taken, const test_case& which,
                     std::size_t repetition);
   void attempt(measurement& taken, const action& work);
-  [[nodiscard]] std::optional<double> ceiling_of(const test_case& which) const;
+  [[nodiscard]] std::optional<double> ceiling_of(const test_case& which, bool in_place) const;
 
   const bench& run_;
   std::vector<shape> shapes_;
@@ -48,6 +53,7 @@ class recorder {
   std::optional<std::size_t> current_;
   std::shared_future<std::shared_ptr<shape_run>> current_run_;
   std::string fatal_error_;
+  bool refused_ = false;
 };
 
 }  // namespace layoutbench

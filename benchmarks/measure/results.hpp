@@ -38,6 +38,26 @@ struct measurement {
   bool device_busy = false;           // other work was seen on the GPU
 };
 
+/// How the warps of a plain loop over each row fare in a layout.
+struct warp_use {
+  double idle_lanes = 0;      // the share of their steps
+  double lines_per_load = 0;  // the 128-byte cache lines that a warp's first load touches
+
+  bool operator==(const warp_use&) const = default;
+};
+
+/// How a kernel file's kernel was launched.
+struct launch_facts {
+  unsigned threads_per_row = 0;
+  unsigned threads_per_block = 0;
+  unsigned registers = 0;
+  std::size_t shared_bytes = 0;
+  std::size_t device_threads = 0;
+  bool restored = false;  // what it changes was put back between passes
+  warp_use warps;
+  std::optional<warp_use> warps_with_row_for;  // if it ignores row_for where that matters
+};
+
 struct result : measurement {
   std::string layout;
   std::string recipe;
@@ -60,7 +80,8 @@ struct result : measurement {
   bool in_place = false;               // it writes the rows, so the data's life ends in a download
   std::optional<double> first_pass_s;  // wall time of one pass, from its launch until it is done
   std::optional<double> later_pass_s;  // of each further pass, back to back, the cache as left
-  std::optional<double> output_s;      // fetching its output, unless it works in place
+  std::optional<double> output_s;      // fetching its output, if it has any beside the rows
+  std::optional<launch_facts> launch;  // kernel files only
 };
 
 /// Someone else's way to do the same job.

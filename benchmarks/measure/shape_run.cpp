@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "benchmarks/common/interrupts.hpp"
 #include "benchmarks/peers/peers.hpp"
 
 namespace layoutbench {
@@ -33,7 +34,9 @@ Peer peer_named(const std::vector<Peer>& peers, const std::string& name) {
 shape_run::shape_run(const bench& run, shape rows,
                      const std::vector<const workload_entry*>& workloads)
     : run_(run), data_(run, std::move(rows)) {
+  fill_from_files(run, data_);
   for (const workload_entry* entry : workloads) {
+    if (entry->prepare == nullptr) continue;
     references_[entry->traits.name] = {
         entry, std::async(std::launch::async, entry->prepare, std::ref(data_.rows()),
                           std::cref(data_.about()), run.asked.seed)};
@@ -53,6 +56,24 @@ fit shape_run::fit_of(const candidate& choice) {
 job& shape_run::job_for(const std::string& workload) {
   const auto& [entry, reference] = references_.at(workload);
   return jobs_.try_emplace(workload, run_, entry->traits, reference.get()).first->second;
+}
+
+file_job& shape_run::job_for(const loaded_file& file) {
+  return *remember(file_jobs_, file.name, [&] {
+    names candidates = run_.asked.layouts;
+    candidates.emplace(candidates.begin(), reference_layout);
+    std::string first_reason;
+    for (const std::string& layout : candidates) {
+      try {
+        return std::make_unique<file_job>(run_, data_, file,
+                                          resident_for(fit_of({layout, "tuned"})));
+      } catch (const skipped& why) {
+        stop_if_interrupted();
+        if (first_reason.empty()) first_reason = why.what();
+      }
+    }
+    throw usage_error(file.path + " runs on no layout: " + first_reason);
+  });
 }
 
 resident& shape_run::resident_for(const fit& layout) {
@@ -95,15 +116,20 @@ void shape_run::measure_kernel(const test_case& which, std::size_t repetition, c
                                       which.schedule, repetition);
   taken = remember(kernels_, key, [&] {
     result shared = taken;
-    job& work = job_for(workload);
     try {
-      resident_for(layout).measure(work, schedule_named(which.schedule), shared);
+      if (const loaded_file* file = file_named(run_.files, workload)) {
+        file_job& work = job_for(*file);  // first, as it may need another layout
+        work.measure(resident_for(layout), shared);
+        return shared;
+      }
+      resident_for(layout).measure(job_for(workload), schedule_named(which.schedule), shared);
     } catch (const skipped&) {
       throw;
     } catch (...) {
       resident_.reset();  // its rows may have been left changed
       throw;
     }
+    const job& work = job_for(workload);
     shared.bytes = work.reference().bytes;
     shared.reads = work.reference().reads;
     shared.tolerance = work.reference().check.tolerance;
@@ -169,13 +195,14 @@ std::array<peer, 2> shape_run::measure_transfer_peer(const std::string& name) {
 
 double shape_run::time_life(const whole_life& planned) {
   resident_.reset();
-  job& work = job_for(planned.workload);
-  if (work.traits().in_place && !work.traits().undoes_itself && run_.asked.passes > 1) {
-    throw skipped("there is no reference for several passes");
-  }
   const fit layout = fit_of(planned);
   stopping_rule rule = run_.allowed.first_transfer;
   if (planned.predicted_s > rule.cap_s) rule.least = 1;
+  if (const loaded_file* file = file_named(run_.files, planned.workload)) {
+    const unsigned threads = planned.launch.value().threads_per_block;
+    return sample(rule, [&] { return job_for(*file).time_life(layout, threads); }).median_s;
+  }
+  job& work = job_for(planned.workload);
   const layouts::schedule kind = schedule_named(planned.schedule);
   return sample(rule, [&] { return time_whole_life(run_, data_, layout, work, kind); }).median_s;
 }

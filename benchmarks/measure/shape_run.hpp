@@ -4,7 +4,7 @@
 #include <future>
 #include <map>
 
-#include "benchmarks/measure/kernels.hpp"
+#include "benchmarks/measure/file_job.hpp"
 #include "benchmarks/measure/test_case.hpp"
 #include "benchmarks/measure/transfers.hpp"
 
@@ -15,6 +15,7 @@ struct whole_life : candidate {
   std::string workload;
   std::string schedule;
   double predicted_s = 0;
+  std::optional<launch_facts> launch;
 };
 
 class shape_run {
@@ -27,6 +28,7 @@ class shape_run {
   void measure(const test_case& which, std::size_t repetition, peer& taken);
   double time_life(const whole_life& planned);
 
+  [[nodiscard]] const shape& rows() const { return data_.about(); }
   fit fit_of(const candidate& choice);
 
  private:
@@ -40,12 +42,14 @@ class shape_run {
   std::array<peer, 2> measure_transfer_peer(const std::string& name);
   resident& resident_for(const fit& layout);
   job& job_for(const std::string& workload);
+  file_job& job_for(const loaded_file& file);
 
   const bench& run_;
   dataset data_;
   std::map<std::string, std::pair<const workload_entry*, std::shared_future<problem>>> references_;
   std::map<std::string, job> jobs_;
   std::unique_ptr<resident> resident_;
+  memo<std::unique_ptr<file_job>> file_jobs_;
   memo<fit> fits_;
   memo<lives> lives_;
   memo<result> kernels_;

@@ -83,7 +83,51 @@ void print_memory(std::ostream& out, const shape& data, const std::vector<layout
   for (const std::string& line : refusals) print_wrapped(out, line);
 }
 
+/// Such as "float", or "16 bytes: float, float, int".
+std::string format_in_words(const value_format& format) {
+  constexpr std::size_t most_named = 12;
+  names types;
+  for (const member& each : format.members) types.emplace_back(each.type_name());
+  if (types.size() == 1 && format.members[0].bytes() == format.bytes) return types[0];
+  if (types.size() > most_named) {
+    types.resize(most_named);
+    types.emplace_back("...");
+  }
+  if (std::ranges::count(format.members, member_tag::hidden, &member::tag) ==
+      std::ssize(format.members))
+    return fmt::format("{} bytes of a class that hides its members", format.bytes);
+  return fmt::format("{} bytes: {}", format.bytes, join(types));
+}
+
 }  // namespace
+
+void print_kernel_file(std::ostream& out, const kernel_file& file) {
+  out << fmt::format("== {}: compiled for sm_{}\n", file.path, file.settings.architecture);
+  const auto print = [&](std::string_view heading, const std::string& text) {
+    print_wrapped(out, fmt::format("{}: {}", heading, text));
+  };
+  print("Element", format_in_words(file.element) +
+                       (file.make_elements_symbol.empty() ? "" : "; from make_element"));
+  print("Result", file.result ? format_in_words(*file.result) : "none");
+  print("Threads a row", std::to_string(file.facts.threads_per_row));
+  names compiled;
+  names refused;
+  for (const kernel_build& build : file.builds) {
+    if (build.error.empty()) add_once(compiled, build.view.layout);
+  }
+  print("Compiles for", join(compiled));
+  for (const kernel_build& build : file.builds) {
+    if (build.error.empty() || contains(refused, build.view.layout)) continue;
+    refused.push_back(build.view.layout);
+    print("Skipped on " + build.view.layout, build.error);
+  }
+  if (!file.calls_row_for && file.facts.threads_per_row < layouts::slice_rows) {
+    print_wrapped(out,
+                  "It does not call layouts::row_for, so in sorted_sliced its loads will not be "
+                  "coalesced, and it will gain nothing from the sorting.");
+  }
+  out << '\n';
+}
 
 void print_description(std::ostream& out, const shape& data,
                        const std::vector<layout_memory>& memory) {

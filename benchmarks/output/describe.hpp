@@ -8,6 +8,7 @@
 
 #include "benchmarks/input/options.hpp"
 #include "benchmarks/input/shapes.hpp"
+#include "benchmarks/kernel_files/kernel_file.hpp"
 
 namespace layoutbench {
 
@@ -21,6 +22,9 @@ struct layout_memory {
 /// The distribution of the row lengths, and each layout's memory. Ends with a blank line.
 void print_description(std::ostream& out, const shape& data,
                        const std::vector<layout_memory>& memory);
+
+/// What the file declares, and the layouts for which it compiles. Ends with a blank line.
+void print_kernel_file(std::ostream& out, const kernel_file& file);
 
 /// `devices` holds one line of text for each.
 void print_catalog(std::ostream& out, const catalog& known, const names& devices);

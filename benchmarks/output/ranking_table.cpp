@@ -79,7 +79,7 @@ enum class squeeze : std::uint8_t { nothing, spaces, free, other_percentages };
 
 text_table build_ranking(const std::vector<case_results>& rows, const std::vector<life>& lives,
                          const names& workloads, squeeze level) {
-  const std::string leader = leading_workload(workloads);
+  const std::string leader = leading_workload(rows);
   text_table table{
       .rows = {{"layout", "recipe", "life", "memory", "alloc", "upload", "1st up", "down", "free"}},
       .left_columns = 2,
@@ -133,7 +133,17 @@ names schedule_cells(const case_results& row, const std::string& workload, const
 
 }  // namespace
 
-std::string leading_workload(const names& workloads) {
+std::string leading_workload(const std::vector<case_results>& cases) {
+  const result* fastest_file = nullptr;
+  for (const case_results& row : cases) {
+    for (const result* each : row.results) {
+      if (!each->launch || each->status != outcome::ok) continue;
+      if (fastest_file == nullptr || each->time.median_s < fastest_file->time.median_s)
+        fastest_file = each;
+    }
+  }
+  if (fastest_file != nullptr) return fastest_file->workload;
+  const names workloads = workloads_of(cases);
   for (const char* preferred : {"matvec", "reduce"}) {
     if (contains(workloads, preferred)) return preferred;
   }
@@ -142,7 +152,7 @@ std::string leading_workload(const names& workloads) {
 
 text_table ranking_table(const std::vector<case_results>& cases, const std::vector<life>& lives) {
   const names workloads = workloads_of(cases);
-  const auto rows = ranked(cases, lives, leading_workload(workloads));
+  const auto rows = ranked(cases, lives, leading_workload(cases));
   for (const squeeze level : {squeeze::nothing, squeeze::spaces, squeeze::free}) {
     text_table table = build_ranking(rows, lives, workloads, level);
     if (table.width() <= table_width) return table;
@@ -173,6 +183,28 @@ text_table schedule_table(const std::vector<case_results>& cases) {
         cells[2] = recipe_cell(row);
         table.rows.push_back(std::move(cells));
       }
+    }
+  }
+  return table;
+}
+
+text_table launch_table(const std::vector<case_results>& cases) {
+  text_table table{
+      .rows = {{"kernel", "layout", "time", "block", "registers", "idle lanes", "lines a load"}},
+      .left_columns = 2};
+  for (const std::string& workload : workloads_of(cases)) {
+    for (const case_results& row : ranked(cases, {}, workload)) {
+      const result* taken = row.kernel(workload);
+      if (taken == nullptr || !taken->launch) continue;
+      const launch_facts& launch = *taken->launch;
+      const names cells{workload,
+                        row.layout,
+                        cell(taken),
+                        std::to_string(launch.threads_per_block),
+                        std::to_string(launch.registers),
+                        percent(launch.warps.idle_lanes),
+                        fmt::format("{:.1f}", launch.warps.lines_per_load)};
+      if (std::ranges::count(table.rows, cells) == 0) table.rows.push_back(cells);
     }
   }
   return table;

@@ -10,12 +10,16 @@
 
 namespace layoutbench {
 
-/// The workload that a shape is ranked by: matvec, or else reduce, or else the first.
-std::string leading_workload(const names& workloads);
+/// The workload that a shape is ranked by: the fastest kernel file, or else matvec, or reduce, or
+/// the first.
+std::string leading_workload(const std::vector<case_results>& cases);
 
 /// A row for each case that has a measurement and no failure, best first. `lives` is the advice's
 /// ranking for the leading workload, and may be empty.
 text_table ranking_table(const std::vector<case_results>& cases, const std::vector<life>& lives);
+
+/// How each kernel file ran in each layout. It has no rows unless there is one.
+text_table launch_table(const std::vector<case_results>& cases);
 
 /// Each kernel under each schedule. It has no rows unless there are several schedules.
 text_table schedule_table(const std::vector<case_results>& cases);

@@ -66,6 +66,17 @@ object fields(const tolerance& allowed) {
   return object().add("relative", allowed.relative).add("absolute", allowed.absolute);
 }
 
+object fields(const launch_facts& launch) {
+  return object()
+      .add("threads_per_row", launch.threads_per_row)
+      .add("threads_per_block", launch.threads_per_block)
+      .add("registers", launch.registers)
+      .add("shared_bytes", launch.shared_bytes)
+      .add("restored", launch.restored)
+      .add("idle_lanes", launch.warps.idle_lanes)
+      .add("lines_per_load", launch.warps.lines_per_load);
+}
+
 object fields(const measurement& taken) {
   const bool ok = taken.status == outcome::ok;
   return object()
@@ -106,6 +117,7 @@ object fields(const result& ours) {
       .add("first_pass_s", ours.first_pass_s)
       .add("later_pass_s", ours.later_pass_s)
       .add("pitch_bytes", ours.pitch_bytes)
+      .add("launch", ours.launch)
       .add("output_s", ours.output_s)
       .add("next_download_s", ours.next_download_s);
 }

@@ -40,10 +40,18 @@ void print_device(std::ostream& out, const report& run) {
 void print_legend(std::ostream& out, const report& run) {
   if (run.results.empty()) return;
   print_wrapped(
-      out,
-      "Times are medians, and % is of the limit. A first upload also sets up its staging. "
-      "gather is in reads a second; chase is the time of one read.",
-      0);
+      out, "Times are medians, and % is of the limit. A first upload also sets up its staging.", 0);
+  if (std::ranges::any_of(run.results, [](const result& each) { return each.reads.has_value(); }))
+    print_wrapped(out, "gather is in reads a second; chase is the time of one read.", 0);
+  if (std::ranges::any_of(run.results,
+                          [](const result& each) { return each.launch.has_value(); })) {
+    print_wrapped(out,
+                  "block is the fastest number of threads in a block. For a plain loop over each "
+                  "row, idle lanes "
+                  "wait for a longer row of their warp, and lines a load are the cache lines that "
+                  "a warp's load touches.",
+                  0);
+  }
   for (const std::string& line : legend(run)) print_wrapped(out, line);
 }
 
@@ -122,17 +130,26 @@ std::string one_line(const recommendation& advice) {
   return line + ".";
 }
 
-void print_advice(std::ostream& out, const recommendation& leading,
-                  const std::vector<const recommendation*>& all) {
+void print_lines(std::ostream& out, const recommendation& advice) {
   out << '\n';
-  for (const std::string& line : leading.lines) {
-    const bool is_checked = &line == &leading.lines.front() && leading.measured_s;
+  for (const std::string& line : advice.lines) {
+    const bool is_checked = &line == &advice.lines.front() && advice.measured_s;
     print_wrapped(out, is_checked ? fmt::format("{} Measured for real: {}.", line,
-                                                format_seconds(*leading.measured_s))
+                                                format_seconds(*advice.measured_s))
                                   : line);
   }
+}
+
+void print_advice(std::ostream& out, const recommendation& leading,
+                  const std::vector<const recommendation*>& all,
+                  const std::vector<case_results>& cases) {
+  print_lines(out, leading);
   for (const recommendation* other : all) {
-    if (other != &leading) print_wrapped(out, one_line(*other));
+    if (other == &leading) continue;
+    const case_results* winner = find_choice(cases, *other);
+    const result* kernel = winner != nullptr ? winner->kernel(other->workload) : nullptr;
+    const bool is_file = kernel != nullptr && kernel->launch;
+    is_file ? print_lines(out, *other) : print_wrapped(out, one_line(*other));
   }
   if (leading.code.empty()) return;
   out << '\n';
@@ -148,7 +165,7 @@ void print_shape(std::ostream& out, const report& run, const shape_summary& data
   std::erase_if(peers, [&](const peer& each) { return each.shape != data.name; });
   if (cases.empty() && peers.empty()) return;
 
-  const std::string leader = leading_workload(workloads_of(cases));
+  const std::string leader = leading_workload(cases);
   std::vector<const recommendation*> advice;
   const recommendation* leading = nullptr;
   for (const recommendation& each : run.advice) {
@@ -166,11 +183,12 @@ void print_shape(std::ostream& out, const report& run, const shape_summary& data
   }
   ranking_table(cases, leading != nullptr ? leading->ranking : std::vector<life>{}).print(out);
   print_problems(out, group_problems(cases, peers));
-  for (const text_table& table : {schedule_table(cases), peer_table(cases, peers)}) {
+  for (const text_table& table :
+       {launch_table(cases), schedule_table(cases), peer_table(cases, peers)}) {
     if (table.rows.size() > 1) out << '\n';
     table.print(out);
   }
-  if (leading != nullptr) print_advice(out, *leading, advice);
+  if (leading != nullptr) print_advice(out, *leading, advice, cases);
 }
 
 }  // namespace

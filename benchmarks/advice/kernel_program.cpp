@@ -1,0 +1,195 @@
+#include "benchmarks/advice/kernel_program.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <numeric>
+
+#include "benchmarks/input/shape_spec.hpp"
+#include "benchmarks/kernel_files/headers.hpp"
+#include "benchmarks/kernel_files/loaded_file.hpp"
+
+namespace layoutbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string whole_path(const std::string& path) { return fs::absolute(path).lexically_normal(); }
+
+std::string build_command(const kernel_file& file, const std::string& program) {
+  std::string command = fmt::format(
+      "nvcc -std=c++20 -O3 -arch=sm_{} --extended-lambda --expt-relaxed-constexpr -I {}",
+      file.settings.architecture, shell_quote(library_folder()));
+  for (const std::string& folder : file.settings.include_folders)
+    command += " -I " + shell_quote(whole_path(folder));
+  return fmt::format("{0} {1}.cu -o {1} && ./{1}", command, program);
+}
+
+/// Whether the shape is the file's numbers, as `>>` reads them, over and over.
+bool repeats_file(const shape& data, const std::string& path) {
+  if (path == "-" || !fs::is_regular_file(path) || !fits_in_quotes(whole_path(path))) return false;
+  std::ifstream in(path);
+  const std::vector<unsigned> lengths{std::istream_iterator<unsigned>(in), {}};
+  for (std::size_t row = 0; row < data.rows; ++row) {
+    if (lengths.empty() || data.lengths[row] != lengths[row % lengths.size()]) return false;
+  }
+  return true;
+}
+
+/// The mean length of each of a few equal shares of the rows, by length, leaving out the longest.
+names typical_lengths(const shape& data) {
+  std::vector<std::uint32_t> lengths = data.lengths;
+  std::ranges::nth_element(lengths, lengths.end() - 1);
+  lengths.pop_back();
+  const auto shares = std::min<std::ptrdiff_t>(20, std::ssize(lengths));
+  names means;
+  for (std::ptrdiff_t share = 0; share < shares; ++share) {
+    const auto first = lengths.begin() + std::ssize(lengths) * share / shares;
+    const auto last = lengths.begin() + std::ssize(lengths) * (share + 1) / shares;
+    std::nth_element(first, last, lengths.end());
+    means.push_back(fmt::format(
+        "{:.0f}", std::accumulate(first, last, 0.0) / static_cast<double>(last - first)));
+  }
+  return means;
+}
+
+std::string size_rows(const shape& data) {
+  if (data.min_length == data.max_length)
+    return fmt::format("  for (auto& row : rows) row.resize({});\n", data.max_length);
+  const shape_spec spec = parse_shape_spec(data.spec);
+  if (const auto* range = std::get_if<uniform_spec>(&spec)) {
+    return fmt::format("  for (auto& row : rows) row.resize({} + random() % {});\n",
+                       range->shortest, std::size_t{range->longest} - range->shortest + 1);
+  }
+  if (const auto* file = std::get_if<file_spec>(&spec);
+      file != nullptr && repeats_file(data, file->path)) {
+    return fmt::format(R"(  std::ifstream file("{}");
+  const std::vector<unsigned> lengths{{std::istream_iterator<unsigned>(file), {{}}}};
+  if (lengths.empty()) return std::fputs("cannot read the lengths\n", stderr), 1;
+  for (size_t r = 0; r < rows.size(); ++r) rows[r].resize(lengths[r % lengths.size()]);
+)",
+                       whole_path(file->path));
+  }
+  return fmt::format(R"(  const unsigned typical[] = {{{}}};
+  for (auto& row : rows) row.resize(typical[random() % std::size(typical)]);
+  rows[rows.size() / 2].resize({});  // the longest
+)",
+                     join(typical_lengths(data)), data.max_length);
+}
+
+std::string fill_on_host(const kernel_file& file) {
+  const std::vector<member>& members = file.element.members;
+  if (!file.make_elements_symbol.empty() || !file.element.lists_numbers) return "";
+  names numbers;
+  for (const member& each : members) {
+    const std::string_view type = each.type_name();
+    numbers.push_back(fmt::format("({}){}", type,
+                                  type.starts_with("unsigned") ? "std::abs(small())" : "small()"));
+  }
+  return fmt::format(
+      R"(  const auto small = [&] {{ return int(1 + random() % 31) * (random() % 2 ? 1 : -1); }};
+  for (auto& row : rows)
+    for (auto& value : row) value = {{{}}};
+)",
+      join(numbers));
+}
+
+std::string fill_on_device(const kernel_file& file) {
+  if (file.make_elements_symbol.empty()) return "";
+  const bool takes_random = file.facts.make_element_arguments == 3;
+  return fmt::format(
+      R"(  layouts::for_each_element(data.view(), [] __device__({}& value, size_t row, unsigned i) {{
+{}    value = make_element(row, i{});
+  }});
+)",
+      file.element_name,
+      takes_random ? R"(    unsigned long long bits = (row << 32) + i + 1;
+    for (int round = 0; round < 3; ++round) bits *= 0xBF58476D1CE4E5B9, bits ^= bits >> 31;
+)"
+                   : "",
+      takes_random ? ", bits" : "");
+}
+
+constexpr const char* out_allocator = R"(
+template <class View, class Result>
+Result* allocate_out(void (*)(View, Result*), size_t rows) {
+  Result* out = nullptr;
+  layouts::check(cudaMalloc(&out, rows * sizeof(Result)), "cudaMalloc");
+  return out;
+}
+)";
+
+std::string launch_passes(const kernel_file& file, const launch_facts& launch) {
+  const std::string clear = "cudaMemsetAsync(out, 0, rows.size() * sizeof(*out));\n";
+  std::string text;
+  if (file.result) {
+    text = "  auto* out = allocate_out(kernel<View>, rows.size());\n";
+    if (!launch.restored) text += "  " + clear;
+  }
+  const std::size_t dynamic_bytes =
+      std::size_t{launch.threads_per_block} * file.facts.shared_bytes_per_thread;
+  return text + fmt::format(R"(  const unsigned threads = {0};
+  const unsigned blocks = (rows.size(){1} + threads - 1) / threads;
+  cudaEvent_t start, stop;
+  cudaEventCreate(&start);
+  cudaEventCreate(&stop);
+  const int passes = 20;
+  for (int pass = -1; pass < passes; ++pass) {{  // one more, to warm up
+    if (pass == 0) cudaEventRecord(start);
+{2}    kernel<View><<<blocks, threads{3}>>>(view{4});
+  }}
+  cudaEventRecord(stop);
+  layouts::check(cudaGetLastError(), "launching the kernel");
+  layouts::check(cudaDeviceSynchronize(), "running the kernel");
+  float milliseconds = 0;
+  cudaEventElapsedTime(&milliseconds, start, stop);
+  std::printf("%.4f ms a pass\n", milliseconds / passes);
+)",
+                            launch.threads_per_block,
+                            launch.threads_per_row > 1 ? " * threads_per_row" : "",
+                            file.result && launch.restored ? "    " + clear : "",
+                            dynamic_bytes > 0 ? fmt::format(", {}", dynamic_bytes) : "",
+                            file.result ? ", out" : "");
+}
+
+}  // namespace
+
+std::string kernel_program(const kernel_file& file, usage winner, const launch_facts& launch,
+                           bool in_place, const shape& data) {
+  winner.type = file.element_name;
+  const std::string program = shell_quote("run_" + file.name);
+  std::string text =
+      fmt::format(R"(// Save this as {}.cu, then:
+// {}
+#include <cstdio>
+#include <fstream>
+#include <iterator>
+#include <layouts/all.cuh>
+#include <random>
+#include <vector>
+
+{}#include "{}"
+{}
+int main() {{
+  // Stand-ins for your own rows.
+  std::mt19937 random;
+  std::vector<std::vector<{}>> rows({});
+)",
+                  program, build_command(file, program),
+                  file.borrows_element ? "using element = " + winner.type + ";\n" : "",
+                  whole_path(file.path), file.result ? out_allocator : "", winner.type, data.rows);
+  text += size_rows(data) + fill_on_host(file) + "\n  " + array_declaration(winner);
+  if (!file.setup_symbol.empty())
+    text += fmt::format("  setup<<<{}, {}>>>();\n", setup_grid.blocks, setup_grid.threads);
+  text += fill_on_device(file) +
+          "  using View = decltype(data)::view_type;\n  const View view = data.view();\n" +
+          launch_passes(file, launch);
+  if (in_place) text += "  data.download(rows);\n";
+  if (file.result) text += "  cudaFree(out);\n";
+  return text + "}\n";
+}
+
+}  // namespace layoutbench

@@ -1,0 +1,103 @@
+#include "benchmarks/kernel_files/registration.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <future>
+
+#include "benchmarks/backends/backend.hpp"
+#include "benchmarks/input/shape_spec.hpp"
+#include "benchmarks/kernel_files/opaque_type.hpp"
+
+namespace layoutbench {
+namespace {
+
+int architecture_for(const options& asked) try {
+  return cuda_architecture(
+      asked.device == "auto" || asked.device == "cpu" ? 0 : std::stoi(asked.device));
+} catch (const layouts::error&) {
+  constexpr int hopper = 90;
+  return hopper;
+}
+
+/// `flattened` comes first and always: it is the reference.
+std::vector<view_kind> views_for(const options& asked, const registry& cases) {
+  const bool has_matrices = std::ranges::any_of(asked.shapes, [](const std::string& spec) {
+    return std::holds_alternative<matrices_spec>(parse_shape_spec(spec));
+  });
+  std::vector<view_kind> views;
+  for (const layout_entry& entry : cases.layouts) {
+    if (entry.type != typeid(float) || entry.on_device || !(entry.for_rows || has_matrices))
+      continue;
+    if (entry.name == reference_layout) {
+      views.emplace(views.begin(), entry);
+    } else if (contains(asked.layouts, entry.name)) {
+      views.emplace_back(entry);
+    }
+  }
+  return views;
+}
+
+/// The built-in type that has this format, or nothing.
+std::string built_in_name(const value_format& element) {
+  if (element.members.size() != 1 || element.members[0].bytes() != element.bytes) return "";
+  const std::map<member_tag, std::string> known{{member_tag::u8, "u8"},
+                                                {member_tag::i32, "i32"},
+                                                {member_tag::f32, "f32"},
+                                                {member_tag::f64, "f64"}};
+  const auto found = known.find(element.members[0].tag);
+  return found != known.end() ? found->second : "";
+}
+
+void require_shared_rows(const std::vector<kernel_file>& files, const options& asked) {
+  const bool with_built_in = asked.workloads.size() > files.size();
+  for (const kernel_file& file : files) {
+    if (file.element != files[0].element) {
+      throw usage_error(fmt::format(
+          "{} and {} have different element types, so they cannot share the rows: give each a run "
+          "of its own",
+          files[0].path, file.path));
+    }
+    const bool is_built_in = !built_in_name(file.element).empty();
+    if (!is_built_in) blaming(file.path, [&] { require_opaque_fits(file.element); });
+    if (with_built_in && (!is_built_in || !file.make_elements_symbol.empty())) {
+      throw usage_error(file.path +
+                        " has elements of its own, which the built-in workloads cannot run on: "
+                        "leave out --workloads");
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<kernel_file> compile_kernel_files(const options& asked, const registry& cases) {
+  if (asked.kernels.empty()) return {};
+  const compiler_settings settings{architecture_for(asked), asked.include_folders};
+  const std::vector<view_kind> views = views_for(asked, cases);
+  std::vector<std::future<kernel_file>> compiling;
+  compiling.reserve(asked.kernels.size());
+  for (const named_file& each : asked.kernels) {
+    compiling.push_back(std::async(std::launch::async, compile_kernel_file, each,
+                                   spelled_type(asked.type), views, settings));
+  }
+  std::vector<kernel_file> files;
+  files.reserve(compiling.size());
+  for (std::future<kernel_file>& each : compiling) files.push_back(each.get());
+  require_shared_rows(files, asked);
+  return files;
+}
+
+const type_entry& add_kernel_files(const std::vector<kernel_file>& files, const options& asked,
+                                   registry& cases) {
+  std::string name = files.empty() ? asked.type : built_in_name(files[0].element);
+  if (name.empty()) add_opaque_type(cases, name = "element", files[0]);
+  const type_entry& type = *std::ranges::find(cases.types, name, &type_entry::name);
+  for (const named_file& file : asked.kernels) {
+    std::erase_if(cases.workloads,
+                  [&](const workload_entry& each) { return each.traits.name == file.name; });
+    cases.workloads.push_back({{file.name.c_str(), scheduling::none}, type.type, nullptr});
+  }
+  return type;
+}
+
+}  // namespace layoutbench
