@@ -5,6 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+from layoutbench_tools import command
 from requirements import satisfied
 
 SCRIPTS = Path(__file__).resolve().parent
@@ -12,13 +13,14 @@ IN_VENV = 'source "$0" && need_python "$1" $2 || exit 2; exec "$python" "${@:3}"
 MODULES = {
     "compare": ["numpy", "scipy"],
     "figures": ["pandas"],
-    "lengths": ["numpy", "pandas", "pyarrow", "scipy"],
+    "lengths": ["numpy", "pyarrow", "scipy"],
     "plot": ["jinja2", "matplotlib", "numpy"],
 }
 
 
 def launch(name: str) -> None:
     _require(".", MODULES[name])
+    command.fetch_extra = lambda extra, modules: _require(extra, MODULES[name] + modules)
     sys.exit(import_module(f"layoutbench_tools.{name}.main").main())
 
 

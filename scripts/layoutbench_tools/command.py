@@ -3,11 +3,29 @@
 import signal
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 
 class InputError(Exception):
     """Bad usage or input, with a message for the user."""
+
+
+# In a checkout, launch.py sets this to what installs an extra's modules.
+fetch_extra: Callable[[str, list[str]], None] | None = None
+
+
+def require_extra(extra: str, modules: list[str]) -> None:
+    if fetch_extra:
+        fetch_extra(f".[{extra}]", modules)
+    try:
+        for module in modules:
+            import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"this format needs the optional extra '{extra}' ({error}); "
+            f"in layoutbench's source folder, run: pip install '.[{extra}]'"
+        ) from error
 
 
 def run_command(command: Callable[[], int]) -> int:

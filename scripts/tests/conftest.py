@@ -1,6 +1,10 @@
+import shlex
+
+import numpy as np
 import pytest
 
 import made_up
+from layoutbench_tools.lengths.main import main
 from layoutbench_tools.report import load_report
 
 
@@ -13,3 +17,23 @@ def saved(tmp_path):
 @pytest.fixture
 def loaded(saved, tmp_path):
     return lambda document: load_report(tmp_path / saved(document))
+
+
+@pytest.fixture
+def lengths(tmp_path, capsys, monkeypatch):
+    """Runs lengths.py on a file; gives its lines, or its message if it refuses."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, content=None):
+        name, *options = shlex.split(command)
+        if isinstance(content, np.ndarray):
+            np.save(name, content)
+        elif content is not None:
+            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        status = main([name, *options])
+        output, message = capsys.readouterr()
+        assert message.count("\n") == 1
+        assert status == (0 if output else 2)
+        return " ".join(output.splitlines()) or message
+
+    return run

@@ -6,30 +6,8 @@ import pyarrow.parquet
 import pytest
 import scipy.sparse
 
-from layoutbench_tools.lengths.main import main
-
 BANNER = "%%MatrixMarket matrix "
 SYMMETRIC = BANNER + "coordinate real symmetric\n\n% note\n4 4 3\n1 1 1\n3 1 0\n3 1 2\n"
-
-
-@pytest.fixture
-def lengths(tmp_path, capsys, monkeypatch):
-    """Runs the command on a file; gives its lines, or its message if it refuses."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(command, content=None):
-        name, *options = command.split()
-        if isinstance(content, np.ndarray):
-            np.save(name, content)
-        elif content is not None:
-            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        status = main([name, *options])
-        output, message = capsys.readouterr()
-        assert message.count("\n") == 1
-        assert status == (0 if output else 2)
-        return " ".join(output.splitlines()) or message
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -44,15 +22,19 @@ def lengths(tmp_path, capsys, monkeypatch):
         ("a.npy --as offsets", np.array([0, 2, 2, 7], np.uint8), "2 0 5"),
         ("a.npy --as offsets", np.array([1, 5, 6]), "4 1"),
         ("a.npy --as lengths", np.array([0, 2, 2, 7]), "# lengths 0 2 2 7"),
-        ("a.csv", "n\n4\n\n1.2e+01\n", "4 12"),
+        ("a.csv", "n\n4\n1.2e+01\n", "4 12"),
         ("a.csv --column n", "\ufeffid,n\r\na,4\r\n,\r\nb, 5.0\r\n", "4 5"),
         ("a.csv", "n\n4.000\n0.000\n", "4 0"),
         ("a.csv --column n", "My data\n\nid; n\na,b;4\n", "4"),
         ("a.tsv --column word", "id\tword\n1\tné\n2\t\n3\tNA\n", "3 0 2"),
         ("a.csv --as characters --encoding cp1252", "word\nné\n".encode("cp1252"), "2"),
         ("a.csv --as bytes", "zip\n01234\n", "5"),
-        ("a.csv --column x", "id,x\n1,\"[1, [2, 3]]\"\n2,[]\n3,\"['a', 'b,c']\"\n", "2 0 2"),
-        ("a.json", '[[1, "a"], [], null, [[1, 2]]]', "2 0 0 1"),
+        (
+            "a.csv --column x --level 1",
+            "id,x\n1,\"[1, [2, 3]]\"\n2,[]\n3,\"['a', 'b,c']\"\n",
+            "2 0 2",
+        ),
+        ("a.json --level 1", '[[1, "a"], [], null, [[1, 2]]]', "2 0 0 1"),
         ("a.json --as offsets", "[0, 4, 5]", "4 1"),
         ("a.json --column x", '{"x": ["abc", ""], "y": 1}', "3 0"),
         ("a.json", '{"rows": [{"x": [1]}, {"x": []}]}', "1 0"),

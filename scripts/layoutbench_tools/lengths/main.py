@@ -3,109 +3,112 @@
 import argparse
 import csv
 import sys
-from collections.abc import Callable, Sequence
+import zlib
+from collections.abc import Sequence
+from lzma import LZMAError
 from pathlib import Path
-from typing import NamedTuple
+from tarfile import TarError
 from zipfile import BadZipFile
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
 
 from .. import units
 from ..command import InputError, run_command
-from .arrays import read_matrix_market, read_npy, read_npz
-from .edges import read_edges
-from .records import read_json, read_json_lines, read_parquet
-from .request import Reading, Request
-from .tables import read_table
-from .values import TEXT_UNITS, could_be_offsets
+from .counts import could_be_offsets
+from .formats import FORMATS, format_of, is_compressed
+from .request import NUMBER_MEANINGS, TEXT_UNITS, Lengths, Reading, Request
 
-
-class Format(NamedTuple):
-    read: Callable[[Request], Reading]
-    options: tuple[str, ...] = ("--column", "--as")
-
-
-FORMATS = {
-    "mtx": Format(read_matrix_market, options=()),
-    "npy": Format(read_npy, options=("--as",)),
-    "npz": Format(read_npz),
-    "csv": Format(read_table),
-    "tsv": Format(read_table),
-    "parquet": Format(read_parquet),
-    "json": Format(read_json),
-    "jsonl": Format(read_json_lines),
-    "edges": Format(read_edges, options=("--undirected", "--header")),
-}
 PICKLED = "holds pickled objects, which are unsafe to load: save [len(row) for row in rows] instead"
-LINES_PER_WRITE = 1 << 16
+# How the libraries say that a file is damaged, or more than they can take.
+BAD_FILE = (
+    *(ValueError, LookupError, OverflowError, MemoryError, RecursionError, EOFError, OSError),
+    *(BadZipFile, TarError, LZMAError, zlib.error, csv.Error, pa.ArrowException),
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path, metavar="FILE")
-    parser.add_argument("--format", choices=FORMATS, help="default: from the file's name")
-    parser.add_argument("--column", metavar="NAME", help="a column, JSON key or array of an .npz")
-    parser.add_argument(
-        "--as",
-        dest="meaning",
-        choices=["lengths", "offsets", *TEXT_UNITS],
-        help="what numbers mean, or what to count in text (default: UTF-8 bytes)",
-    )
-    parser.add_argument("--undirected", action="store_true", help="count an edge at both ends")
-    parser.add_argument(
-        "--header",
-        action=argparse.BooleanOptionalAction,
-        help="whether an edge list of named nodes starts with a header",
-    )
-    parser.add_argument("--encoding", default="utf-8-sig", help="of text (default: UTF-8)")
-    options = vars(parser.parse_args(arguments))
+    options = vars(_parser().parse_args(arguments))
     format_name = options.pop("format")
     return run_command(lambda: _print_lengths(Request(**options), format_name))
+
+
+def level(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add, switch = parser.add_argument, argparse.BooleanOptionalAction
+    add("file", type=Path, metavar="FILE")
+    add("--format", choices=FORMATS, help="default: from the file's name")
+    add(
+        "--column",
+        metavar="NAME",
+        help="a column, or a path such as event.hits or tree/branch; for edges, two: from,to",
+    )
+    add("--level", type=level, metavar="N", help="of lists in lists; 1 is the outermost")
+    add(
+        "--as",
+        dest="meaning",
+        choices=[*NUMBER_MEANINGS, *TEXT_UNITS],
+        help="what numbers mean, or what to count in text (default: UTF-8 bytes)",
+    )
+    add("--missing", choices=["empty", "skip"], help="a missing value is an empty row, or no row")
+    add("--by", choices=["row", "column"], help="of a matrix (default: row)")
+    add("--quotes", action=switch, help="whether quotes enclose a table's cells, or are text")
+    add("--undirected", action="store_true", default=None, help="count an edge at both ends")
+    add("--header", action=switch, help="whether an edge list starts with a header")
+    add("--encoding", default=Request.encoding, help="of text (default: UTF-8)")
+    return parser
 
 
 def _print_lengths(request: Request, format_name: str | None) -> int:
     if request.file == Path("-") or request.file.is_fifo():
         raise InputError(f"{request.file}: needs a file that it can seek in, not a pipe")
     request.file.stat()  # every library words a missing file differently
-    format_name = format_name or _format_of(request.file)
+    if not (format_name := format_name or format_of(request.file)):
+        raise InputError(
+            f"{request.file}: give --format, one of {', '.join(FORMATS)}; "
+            "a file of one number a line can go straight to `layoutbench --shape FILE`"
+        )
     try:
         lengths, words = _read(request, format_name)
     except UnicodeError as error:
         raise InputError(f"{request.file}: {error}; name its encoding with --encoding") from error
-    except (ValueError, LookupError, OverflowError, MemoryError, BadZipFile, csv.Error) as error:
-        cause = PICKLED if "allow_pickle" in str(error) else error
+    except BAD_FILE as error:
+        cause = PICKLED if "allow_pickle" in str(error) else str(error) or type(error).__name__
         raise InputError(f"{request.file} (as {format_name}): {cause}") from error
 
     rows = units.count(len(lengths), "row", "rows")
     elements = units.count(int(lengths.sum()), "element", "elements")
     print(f"{request.file}: {words}: {rows}, {elements}", file=sys.stderr)
-    if could_be_offsets(lengths):
-        print("# lengths")  # or layoutbench would have to ask
-    for start in range(0, len(lengths), LINES_PER_WRITE):
-        print("\n".join(map(str, lengths[start : start + LINES_PER_WRITE].tolist())))
+    _write(lengths)
     return 0
 
 
-def _format_of(file: Path) -> str:
-    for suffix in reversed(file.suffixes[-2:]):  # the last may be a compression's
-        if (name := suffix[1:].lower()) in FORMATS:
-            return name
-    raise InputError(
-        f"{file}: give --format, one of {', '.join(FORMATS)}; "
-        "a file of one number a line can go straight to `layoutbench --shape FILE`"
-    )
-
-
 def _read(request: Request, format_name: str) -> Reading:
-    read, options = FORMATS[format_name]
-    given = {
-        "--column": request.column is not None,
-        "--as": request.meaning is not None,
-        "--undirected": request.undirected,
-        "--header": request.header is not None,
-    }
-    for option in given:
-        if given[option] and option not in options:
+    chosen = FORMATS[format_name]
+    for field, value in vars(request).items():
+        option = "--as" if field == "meaning" else f"--{field}"
+        if value is not None and option not in ("--file", "--encoding", *chosen.options):
             raise ValueError(f"{option} does not apply to this format")
-    lengths, words = read(request)
+    if is_compressed(request.file) and not chosen.compressible:
+        raise ValueError("decompress it first, as this format is not read from start to end")
+    lengths, words = chosen.read(request)
     if lengths.size == 0:
         raise ValueError("holds no rows")
+    if np.min(lengths) < 0:
+        raise ValueError("is damaged: a row ends before it starts")
     return lengths, words
+
+
+def _write(lengths: Lengths) -> None:
+    if could_be_offsets(lengths):
+        sys.stdout.buffer.write(b"# lengths\n")  # or layoutbench would have to ask
+    options = pyarrow.csv.WriteOptions(include_header=False, batch_size=1 << 16)
+    pyarrow.csv.write_csv(pa.table({"length": lengths}), sys.stdout.buffer, options)
+    sys.stdout.flush()

@@ -1,48 +1,48 @@
-"""JSON and Parquet, whose values know their types."""
+"""JSON, and files with a JSON value or a string on each line."""
 
 import json
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-import pyarrow
-import pyarrow.compute
-import pyarrow.parquet
-
+from .column import in_pieces, measure
+from .paths import split_path
 from .request import Reading, Request
-from .values import choose_column, from_values
+from .values import descend
+
+LINES_PER_PIECE = 1024  # each may be long
 
 
 def read_json(request: Request) -> Reading:
-    document = json.loads(request.text())
-    if isinstance(document, dict):
-        return _from_array(document[choose_column(list(document), request.column)], None, request)
-    return _from_array(document, request.column, request)
+    try:
+        document = json.loads(request.text())
+    except json.JSONDecodeError as error:
+        hint = "; for a value on each line, give --format jsonl" if "Extra" in error.msg else ""
+        raise ValueError(f"{error}{hint}") from error
+    path, parent = request.column, ""
+    while isinstance(document, dict):
+        key, path = split_path(document, path, parent)
+        document, parent = document[key], f"{parent}{key}."
+    if not isinstance(document, list):
+        raise ValueError(f"needs a JSON array, not a {type(document).__name__}")
+    return measure(descend([document], replace(request, column=path), parent), request)
 
 
 def read_json_lines(request: Request) -> Reading:
-    items = []
-    for number, line in enumerate(request.text().split("\n"), start=1):
-        try:
-            items += [json.loads(line)] if line.strip() else []
-        except json.JSONDecodeError as error:
-            raise ValueError(f"line {number} is not JSON: {error.msg}") from error
-    return _from_array(items, request.column, request)
+    return measure(descend(in_pieces(_json_lines(request), LINES_PER_PIECE), request), request)
 
 
-def _from_array(items: Any, column: str | None, request: Request) -> Reading:
-    if not isinstance(items, list):
-        raise ValueError(f"needs a JSON array, not a {type(items).__name__}")
-    if items and all(isinstance(item, dict) for item in items):
-        key = choose_column(list({key: None for item in items for key in item}), column)
-        items = [item.get(key) for item in items]
-    elif column is not None:
-        raise ValueError("--column needs an array of objects")
-    return from_values(items, request.meaning)
+def _json_lines(request: Request) -> Iterator[Any]:
+    with request.open_text() as lines:
+        for number, line in enumerate(lines, start=1):
+            try:
+                if line.strip():
+                    yield json.loads(line)
+            except json.JSONDecodeError as error:
+                raise ValueError(f"line {number} is not JSON: {error.msg}") from error
 
 
-def read_parquet(request: Request) -> Reading:
-    dataset = pyarrow.parquet.ParquetDataset(request.file)
-    column = dataset.read([choose_column(dataset.schema.names, request.column)]).column(0)
-    if isinstance(column.type, pyarrow.ListType | pyarrow.LargeListType) and not request.meaning:
-        # Spares making a Python object of every element.
-        return pyarrow.compute.list_value_length(column).fill_null(0).to_numpy(), "lengths of lists"
-    return from_values(column.to_pylist(), request.meaning)
+def read_lines(request: Request) -> Reading:
+    with request.open_text() as lines:
+        strings = (line.removesuffix("\n") or None for line in lines)
+        return measure(descend(in_pieces(strings), request), request)

@@ -1,122 +1,157 @@
 """A column of a CSV or TSV file, where everything is text until we say otherwise."""
 
-import ast
-import contextlib
 import csv
-import io
-import json
 import re
-from itertools import islice
+import sys
+from collections.abc import Iterator
+from itertools import chain, islice
 
-import pandas as pd
+import numpy as np
+import pyarrow as pa
 
-from .request import Reading, Request
-from .values import TEXT_UNITS, from_numbers, from_values, no_such_column
+from .cells import Poll
+from .column import in_pieces, measure
+from .counts import SETTLE_MISSING
+from .request import Lengths, Reading, Request
+from .table_header import HEAD_LINES, Header, find_header
+from .values import descend_printed
 
-DELIMITERS = ",\t;|"
-HEAD_LINES = 50  # how far below a title the header may stand
-NUMBER_LIKE = r"[-+]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?"
+TOTAL = re.compile(r"\b(?:(?:grand )?total|sum)\b:?", re.IGNORECASE)
 
 
-def read_table(request: Request) -> Reading:
-    text = request.text()
-    if not text:
+class MalformedError(ValueError):
+    """The file is no table, if its quotes are what they were taken for."""
+
+
+def read_csv(request: Request) -> Reading:
+    return _read_table(request, ",")
+
+
+def read_tsv(request: Request) -> Reading:
+    return _read_table(request, "\t")
+
+
+def _read_table(request: Request, usual_delimiter: str) -> Reading:
+    csv.field_size_limit(sys.maxsize)
+    with request.open_text() as lines:
+        head = list(islice(lines, HEAD_LINES))
+    if not any(map(str.strip, head)):
         raise ValueError("is empty")
-    head = list(islice(io.StringIO(text), HEAD_LINES))
-    column = request.column or _only_column(head)
-    line, delimiter, position = _find_header(head, column)
-    table = pd.read_csv(
-        io.StringIO(text), sep=delimiter, skiprows=line, header=None, dtype=str, na_filter=False
-    )[1:]
-    if table.shape[1] > 1:
-        table = table[(table != "").any(axis="columns")]  # a spreadsheet's empty rows
-    lengths, words = _from_cells(table.iloc[:, position], request.meaning)
-    if (
-        len(lengths) > 1
-        and lengths[-1] == lengths[:-1].sum()
-        and _is_labelled_total(table.iloc[-1])
-    ):
+    header = find_header(head, request.column, usual_delimiter)
+    if request.quotes is not None:
+        return _read_column(request, header, request.quotes)
+    if header.delimiter == "\t" and not header.quoted and _has_quoted_cell(request):
+        return _read_both_ways(request, header)
+    return _read_column(request, header, quotes=True)
+
+
+def _has_quoted_cell(request: Request) -> bool:
+    with request.open_text() as lines:
+        return any(line.startswith('"') or '\t"' in line for line in lines)
+
+
+def _read_both_ways(request: Request, header: Header) -> Reading:
+    """Some programs quote the cells of a TSV file, and to others a quote is just a letter."""
+    readings, errors = [], []
+    for quotes in (False, True):
+        try:
+            readings.append(_read_column(request, header, quotes))
+        except ValueError as error:
+            errors.append(error)
+    refusals = [error for error in errors if not isinstance(error, MalformedError)]
+    if not readings:
+        raise (refusals or errors)[-1]
+    if refusals or not np.array_equal(readings[0][0], readings[-1][0]):
+        raise ValueError(
+            "its quotes may enclose cells or be a part of the text: give --quotes or --no-quotes"
+        )
+    return readings[0]
+
+
+def _read_column(request: Request, header: Header, quotes: bool) -> Reading:
+    column = _Column(request, header, quotes)
+    pieces = in_pieces(column)
+    first = next(pieces, [])
+    pieces = chain([first], pieces)
+    poll = Poll()
+    if request.meaning is None:
+        poll.add(pa.array(first, pa.large_string()))
+    kind = "lists" if request.level else poll.outcome(text_wins_ties=False)
+    if request.column is None and kind == "text" and first[:1] == [None]:
+        raise ValueError(f"{header.column!r} may be a title: name the column with --column")
+
+    if kind == "lists":
+        lengths, words = measure(descend_printed(pieces, request), request)
+    else:
+        cells = (pa.array(piece, pa.large_string()) for piece in pieces)
+        lengths, words = measure(cells, request, text_is_numbers=kind == "numbers")
+    if _is_total(column.last_row, header.position, lengths):
         raise ValueError("its last row is a total of the others: remove it")
-    return lengths, f"column {column!r}, {words}"
+    if column.empty_lines:
+        words += f", empty lines left out ({column.empty_lines:,})"
+    below = f" from line {header.line + 1}" if header.line else ""
+    return lengths, f"column {header.column!r}{below}, {words}"
 
 
-def _is_labelled_total(row: "pd.Series[str]") -> bool:
-    return bool(row.str.contains(r"\b(?:total|sum)\b", case=False).any())
+def _is_total(row: list[str], position: int, lengths: Lengths) -> bool:
+    """Whether the last row has a label such as Total, and the column's sum or nothing."""
+    if len(lengths) > 1 and lengths[-1] == lengths[:-1].sum() and any(map(TOTAL.search, row)):
+        return True
+    return len(row) > position and not row[position] and any(map(TOTAL.fullmatch, row[:2]))
 
 
-def _fields(line: str, delimiter: str) -> list[str]:
-    return [field.strip() for field in next(csv.reader([line], delimiter=delimiter))]
+class _Column:
+    """The cells below the header. An empty one is None."""
 
+    def __init__(self, request: Request, header: Header, quotes: bool) -> None:
+        self._request, self._header, self._quotes = request, header, quotes
+        self.last_row: list[str] = []
+        self.empty_lines = 0
 
-def _widest(head: list[str]) -> list[str]:
-    return max((_fields(line, each) for line in head[:5] for each in DELIMITERS), key=len)
+    def __iter__(self) -> Iterator[str | None]:
+        header = self._header
+        with self._request.open_text() as lines:
+            rows = csv.reader(
+                islice(lines, header.line + 1, None),
+                delimiter=header.delimiter,
+                quoting=csv.QUOTE_MINIMAL if self._quotes else csv.QUOTE_NONE,
+                skipinitialspace=header.padded,
+                strict=not header.padded,
+            )
+            lines_read = 0
+            try:
+                for cell in self._cells(rows):
+                    yield (cell.strip() if header.padded else cell) or None
+                    lines_read = rows.line_num
+            except csv.Error as error:
+                raise MalformedError(
+                    f"a quote in line {header.line + lines_read + 2} does not close where its cell "
+                    "ends; if quotes are a part of the text, give --no-quotes"
+                ) from error
+            except MalformedError as error:
+                raise MalformedError(f"line {header.line + 1 + rows.line_num} {error}") from error
 
-
-def _only_column(head: list[str]) -> str:
-    names = _widest(head)
-    if len(names) != 1:
-        raise no_such_column(_widest(head[:1]), None)
-    if pd.Series(names).str.fullmatch(NUMBER_LIKE).all():
-        raise ValueError("has no header; `layoutbench --shape FILE` reads one number a line")
-    return names[0]
-
-
-def _find_header(head: list[str], column: str) -> tuple[int, str, int]:
-    """The line, delimiter and position at which the column's name stands alone."""
-    for number, line in enumerate(head):
-        delimiter = max(
-            DELIMITERS, key=lambda each: (column in _fields(line, each), line.count(each))
-        )
-        names = _fields(line, delimiter)
-        if names.count(column) > 1:
-            raise ValueError(f"has several columns named {column!r}")
-        if column in names:
-            return number, delimiter, names.index(column)
-    raise no_such_column(_widest(head[:1]), column)
-
-
-def _from_cells(cells: "pd.Series[str]", meaning: str | None) -> Reading:
-    if meaning in TEXT_UNITS:
-        return from_values(cells.tolist(), meaning)
-    trimmed = cells.str.strip()
-    filled = trimmed[trimmed != ""]
-    if meaning or 2 * filled.str.fullmatch(NUMBER_LIKE).sum() >= len(filled):
-        numbers = pd.to_numeric(trimmed, errors="coerce")
-        _refuse_any(
-            trimmed,
-            numbers.isna(),
-            "is not a plain whole number; if the column is text, give --as bytes",
-        )
-        _refuse_any(
-            trimmed,
-            _could_be_thousands(trimmed),
-            "has a point that could mark decimals or thousands; save the numbers without it",
-        )
-        return from_numbers(numbers.to_numpy(), meaning)
-    if 2 * filled.str.startswith("[").sum() >= len(filled):
-        return from_values([_parse_list(cell) if cell else None for cell in trimmed], meaning)
-    return from_values(cells.tolist(), meaning)
-
-
-def _could_be_thousands(numbers: "pd.Series[str]") -> "pd.Series[bool]":
-    """2.000 is two in some countries and two thousand in others, unless a 0.000 or 1.0 tells."""
-    doubtful = numbers.str.fullmatch(r"[1-9]\d{0,2}\.\d{3}")
-    return doubtful & doubtful.equals(numbers.str.contains(".", regex=False))
-
-
-def _refuse_any(cells: "pd.Series[str]", wrong: "pd.Series[bool]", cause: str) -> None:
-    if wrong.any():
-        first = int(wrong.argmax())
-        raise ValueError(f"value {first + 1} ({cells.iloc[first]!r:.40}) {cause}")
-
-
-def _parse_list(cell: str) -> object:
-    """As JSON writes a list, or as Python or NumPy does."""
-    if re.search(r"\d\.?,?\s+\.\.\.,?\s", cell):
-        raise ValueError(f"{cell!r:.40} was shortened with '...' when it was saved")
-    if re.fullmatch(r"\[[-+.\deEnaif\s]*\]", cell):
-        return cell[1:-1].split()
-    for parse in (json.loads, ast.literal_eval):
-        with contextlib.suppress(ValueError, SyntaxError):
-            return parse(cell)
-    raise ValueError(f"{cell!r:.40} is not a list; if the column is text, give --as bytes")
+    def _cells(self, rows: Iterator[list[str]]) -> Iterator[str]:
+        names, position = self._header.names, self._header.position
+        width, one_column = len(names), self._header.is_one_column
+        for row in rows:
+            if len(row) > width:
+                raise MalformedError(f"has {len(row)} cells, and the header only {width}")
+            if not any(row) or (len(row) == 1 and row[0].isspace() and not one_column):
+                # Alone in its line, a missing value is saved as an empty line.
+                if one_column:
+                    yield ""
+                else:
+                    self.empty_lines += 1
+            elif one_column or len(row) > max(position, 1):
+                if row == names and not one_column:
+                    raise MalformedError("repeats the header: remove it")
+                self.last_row = row
+                yield row[position] if position < len(row) else ""
+            elif self._request.missing is None:
+                raise MalformedError(
+                    f"has {len(row)} of {width} cells, like a note or a row that was cut short: "
+                    + SETTLE_MISSING
+                )
+            elif self._request.missing == "empty":
+                yield row[position] if position < len(row) else ""

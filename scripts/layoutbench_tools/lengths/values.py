@@ -1,74 +1,106 @@
-"""From a sequence of numbers, lists or strings to lengths."""
+"""Follows --column and --level through Python's lists and dicts, as JSON gives them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
 
-from .request import Reading
+from .column import hollow_lists
+from .paths import NoSuchColumnError, check_level, split_path
+from .printed import parse_list
+from .request import Request
 
-MAX_OFFSET = 2**53  # past it, a float no longer holds every whole number
-TEXT_UNITS = ("bytes", "characters")
-
-
-def could_be_offsets(numbers: NDArray[Any]) -> bool:
-    return bool(numbers[0] == 0 and np.all(numbers[1:] >= numbers[:-1]))
+LISTS = {list, tuple}
 
 
-def from_numbers(numbers: NDArray[Any], meaning: str | None) -> Reading:
-    if numbers.ndim != 1:
-        raise ValueError(f"needs a one-dimensional array, not one of shape {numbers.shape}")
-    if numbers.dtype.kind not in "iuf":
-        raise ValueError(f"needs numbers, not values of type {numbers.dtype}")
-    if meaning in TEXT_UNITS:
-        raise ValueError(f"holds numbers, and --as {meaning} is for text")
-    for cause, wrong in {
-        "is missing": np.isnan(numbers),
-        "is negative": numbers < 0,
-        "is not a whole number": numbers != np.floor(numbers),
-        "is too large": numbers > np.float64(MAX_OFFSET),
-    }.items():
-        if wrong.any():
-            raise ValueError(f"value {wrong.argmax() + 1} ({numbers[wrong.argmax()]}) {cause}")
-
-    whole = numbers.astype(np.int64)
-    if meaning is None and whole.size > 1 and could_be_offsets(whole):
-        raise ValueError("the numbers start at 0 and never fall: give --as lengths or --as offsets")
-    if meaning != "offsets":
-        return whole, "numbers as lengths"
-    lengths = np.diff(whole)
-    if (falls := lengths < 0).any():
-        raise ValueError(f"offsets never fall, but value {falls.argmax() + 2} does")
-    return lengths, f"numbers as offsets from {whole[0] if whole.size else 0}"
+def descend(pieces: Iterable[list[Any]], request: Request, parent: str = "") -> Iterator[Any]:
+    """The values that the request names, as Arrow arrays. `parent` is the path to the pieces."""
+    descent = _Descent(request, parent)
+    for piece in pieces:
+        yield from descent.through(piece)
+    if descent.dead_end and not descent.arrived:
+        raise descent.dead_end
 
 
-def from_values(values: Sequence[Any], meaning: str | None) -> Reading:
-    """A missing list or string is an empty row."""
-    kinds = set(map(type, values)) - {type(None)}
-    if kinds <= {int, float}:
-        return from_numbers(np.array(values, dtype=np.float64), meaning)
-    if kinds == {str} and meaning in (None, *TEXT_UNITS):
-        if meaning != "characters":
-            values = [text and text.encode() for text in values]
-        words = f"lengths of strings in {meaning or 'bytes'}"
-    elif kinds in ({list}, {bytes}) and meaning is None:
-        words = "lengths of lists"
-    else:
-        found = " and ".join(sorted(kind.__name__ for kind in kinds))
-        wanted = f"--as {meaning} does not suit" if meaning else "needs numbers, lists or text, not"
-        raise ValueError(f"{wanted} values of type {found}")
-    return np.array([len(value or ()) for value in values], dtype=np.int64), words
+def descend_printed(pieces: Iterable[list[str | None]], request: Request) -> Iterator[Any]:
+    lists = ([parse_list(cell) for cell in piece] for piece in pieces)
+    return descend(lists, replace(request, column=None))
 
 
-def choose_column(names: Sequence[str], asked: str | None) -> str:
-    if asked is None and len(names) == 1:
-        return names[0]
-    if asked is None or asked not in names:
-        raise no_such_column(names, asked)
-    return asked
+class _Descent:
+    """A key may first appear far into a file, so a path is wrong only if no piece has it."""
+
+    def __init__(self, request: Request, parent: str) -> None:
+        self._request, self._parent = request, parent
+        self._keys: dict[str, dict[str, None]] = {}  # those seen so far, under each path
+        self.arrived = False
+        self.dead_end: NoSuchColumnError | None = None
+
+    def through(self, values: list[Any]) -> Iterator[Any]:
+        request = self._request
+        wanted, depth = request.level or 1, 0
+        values, parent, path = self._enter(values, self._parent, request.column, depth)
+        rows = values
+        while _types(values) & LISTS:
+            depth += 1
+            if depth <= wanted:
+                _refuse_mixed(values)
+            values = [item for value in values if type(value) in LISTS for item in value]
+            values, parent, path = self._enter(values, parent, path, depth)
+            if depth < wanted:
+                rows = values
+        self.arrived |= path is None
+        types = _types(values)
+        if path is not None:
+            if types:
+                self.dead_end = NoSuchColumnError([], path, parent)
+            rows = rows if depth >= wanted else [None] * len(rows)
+        elif request.level and depth == 0 and types == {str}:
+            yield from descend_printed([values], request)
+            return
+        if types or depth >= wanted:
+            check_level(request, depth, of_text=types == {str})
+        yield _to_arrow(rows)
+
+    def _enter(
+        self, values: list[Any], parent: str, path: str | None, depth: int
+    ) -> tuple[list[Any], str, str | None]:
+        """Steps into dicts. Those within a list are its items, unless the path goes on."""
+        while _types(values) == {dict} and (path is not None or depth == 0):
+            keys = self._keys.setdefault(parent, {})
+            keys.update((key, None) for value in values if value for key in value)
+            try:
+                key, path = split_path(keys, path, parent)
+            except NoSuchColumnError as error:
+                if path is None and keys:
+                    raise
+                self.dead_end = error
+                return [None] * len(values), parent, path
+            values = [None if value is None else value.get(key) for value in values]
+            parent += f"{key}."
+        return values, parent, path
 
 
-def no_such_column(names: Sequence[str], asked: str | None) -> ValueError:
-    lack = "" if asked is None else f"has no column {asked!r}; "
-    return ValueError(f"{lack}choose with --column from: {', '.join(map(repr, names))}")
+def _types(values: list[Any]) -> set[type]:
+    return set(map(type, values)) - {type(None)}
+
+
+def _refuse_mixed(values: list[Any]) -> None:
+    types = _types(values)
+    if not any(types <= kind for kind in (LISTS, {int, float}, {str})):
+        found = " and ".join(sorted(each.__name__ for each in types))
+        raise ValueError(f"needs numbers, lists or text, not values of type {found}")
+
+
+def _to_arrow(values: list[Any]) -> Any:
+    _refuse_mixed(values)
+    types = _types(values)
+    if not types:
+        return pa.nulls(len(values))
+    if types <= LISTS:
+        return hollow_lists([len(each or ()) for each in values], [each is None for each in values])
+    if types == {str}:
+        return pa.array(values, pa.large_string())
+    return pa.array(np.array(values, dtype=np.float64))
