@@ -247,6 +247,7 @@ std::optional<options> parse_options(int argc, const char* const* argv, const ca
   const auto* list = app.add_subcommand("list", "layouts, recipes, workloads, schedules, devices");
   const auto* starter = app.add_subcommand("starter", "prints a kernel file to start from");
 
+  asked.arguments.assign(argv, argv + argc);
   asked.command_line = "layoutbench";
   names reversed;  // as CLI11 takes them
   for (const auto& argument : names(argv + std::min(argc, 1), argv + argc)) {

@@ -66,6 +66,7 @@ struct options {
   names benchmark_flags;      // each --benchmark_* as NAME=VALUE, but for --benchmark_out
   std::string benchmark_out;  // kept apart so that it can be replaced safely
   std::string command_line;   // shell-quoted, starting with "layoutbench"
+  names arguments;            // as typed, starting with the program
 };
 
 /// Returns nothing after printing --help or --version. Throws usage_error.

@@ -12,6 +12,7 @@
 #include "benchmarks/common/printable.hpp"
 #include "benchmarks/common/units.hpp"
 #include "benchmarks/common/words.hpp"
+#include "benchmarks/input/conversion.hpp"
 #include "benchmarks/input/numbers.hpp"
 #include "benchmarks/input/row_patterns.hpp"
 #include "layouts/core/limits.cuh"
@@ -106,7 +107,7 @@ class gatekeeper {
   bool measuring_;
 };
 
-lengths_file read_file(const file_spec& file, std::size_t max_rows) {
+lengths_file read_file(const file_spec& file, const options& asked, std::size_t max_rows) try {
   if (file.path == "-") return read_lengths(std::cin, file.kind, max_rows);
   std::ifstream in(file.path, std::ios::binary);
   if (!in) {
@@ -115,6 +116,8 @@ lengths_file read_file(const file_spec& file, std::size_t max_rows) {
   }
   if (std::filesystem::is_directory(file.path)) throw usage_error("it is a folder");
   return read_lengths(in, file.kind, max_rows);
+} catch (const usage_error& error) {
+  throw usage_error(error.what() + conversion_hint(file, asked));
 }
 
 /// A request, checked and ready to make.
@@ -129,11 +132,11 @@ struct plan {
 };
 
 /// Reads the spec, and its file if it names one. Fills in what `summary` takes from them.
-row_pattern find_pattern(shape_summary& summary, std::size_t max_rows) {
+row_pattern find_pattern(shape_summary& summary, const options& asked, std::size_t max_rows) {
   return std::visit(
       [&]<class Spec>(const Spec& spec) -> row_pattern {
         if constexpr (std::is_same_v<Spec, file_spec>) {
-          lengths_file file = read_file(spec, max_rows);
+          lengths_file file = read_file(spec, asked, max_rows);
           summary.name =
               spec.path == "-" ? "stdin" : std::filesystem::path(spec.path).filename().string();
           summary.read_as = file.read_as;
@@ -149,10 +152,11 @@ row_pattern find_pattern(shape_summary& summary, std::size_t max_rows) {
       parse_shape_spec(summary.spec));
 }
 
-plan make_plan(const request& asked, const shape_budget& budget, const gatekeeper& gate) {
+plan make_plan(const request& asked, const options& all, const shape_budget& budget,
+               const gatekeeper& gate) {
   shape_summary common;
   common.name = common.spec = asked.spec;
-  plan planned{.pattern = find_pattern(common, gate.max_rows()), .steps = {}};
+  plan planned{.pattern = find_pattern(common, all, gate.max_rows()), .steps = {}};
   for (const auto& [suffix, sweep, rows, bytes] : asked.variants) {
     amount wanted{.rows = rows.value_or(0)};
     if (const bool is_file = !common.read_as.empty(); is_file && !rows && !bytes) {
@@ -219,7 +223,7 @@ std::vector<shape> make_shapes(const options& asked, const shape_budget& budget)
   double rows = 0;
   for (const request& each : list_requests(asked)) {
     const std::string place = each.spec == "-" ? "standard input" : each.spec;
-    plans.push_back(blaming(place, [&] { return make_plan(each, budget, gate); }));
+    plans.push_back(blaming(place, [&] { return make_plan(each, asked, budget, gate); }));
     rows += plans.back().rows;
   }
   gate.check_all(rows);

@@ -83,7 +83,7 @@ def _doubt_about_more_columns(lines: Lines, names: list[str] | None, numbered: b
         return "it holds only zeros and ones, like an adjacency matrix"
 
     first, second = lines.column(0), lines.column(1)
-    third = lines.column(2).filter(lines.widths > 2)
+    third = lines.column(2).filter(pa.array(lines.widths > 2))
     # Whether the third column could hold ids, and not just a weight or a label.
     id_like = all_match(third, WHOLE_NUMBER) if numbered else not all_match(third, PLAIN_NUMBER)
     if id_like and not names and np.min(lines.widths) < widest:

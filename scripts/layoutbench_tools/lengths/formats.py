@@ -26,7 +26,7 @@ class Format(NamedTuple):
         return reading
 
 
-# benchmarks/input/ has a copy of the suffixes, which a test holds to these.
+# benchmarks/input/conversion.cpp has a copy of the suffixes, which a test holds to these.
 FORMATS = {
     "mtx": Format("matrices.read_matrix_market", ("--by",), (".mtx",)),
     "tar": Format("matrices.read_archive", ("--by", "--column"), (".tar", ".tgz")),
