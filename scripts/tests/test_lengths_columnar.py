@@ -98,11 +98,14 @@ def test_a_file_of_many_pieces_keeps_its_order_and_is_refused_if_cut(lengths, na
     assert "(as " in lengths(name, Path(name).read_bytes()[:-50])
 
 
-@pytest.mark.skipif(not hasattr(pa, "list_view"), reason="needs PyArrow 16")
+@pytest.mark.skipif(int(pa.__version__.split(".")[0]) < 18, reason="needs PyArrow 18")
 def test_arrows_views(lengths):
     words = pa.array([["abc", "de"], None, ["f"]], pa.list_view(pa.string_view()))
     write_stream(pa.table({"x": words}), "a.arrows", 2)
     assert (lengths("a.arrows"), lengths("a.arrows --level 2")) == ("2 0 1", "3 2 1")
+    labels = pa.DictionaryArray.from_arrays([1, 0, 1], pa.array(["a", "bcd"], pa.string_view()))
+    write_stream(pa.table({"x": labels}), "a.arrows", 2)
+    assert lengths("a.arrows") == "3 1 3"
 
 
 @pytest.mark.filterwarnings("ignore:.*Feather")

@@ -88,6 +88,8 @@ def _doubt_about_more_columns(lines: Lines, names: list[str] | None, numbered: b
     id_like = all_match(third, WHOLE_NUMBER) if numbered else not all_match(third, PLAIN_NUMBER)
     if id_like and not names and np.min(lines.widths) < widest:
         return "its lines differ in length, like those of an adjacency list or a METIS graph"
+    if numbered and not names and len(lines) == widest and _all_differ(first, second):
+        return "it is square and no id occurs twice, like a matrix"
     if all_match(first, "^[ae]$") and all_match(second, WHOLE_NUMBER):
         return "its lines start with a keyword, as in a DIMACS graph"
     if numbered:
@@ -95,8 +97,7 @@ def _doubt_about_more_columns(lines: Lines, names: list[str] | None, numbered: b
     elif not _overlap(second, first) and _overlap(third, first):
         return "its third column shares ids with the first, and its second does not"
     else:
-        all_new = pc.count_distinct(first).as_py() == len(lines)
-        listed = all_new and _overlap(third, first, second)
+        listed = _all_differ(first) and _overlap(third, first, second)
     if listed and len(lines) > 1:
         return "each line starts with a new id, like an index column or an adjacency list"
     return None
@@ -109,6 +110,11 @@ def _is_fractional(*columns: Any) -> bool:
 def _ends_in_a_note(first: Any, second: Any) -> bool:
     numbered_above = all_match(first[:-1], WHOLE_NUMBER) and all_match(second[:-1], WHOLE_NUMBER)
     return numbered_above and not all_match(first[-1:], r"\d")
+
+
+def _all_differ(*columns: Any) -> bool:
+    cells = pa.concat_arrays(columns)
+    return len(pc.unique(cells)) == len(cells)
 
 
 def _overlap(cells: Any, *others: Any) -> bool:

@@ -43,7 +43,8 @@ def read_edges(request: Request) -> Reading:
     nodes, count = _number_nodes(ids, edges, text)
     if not ends and (doubt := doubt_about(edges, names)):
         raise ValueError(
-            f"{doubt}; if each line is one edge, name the columns of its ids, as in --column 1,2"
+            f"{doubt}; if each line is one edge, give the columns of its ids as --column A,B, "
+            "by name or counting from 1"
         )
     sources, targets = nodes.reshape(2, -1)
     if request.undirected:

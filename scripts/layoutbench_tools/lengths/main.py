@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from lzma import LZMAError
 from pathlib import Path
 from tarfile import TarError
+from tokenize import TokenError
 from zipfile import BadZipFile
 
 import numpy as np
@@ -23,8 +24,8 @@ from .request import NUMBER_MEANINGS, TEXT_UNITS, Lengths, Reading, Request
 PICKLED = "holds pickled objects, which are unsafe to load: save [len(row) for row in rows] instead"
 # How the libraries say that a file is damaged, or more than they can take.
 BAD_FILE = (
-    *(ValueError, LookupError, OverflowError, MemoryError, RecursionError, EOFError, OSError),
-    *(BadZipFile, TarError, LZMAError, zlib.error, csv.Error, pa.ArrowException),
+    *(ValueError, LookupError, OverflowError, MemoryError, RuntimeError, EOFError, OSError),
+    *(BadZipFile, TarError, LZMAError, zlib.error, csv.Error, TokenError, pa.ArrowException),
 )
 
 

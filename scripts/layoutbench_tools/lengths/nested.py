@@ -84,7 +84,7 @@ def _plain(array: Any) -> Any:
     if isinstance(array, pa.ExtensionArray):
         return _plain(array.storage)
     if isinstance(array, pa.DictionaryArray):
-        return _plain(array.dictionary_decode())
+        return _plain(array.dictionary).take(array.indices)
     if type(array).__name__.endswith("ListViewArray"):
         ends = pc.cumulative_sum(array.value_lengths().fill_null(0).cast(pa.int64()))
         offsets = pa.concat_arrays([pa.array([0]), ends])

@@ -23,10 +23,9 @@ def read_root(request: Request) -> Reading:
         try:
             with uproot.open(stream, array_cache=None) as file:
                 return measure(_pieces(file, request), request)
-        except (
-            uproot.DeserializationError,
-            uproot.interpretation.identify.UnknownInterpretation,
-        ) as error:
+        except ValueError:
+            raise
+        except Exception as error:  # of many kinds, from Uproot and from its decompressors
             raise ValueError(f"Uproot cannot read it: {error}") from error
 
 
