@@ -97,7 +97,7 @@ class Measurement:
     @property
     def job(self) -> str:
         """A kernel's workload, or else the phase."""
-        return self.workload or self.phase
+        return job_of(self.workload) if self.workload else self.phase
 
     @property
     def bytes_per_second(self) -> float | None:
@@ -107,6 +107,13 @@ class Measurement:
     def disturbed(self) -> bool:
         """Whether other work or a lowered clock may have moved the median."""
         return self.device_busy or 2 * self.throttled_samples > len(self.samples_s)
+
+
+@dataclass(frozen=True)
+class Launch:
+    """Only a user's kernel file has one."""
+
+    threads_per_row: int
 
 
 @dataclass(frozen=True)
@@ -126,6 +133,7 @@ class Result(Measurement, Candidate):
     pitch_bytes: int | None
     output_s: float | None
     next_download_s: float | None
+    launch: Launch | None
     borrow_s: float | None
 
 
@@ -194,6 +202,11 @@ class Report:
 
     def advice_on(self, shape: Shape) -> list[Advice]:
         return [advice for advice in self.advice if advice.shape == shape.name]
+
+
+def job_of(workload: str) -> str:
+    """A user's upload.cu is a kernel, and must not be taken for the upload."""
+    return f"{workload} kernel" if workload in get_args(Phase) else workload
 
 
 def caveats(item: Measurement | Life) -> list[str]:

@@ -54,7 +54,7 @@ def results(of, layout, recipe, workloads, rng):
         "device_bytes": held + 448 * of["rows"] * per_row, "table_bytes": tables, "capacity": None,
         "first_call": False, "extrapolated": False, "modelled_placement": False, "reads": None,
         "in_place": False, "first_pass_s": None, "later_pass_s": None, "output_s": None,
-        "next_download_s": None, "pitch_bytes": None, "borrow_s": None,
+        "next_download_s": None, "launch": None, "pitch_bytes": None, "borrow_s": None,
     }  # fmt: skip
     short_cut = per_row and of["rows"] > 10_000
     calls = 4e-6 * of["rows"] * per_row

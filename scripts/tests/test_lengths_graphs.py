@@ -65,7 +65,7 @@ def test_reads_edges(lengths, options, content, expected):
         ("+1 3:0.5 9:1\n-1 2:1 4:2\n", "LIBSVM"),
         ("0 1 1\n1 0 0\n1 0 0\n", "adjacency matrix"),
         ("0.5 1.25\n2.5 3.75\n", "fractions"),
-        ("4 9 2\n3 5 7\n8 1 6\n", "square"),
+        ("4 9 12\n3 5 7\n8 1 6\n", "square"),
         ("5 3 8 1 9\n2 7 4 4 0\n", "5 fields"),
         ("ann knows bob\nbob knows cy\ncy likes ann\n", "third column"),
         ("c note\np edge 2 1\ne 1 2\n", "DIMACS"),

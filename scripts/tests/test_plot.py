@@ -240,3 +240,28 @@ def test_plotting_needs_neither_pyarrow_nor_jsonschema():
     scripts = Path(__file__).parents[1]
     modules = subprocess.check_output([sys.executable, "-c", code], cwd=scripts, text=True).split()
     assert {"matplotlib", "pyarrow", "jsonschema"} & set(modules) == {"matplotlib"}
+
+
+def with_kernel_files(names, shapes=None):
+    layouts = ["flattened", "sorted_sliced", "borrowed", "my <own> layout"]
+    document = made_up.report(shapes, layouts, ["tuned"], ["reduce", *map("_{}".format, names)])
+    for item in document["results"] + document["advice"]:
+        if (item["workload"] or "").startswith("_"):
+            item.update(workload=item["workload"][1:], launch={"threads_per_row": 1})
+    return document
+
+
+def test_a_kernel_file_may_have_any_name(saved, tmp_path):
+    names = ["k" * 250, "ядро", "<b>$x^$&", "Reduce"]
+    assert main([saved(with_kernel_files(names)), "-o", str(tmp_path)]) == 0
+    assert len(list(tmp_path.glob("time-*.png"))) == 1 + len(names)
+    assert "<b>$x" not in (tmp_path / "index.html").read_text("utf-8")
+
+
+def test_each_kernel_file_is_drawn_and_none_is_taken_for_a_phase_or_a_built_in(loaded):
+    report = loaded(with_kernel_files(["upload", "chase"], [made_up.shape(), made_up.shape("b")]))
+    pictures = {each.name: each.answers["r"] for each in choose_pictures({"r": report}, [])}
+    assert {"time-b-upload", "time-b-chase"} <= set(pictures)
+    assert "hops-b" not in pictures
+    titles = [column.scale.title for column in pictures["limit-b"].chart.columns]
+    assert titles == ["upload", "reduce", "upload kernel", "chase", "download"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from ..command import InputError
-from ..report import Phase, Report
+from ..report import Phase, Report, job_of
 from .charts import Answer, Topic
 from .questions.hops import what_a_hop_costs
 from .questions.life import when_overtaken, where_time_goes
@@ -34,7 +34,9 @@ def choose_pictures(reports: dict[str, Report], workloads: Sequence[str]) -> lis
             topics.setdefault(answer.topic, {})[name] = answer
     pictures: dict[str, Picture] = {}
     for topic, answers in topics.items():
-        words = re.findall(r"[a-z0-9]+", f"{topic.kind} {topic.subject[-60:]} {topic.job}".lower())
+        words = re.findall(
+            r"[a-z0-9]+", f"{topic.kind} {topic.subject[-60:]} {topic.job[:60]}".lower()
+        )
         name = "-".join(words)
         while name in pictures:
             name += "_"
@@ -50,17 +52,20 @@ def leading_workload(available: Sequence[str]) -> str:
 def _answers(report: Report, workloads: Sequence[str]) -> Iterator[Answer | None]:
     one_shape = len({shape.spec for shape in report.shapes if shape.sweep != "length"}) <= 1
 
-    def wanted(available: list[str]) -> list[str]:
+    users_own = {result.job for result in report.results if result.launch}
+
+    def wanted(jobs: list[str]) -> list[str]:
         if "all" in workloads or (one_shape and not workloads):
-            return available
-        return [name for name in available if name in (workloads or [leading_workload(available)])]
+            return jobs
+        chosen = [*map(job_of, workloads)] or [leading_workload(jobs), *users_own]
+        return [job for job in jobs if job in chosen]
 
     # A sweep's shapes are points of its lines; only a run of nothing else shows one in full.
     for shape in [shape for shape in report.shapes if not shape.sweep] or report.shapes[-1:]:
-        advice = {each.workload: each for each in report.advice_on(shape)}
-        for workload in wanted(list(advice)):
-            yield where_time_goes(report, shape, advice[workload])
-            yield when_overtaken(report, shape, advice[workload])
+        advice = {job_of(each.workload): each for each in report.advice_on(shape)}
+        for job in wanted(list(advice)):
+            yield where_time_goes(report, shape, advice[job])
+            yield when_overtaken(report, shape, advice[job])
         yield how_near_the_limit(report, shape)
         yield what_is_wasted(report, shape)
         yield what_a_hop_costs(report, shape)

@@ -53,8 +53,10 @@ LAYOUT_COLOURS = {
     "padded": "#88ccee",
     "transposed": "#44aa99",
     "sliced": "#117733",
+    "sorted_sliced": "#aa4499",
+    "borrowed": "#555555",
 }
-SPARE_COLOURS = ("#ee7733", "#aa4499", "#0077bb", "#000000")
+SPARE_COLOURS = ("#ee7733", "#0077bb", "#ee3377", "#000000")
 
 
 class Caveat(NamedTuple):

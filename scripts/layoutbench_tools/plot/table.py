@@ -8,7 +8,8 @@ from ..report import Measurement, Peer, Report, Result
 
 _FIELDS = [field.name for kind in (Measurement, Result, Peer) for field in fields(kind)]
 _LEADING = ["report", "backend", "device", "shape", "layout", "recipe", "peer"]
-COLUMNS = [name for name in dict.fromkeys(_LEADING + _FIELDS) if name not in ("samples_s", "name")]
+_LEFT_OUT = ("samples_s", "launch", "name")
+COLUMNS = [name for name in dict.fromkeys(_LEADING + _FIELDS) if name not in _LEFT_OUT]
 
 
 def write_csv(reports: dict[str, Report], path: Path) -> None:

@@ -85,6 +85,9 @@ def streaming_jobs(results: Iterable[Result]) -> dict[str, list[Result]]:
 
 
 def is_random_access(results: Sequence[Result]) -> bool:
+    """Of one job's results. A user's kernel file may have the name of a built-in workload."""
+    if any(result.launch for result in results):
+        return False
     return any(result.reads or result.workload in ("gather", "chase") for result in results)
 
 

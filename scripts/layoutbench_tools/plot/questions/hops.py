@@ -20,8 +20,10 @@ STEP = 1.2  # a smaller difference between two layouts is not another trip to me
 
 def what_a_hop_costs(report: Report, shape: Shape) -> Answer | None:
     results = report.results_of(shape)
-    workloads = dict.fromkeys(result.job for result in results if is_random_access([result]))
-    columns = {job: _column(job, [r for r in results if r.job == job]) for job in workloads}
+    jobs = {
+        job: [r for r in results if r.job == job] for job in dict.fromkeys(r.job for r in results)
+    }
+    columns = {job: _column(job, group) for job, group in jobs.items() if is_random_access(group)}
     if not columns:
         return None
     job = "chase" if "chase" in columns else next(iter(columns))
