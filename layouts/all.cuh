@@ -1,8 +1,9 @@
-// The whole library, and the list of its layouts.
+// The whole library, and the list of its layouts. Under NVRTC, only what kernels can use.
 #pragma once
 
-#include "layouts/algorithms/all.cuh"
-#include "layouts/array/matrices.cuh"
+#include "layouts/algorithms/fold.cuh"
+#include "layouts/core/borrowed_views.cuh"
+#include "layouts/core/matrices.cuh"
 #include "layouts/double_pointer.cuh"
 #include "layouts/embedded.cuh"
 #include "layouts/flattened.cuh"
@@ -10,10 +11,15 @@
 #include "layouts/pitched.cuh"
 #include "layouts/pointer_structs.cuh"
 #include "layouts/sliced.cuh"
+#include "layouts/sorted_sliced.cuh"
 #include "layouts/transposed.cuh"
 
+#ifndef LAYOUTS_VIEWS_ONLY
+#include "layouts/array/matrices.cuh"
 #ifdef __CUDACC__
+#include "layouts/array/borrow.cuh"
 #include "layouts/deep_copy.cuh"
+#endif
 #endif
 
 namespace layouts {
@@ -21,15 +27,17 @@ namespace layouts {
 template <class... Types>
 struct type_list {};
 
-/// A layout listed here is tested and benchmarked. `embedded` comes once for each capacity.
+/// A layout listed here is tested and benchmarked. The simplest to program against come first, and
+/// `embedded` comes once for each capacity.
 template <class T, std::size_t... Capacities>
-using all_views = type_list<pointer_structs_view<T>,          //
-                            double_pointer_view<T>,           //
-                            pitched_view<T>,                  //
-                            flattened_view<T>,                //
-                            embedded_view<T, Capacities>...,  //
+using all_views = type_list<flattened_view<T>,                //
                             padded_view<T>,                   //
+                            pitched_view<T>,                  //
+                            embedded_view<T, Capacities>...,  //
+                            double_pointer_view<T>,           //
+                            pointer_structs_view<T>,          //
                             transposed_view<T>,               //
-                            sliced_view<T>>;
+                            sliced_view<T>,                   //
+                            sorted_sliced_view<T>>;
 
 }  // namespace layouts

@@ -1,53 +1,22 @@
 // An array of your own structs on the device, with everything that they point to.
 //
-//   layouts::deep_copy copy(matrices, layouts::member{&Matrix::elements, size_of_matrix});
-//   kernel<<<blocks, threads>>>(copy.data());
-//   copy.download(matrices);
+//   layouts::deep_copy copy(matrices, layouts::member{&Matrix::elements, &Matrix::width,
+//   &Matrix::height}); kernel<<<blocks, threads>>>(copy.data()); copy.download(matrices);
+//
+// While no buffers overlap and no pointer moves, each level goes through the transfer pipeline as
+// one array. Otherwise an address_map follows every pointer on the host.
 #pragma once
 
-#include <numeric>
-#include <span>
+#include <optional>
 #include <tuple>
-#include <vector>
 
-#include "layouts/algorithms/all.cuh"
-#include "layouts/double_pointer.cuh"
-#include "layouts/flattened.cuh"
+#include "layouts/deep_copy/address_map.cuh"
+#include "layouts/deep_copy/members.hpp"
+#include "layouts/deep_copy/overlap.cuh"
 
 namespace layouts {
 
-template <class Struct, class Type>
-using member_pointer = Type Struct::*;
-
-/// A T* member. `size` is a member of the struct, or a function of it.
-template <class Struct, class T, class Size>
-struct member {
-  member_pointer<Struct, T*> pointer;
-  Size size;
-};
-
-/// A T** member, with `height` lines. `width` is a member of the struct, a function of it, or a
-/// function of it and the line.
-template <class Struct, class T, class Height, class Width>
-struct nested_member {
-  member_pointer<Struct, T**> pointer;
-  Height height;
-  Width width;
-};
-
-template <class Struct, class T, class Size>
-member(member_pointer<Struct, T*>, Size) -> member<Struct, T, Size>;
-template <class Struct, class T, class Height, class Width>
-nested_member(member_pointer<Struct, T**>, Height, Width)
-    -> nested_member<Struct, T, Height, Width>;
-
 namespace detail {
-
-template <class T, class Count>
-std::span<T> checked_span(T* pointer, Count count) {
-  if (pointer == nullptr && count != 0) throw shape_error("a struct has a size but a null pointer");
-  return {pointer, static_cast<std::size_t>(count)};
-}
 
 /// A plain array as a few long rows, since a row's length has a limit.
 template <class T>
@@ -57,7 +26,7 @@ struct long_rows {
 
   std::size_t size() const { return divide_up(values.size(), row_length); }
   std::span<T> operator[](std::size_t row) const {
-    return values.subspan(row * row_length, std::min(row_length, values.size() - row * row_length));
+    return values.subspan(row * row_length, lesser(row_length, values.size() - row * row_length));
   }
 };
 
@@ -82,238 +51,284 @@ struct merged_array : long_rows<T> {
   }
 };
 
-/// Points each struct's member at its own stretch of `targets`.
-template <class Struct, class Target, class Offsets>
-struct repoint {
-  Struct* structs;
-  std::size_t member_offset;
-  Target* targets;
-  Offsets offsets;
+/// A level's buffers as host rows. A size may depend on the values, as strlen's does, so a download
+/// that is changing them takes none from here.
+template <bool Sized, class Level>
+struct level_rows {
+  const Level& level;
 
-  __device__ void operator()(std::size_t i) const {
-    const std::size_t first = offsets.offset(i);
-    *reinterpret_cast<Target**>(reinterpret_cast<std::byte*>(structs + i) + member_offset) =
-        first == offsets.offset(i + 1) ? nullptr : targets + first;
+  std::size_t size() const { return level.size(); }
+  std::span<typename Level::element> operator[](std::size_t i) const {
+    return {level.pointer(i), Sized ? level.count(i) : 0};
   }
-};
-
-template <class Struct, class Pointer>
-std::size_t offset_in(const Struct& sample, member_pointer<Struct, Pointer> pointer) {
-  return static_cast<std::size_t>(reinterpret_cast<const std::byte*>(&(sample.*pointer)) -
-                                  reinterpret_cast<const std::byte*>(&sample));
-}
-
-/// A size may depend on the values, as strlen's does, so all are checked before a download changes
-/// any. The download then goes by the uploaded lengths.
-template <class Rows>
-void require_lengths(const shape& uploaded, const Rows& rows, const transfer& how) {
-  const source_of<const Rows> host_rows(rows);
-  const host_side side{uploaded, host_rows, 1};
-  const auto start_of = [](std::size_t row) {
-    return position{0, static_cast<std::uint32_t>(row), 0};
-  };
-  staging::or_default(how.staging)
-      ->threads()
-      .for_each_range(rows.size(), rows.size() * row_header_bytes,
-                      [&](std::size_t first, std::size_t last) {
-                        side.check(start_of(first), start_of(last));
-                      });
-}
-
-template <class Member>
-class pointees;
-
-template <class Struct, class T, class Size>
-class pointees<member<Struct, T, Size>> {
-  using value = std::remove_const_t<T>;
-
- public:
-  pointees(const member<Struct, T, Size>& which, std::span<const Struct> structs,
-           const options& how)
-      : which_(which), values_(rows_in(structs), how) {}
-
-  auto pointer() const { return which_.pointer; }
-
-  auto repointer(Struct* on_device, std::size_t member_offset) const {
-    const flattened_view<value> view = values_.view();
-    return repoint<Struct, value, flattened_view<value>>{on_device, member_offset, view.values,
-                                                         view};
-  }
-
-  void check(std::span<const Struct> structs, const transfer& how) const {
-    if constexpr (may_read_values) require_lengths(values_.shape(), rows_in(structs), how);
-  }
-
-  void download(std::span<const Struct> structs, const transfer& how) {
-    if constexpr (may_read_values) {
-      const auto uploaded_size = [this](std::size_t i) { return values_.shape().length(i); };
-      values_.download(rows_in(structs, uploaded_size), how);
-    } else if constexpr (!std::is_const_v<T>) {
-      values_.download(rows_in(structs), how);
-    }
-  }
-
- private:
-  // Other sizes are checked as the download goes, which saves a pass.
-  static constexpr bool may_read_values =
-      !std::is_const_v<T> && !std::is_member_object_pointer_v<Size>;
-
-  template <class SizeOf>
-  auto rows_in(std::span<const Struct> structs, const SizeOf& size_of) const {
-    return indexed_rows{structs.size(), [structs, pointer = pointer(), size_of](std::size_t i) {
-                          prefetch(&structs[i], prefetch_distance);
-                          return checked_span(structs[i].*pointer, size_of(i));
-                        }};
-  }
-
-  auto rows_in(std::span<const Struct> structs) const {
-    return rows_in(structs, [structs, size = which_.size](std::size_t i) {
-      return std::invoke(size, structs[i]);
-    });
-  }
-
-  member<Struct, T, Size> which_;
-  flattened<value> values_;
-};
-
-struct first_lines {
-  const std::size_t* entries;
-  __device__ std::size_t offset(std::size_t i) const { return entries[i]; }
-};
-
-/// The lines of all structs are one double_pointer array, and each struct points into its table.
-template <class Struct, class T, class Height, class Width>
-class pointees<nested_member<Struct, T, Height, Width>> {
-  using value = std::remove_const_t<T>;
-
- public:
-  pointees(const nested_member<Struct, T, Height, Width>& which, std::span<const Struct> structs,
-           const options& how)
-      : which_(which),
-        host_firsts_(count_lines(structs)),
-        firsts_(plain_array<std::size_t>{{host_firsts_}}, how),
-        lines_(lines_in(structs), how) {}
-
-  auto pointer() const { return which_.pointer; }
-
-  auto repointer(Struct* on_device, std::size_t member_offset) const {
-    return repoint<Struct, value*, first_lines>{
-        on_device, member_offset, lines_.view().pointers, {firsts_.view().values}};
-  }
-
-  void check(std::span<const Struct> structs, const transfer& how) const {
-    if (count_lines(structs) != host_firsts_) throw shape_error("a struct's height has changed");
-    if constexpr (!std::is_const_v<T>) require_lengths(lines_.shape(), lines_in(structs), how);
-  }
-
-  void download(std::span<const Struct> structs, const transfer& how) {
-    const auto uploaded_width = [this](std::size_t i) { return lines_.shape().length(i); };
-    if constexpr (!std::is_const_v<T>) lines_.download(lines_in(structs, uploaded_width), how);
-  }
-
- private:
-  std::vector<std::size_t> count_lines(std::span<const Struct> structs) const {
-    std::vector<std::size_t> firsts(structs.size() + 1);
-    for (std::size_t i = 0; i < structs.size(); ++i) {
-      const std::size_t height =
-          checked_span(structs[i].*which_.pointer, std::invoke(which_.height, structs[i])).size();
-      if (height > max_rows - firsts[i])
-        throw shape_error("a height is negative or past the limit");
-      firsts[i + 1] = firsts[i] + height;
-    }
-    return firsts;
-  }
-
-  std::vector<std::uint32_t> find_owners() const {
-    std::vector<std::uint32_t> owners(host_firsts_.back());
-    for (std::size_t i = 0; i + 1 < host_firsts_.size(); ++i) {
-      std::fill_n(owners.data() + host_firsts_[i], host_firsts_[i + 1] - host_firsts_[i], i);
-    }
-    return owners;
-  }
-
-  /// Where line `i` of all structs stands in its own.
-  std::size_t within_owner(std::size_t i) const { return i - host_firsts_[owners_[i]]; }
-
-  template <class WidthOf>
-  auto lines_in(std::span<const Struct> structs, const WidthOf& width_of) const {
-    return indexed_rows{owners_.size(), [this, structs, width_of](std::size_t i) {
-                          const auto lines = structs[owners_[i]].*which_.pointer;
-                          return checked_span(lines[within_owner(i)], width_of(i));
-                        }};
-  }
-
-  auto lines_in(std::span<const Struct> structs) const {
-    return lines_in(structs, [this, structs](std::size_t i) {
-      if constexpr (std::is_invocable_v<const Width&, const Struct&, std::size_t>) {
-        return which_.width(structs[owners_[i]], within_owner(i));
-      } else {
-        return std::invoke(which_.width, structs[owners_[i]]);
-      }
-    });
-  }
-
-  nested_member<Struct, T, Height, Width> which_;
-  std::vector<std::size_t> host_firsts_;
-  std::vector<std::uint32_t> owners_ = find_owners();  // each line's struct
-  flattened<std::size_t> firsts_;
-  double_pointer<value> lines_;
 };
 
 }  // namespace detail
 
 template <class Struct, class... Members>
 class deep_copy {
+  static_assert(std::is_trivially_copyable_v<Struct>, "the structs must be trivially copyable");
+
  public:
   /// `structs` is a contiguous range.
   deep_copy(std::span<const Struct> structs, const Members&... members)
       : deep_copy(transfer{}, structs, members...) {}
 
   deep_copy(const transfer& how, std::span<const Struct> structs, const Members&... members)
-      : structs_(detail::plain_array<const Struct>{{structs}}, options_for(how)),
-        pointees_(detail::pointees<Members>(members, structs, options_for(how))...) {
+      : members_(members...), size_(structs.size()), staging_(staging::or_default(how.staging)) {
     if (structs.empty()) return;
-    for_each_member([&](const auto& each) {
-      for_each_index<device>(structs.size(),
-                             each.repointer(data(), detail::offset_in(structs[0], each.pointer())),
-                             {.stream = how.stream});
-    });
+    device::refuse_capture(how.stream, "a deep_copy");
+    detail::require_readable(structs.data(), "the structs");
+    if (upload_levels(structs, how)) return;
+    structs_.reset();
+    levels_.clear();
+    on_device_.clear();
+    const std::vector<detail::buffer> buffers = list_buffers(structs);
+    sizes_ = sizes_of(buffers);
+    map_.emplace(buffers, how);
   }
 
   /// The structs on the device. Where a size is 0, the pointer is null.
-  Struct* data() const { return structs_.view().values; }
-  std::size_t size() const { return structs_.shape().extent().elements; }
+  Struct* data() const {
+    if (structs_) return structs_->view().values;
+    return map_ ? reinterpret_cast<Struct*>(map_->structs()) : nullptr;
+  }
+  std::size_t size() const { return size_; }
 
-  /// Copies back what the pointers lead to, then the other members. The host's pointers stay as
-  /// they are, and the host's sizes must be those that were uploaded.
+  /// Copies everything back, and gives each pointer the host's matching address. The host's sizes
+  /// must be those that were uploaded. If it refuses, the host is as it was.
   void download(std::span<Struct> structs, const transfer& how = {}) {
     if (structs.size() != size()) {
       throw shape_error("the host has " + std::to_string(structs.size()) +
                         " structs where the device has " + std::to_string(size()));
     }
-    for_each_member([&](const auto& each) { each.check(structs, how); });
-    for_each_member([&](auto& each) { each.download(structs, how); });
-
-    const auto keep_pointers = [this](Struct& downloaded, const Struct& on_host) {
-      for_each_member(
-          [&](const auto& each) { downloaded.*each.pointer() = on_host.*each.pointer(); });
-    };
-    structs_.download(
-        detail::merged_array<Struct, decltype(keep_pointers)>{{structs}, keep_pointers}, how);
+    if (structs.empty()) return;
+    const device::guard own(device_);
+    device::refuse_capture(how.stream, "a download");
+    detail::require_readable(structs.data(), "the structs");
+    if (!map_ && !any_moved(how.stream)) return download_levels(structs, how);
+    if (!map_) {
+      require_sizes(structs, how);
+      std::vector<detail::buffer> buffers = list_buffers(structs);
+      sizes_ = sizes_of(buffers);
+      find_on_device(buffers);
+      map_.emplace(buffers);
+    } else if (!map_->has_moved() && sizes_of(list_buffers(structs)) != sizes_) {
+      throw shape_error("the host's sizes are not those that were uploaded");
+    }
+    map_->download(reinterpret_cast<std::byte*>(structs.data()), how);
   }
 
  private:
-  static options options_for(const transfer& how) {
-    return {.stream = how.stream, .staging = how.staging};
-  }
+  using storage = detail::storage<device>;
+  template <class Level>
+  static constexpr bool is_written = !std::is_const_v<typename Level::element>;
 
+  /// Calls visit(number, level).
   template <class Visit>
-  void for_each_member(const Visit& visit) {
-    std::apply([&](auto&... each) { (visit(each), ...); }, pointees_);
+  void for_each_level(std::span<const Struct> structs, const Visit& visit) const {
+    std::size_t number = 0;
+    const auto numbered = [&](const auto& level) { visit(number++, level); };
+    std::apply([&](const auto&... each) { (detail::for_each_level(each, structs, numbered), ...); },
+               members_);
   }
 
-  flattened<Struct> structs_;
-  std::tuple<detail::pointees<Members>...> pointees_;
+  template <bool Sized, class Level, class Use>
+  static void with_source(const Level& level, const Use& use) {
+    const detail::level_rows<Sized, Level> rows{level};
+    use(detail::source_of(rows));
+  }
+
+  /// Of lines' pointers, which hold the host's addresses at first, and never come back as values.
+  bool holds_tables(std::size_t number) const {
+    return number + 1 < on_device_.size() && on_device_[number + 1].tables.count > 0;
+  }
+
+  /// Returns false, before any values have crossed, if buffers overlap or are too long for a row.
+  bool upload_levels(std::span<const Struct> structs, const transfer& how) try {
+    const sample_verdict sample = sample_overlap(structs);
+    if (sample == sample_verdict::overlap) return false;
+    const options with{.stream = how.stream, .staging = how.staging};
+    structs_.emplace(detail::plain_array<const Struct>{{structs}}, with);
+    for_each_level(structs, [&](std::size_t /*number*/, const auto& level) {
+      allocate_level(structs, level, with);
+    });
+
+    // The search needs each level's sizes on the device, and the tables with the lines' pointers.
+    const auto upload_where = [&](const auto& has_values) {
+      for_each_level(structs, [&](std::size_t number, const auto& level) {
+        const bool values = has_values(number);
+        if (values || !levels_[number]->has_tables())
+          with_source<true>(level,
+                            [&](const auto& rows) { levels_[number]->upload(rows, how, values); });
+      });
+    };
+    const bool searches = sample == sample_verdict::unsure;
+    if (searches) {
+      upload_where([&](std::size_t number) { return holds_tables(number); });
+      if (detail::any_overlap(on_device_, structs, how.stream)) return false;
+    }
+    upload_where([&](std::size_t number) { return !searches || !holds_tables(number); });
+    for (const detail::device_level& level : on_device_)
+      for_each_index<space>(level.buffers.count, detail::point_at_buffers{level},
+                            {.stream = how.stream});
+    moved_ = allocate_in<device>(sizeof(unsigned));
+    return true;
+  } catch (const shape_error&) {
+    return false;  // the other way says what is wrong, if anything is
+  } catch (const out_of_memory&) {
+    return false;  // sharing that the sample missed may be the cause
+  }
+
+  template <class Level>
+  void allocate_level(std::span<const Struct> structs, const Level& level, const options& how) {
+    using T = std::remove_const_t<typename Level::element>;
+    using view = detail::gapped_view<T>;
+    static_assert(std::is_trivially_copyable_v<T>,
+                  "what a member points to must be trivially copyable");
+    with_source<true>(level, [&](const auto& rows) {
+      levels_.push_back(std::make_unique<storage>(detail::erase<view>(),
+                                                  detail::kernels_for<view, device>(),
+                                                  detail::scan(rows, staging_->threads()), how));
+    });
+    const view& made = levels_.back()->view().template as<view>();
+    detail::device_level placed{
+        {reinterpret_cast<std::byte*>(made.values), made.starts, made.count, sizeof(T), view::gap},
+        levels_.back()->extent().elements * sizeof(T),
+        nullptr,
+        sizeof(Struct)};
+    if constexpr (Level::in_tables) {
+      placed.tables = on_device_.back().buffers;
+    } else {
+      placed.first_pointer =
+          reinterpret_cast<std::byte*>(data()) +
+          (detail::address_of(&level.pointer(0)) - detail::address_of(structs.data()));
+    }
+    on_device_.push_back(placed);
+  }
+
+  enum class sample_verdict : std::uint8_t { overlap, apart, unsure };
+
+  /// It settles small copies, and finds heavy sharing before memory is taken for every buffer.
+  sample_verdict sample_overlap(std::span<const Struct> structs) const {
+    constexpr std::size_t sample_size = 4096;
+    constexpr std::size_t sample_of_many = 256;
+    std::vector<std::pair<std::uintptr_t, std::size_t>> spans{
+        {detail::address_of(structs.data()), structs.size_bytes()}};
+    bool whole = true;
+    for_each_level(structs, [&](std::size_t /*number*/, const auto& level) {
+      const std::size_t step = level.size() <= sample_size ? 1 : level.size() / sample_of_many;
+      whole = whole && step == 1;
+      for (std::size_t i = 0; i < level.size(); i += step) {
+        if (const std::size_t bytes = bytes_of(level, i); bytes > 0)
+          spans.emplace_back(detail::address_of(level.pointer(i)), bytes);
+      }
+    });
+    std::sort(spans.begin(), spans.end());
+    for (std::size_t i = 1; i < spans.size(); ++i) {
+      if (spans[i].first - spans[i - 1].first < spans[i - 1].second) return sample_verdict::overlap;
+    }
+    return whole ? sample_verdict::apart : sample_verdict::unsure;
+  }
+
+  template <class Level>
+  static std::size_t bytes_of(const Level& level, std::size_t i) {
+    return detail::product_of(level.count(i), sizeof(typename Level::element));
+  }
+
+  bool any_moved(stream_t stream) const {
+    auto* found = reinterpret_cast<unsigned*>(moved_.get());
+    detail::fill_bytes(found, 0, sizeof(*found), stream);
+    for (const detail::device_level& level : on_device_)
+      for_each_index<space>(level.buffers.count, detail::find_moved{level, found},
+                            {.stream = stream});
+    return device::read(found, stream) != 0;
+  }
+
+  void require_sizes(std::span<const Struct> structs, const transfer& how) const {
+    for_each_level(structs, [&](std::size_t number, const auto& level) {
+      with_source<true>(level, [&](const auto& rows) {
+        levels_[number]->require_lengths(rows, *staging::or_default(how.staging));
+      });
+    });
+  }
+
+  void download_levels(std::span<Struct> structs, const transfer& how) {
+    bool checked = false;
+    const auto check_once = [&] {
+      if (!std::exchange(checked, true)) require_sizes(structs, how);
+    };
+    for_each_level(structs, [&]<class Level>(std::size_t number, const Level& level) {
+      if (!is_written<Level> || holds_tables(number)) return;
+      with_source<false>(level, [&](const auto& rows) {
+        levels_[number]->download_checked(rows, how, check_once);
+      });
+    });
+    check_once();
+    const auto keep_pointers = [this](Struct& downloaded, const Struct& on_host) {
+      std::apply(
+          [&](const auto&... each) { ((downloaded.*each.pointer = on_host.*each.pointer), ...); },
+          members_);
+    };
+    structs_->download(
+        detail::merged_array<Struct, decltype(keep_pointers)>{{structs}, keep_pointers}, how);
+  }
+
+  std::vector<detail::buffer> list_buffers(std::span<const Struct> structs) const {
+    const auto bytes_at = [](const void* first) {
+      return static_cast<std::byte*>(const_cast<void*>(first));
+    };
+    std::vector<detail::buffer> all{
+        {{bytes_at(structs.data()), nullptr, structs.size_bytes(), true}, alignof(Struct), 0, 0}};
+    std::size_t level_above = 0;
+    for_each_level(structs, [&]<class Level>(std::size_t /*number*/, const Level& level) {
+      const std::size_t first = all.size();
+      all.reserve(first + level.size());
+      for (std::size_t i = 0; i < level.size(); ++i) {
+        const std::size_t parent = Level::in_tables ? level_above + level.owner(i) : 0;
+        all.push_back(
+            {{bytes_at(level.pointer(i)), nullptr, bytes_of(level, i), is_written<Level>},
+             alignof(typename Level::element),
+             parent,
+             detail::address_of(&level.pointer(i)) - detail::address_of(all[parent].host)});
+        if (all.back().host == nullptr && all.back().bytes > 0)
+          throw shape_error("a struct has a size but a null pointer");
+      }
+      level_above = first;
+    });
+    return all;
+  }
+
+  static std::vector<std::size_t> sizes_of(const std::vector<detail::buffer>& buffers) {
+    std::vector<std::size_t> sizes(buffers.size());
+    for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = buffers[i].bytes;
+    return sizes;
+  }
+
+  /// Gives each buffer the address that it has in its level.
+  void find_on_device(std::vector<detail::buffer>& buffers) const {
+    auto next = buffers.begin();
+    next++->device = reinterpret_cast<std::byte*>(data());
+    for (const detail::device_level& level : on_device_) {
+      for (std::size_t i = 0, before = 0; i < level.buffers.count; ++i, before += next++->bytes) {
+        if (next->bytes > 0) next->device = level.buffers.address(i, 0) + before;
+      }
+    }
+  }
+
+  // A dependent name for `device`, so that only programs with a deep_copy compile its kernels.
+  using space = std::conditional_t<sizeof(Struct) != 0, device, void>;
+
+  std::tuple<Members...> members_;
+  std::size_t size_;
+  int device_ = device::current();
+  std::shared_ptr<staging> staging_;  // so that all levels use the same threads
+  std::optional<flattened<Struct>> structs_;
+  std::vector<std::unique_ptr<storage>> levels_;
+  std::vector<detail::device_level> on_device_;
+  unique_memory<device> moved_;
+  std::optional<detail::address_map<std::conditional_t<sizeof(Struct) != 0, std::byte, void>>> map_;
+  std::vector<std::size_t> sizes_;  // of each buffer in the map, as uploaded
 };
 
 template <class Structs, class... Members>

@@ -5,7 +5,7 @@
 //            abc  d  ef
 #pragma once
 
-#include "layouts/array/array.cuh"
+#include "layouts/array/if_host.cuh"
 
 namespace layouts {
 
@@ -37,7 +37,7 @@ struct double_pointer_matrices_view {
     return {found.lines, found.height * found.width, found.width};
   }
 
-  static double_pointer_matrices_view allocate(const extent& shape, arena& memory) {
+  LAYOUTS_HD static double_pointer_matrices_view allocate(const extent& shape, arena& memory) {
     const auto line_room = round_up<std::size_t>(shape.width, shape.spacing);
     const auto table_room =
         round_up<std::size_t>(shape.height, divide_up(shape.spacing * sizeof(T), sizeof(T*)));
@@ -79,7 +79,7 @@ struct double_pointer_view {
     return {pointers[row], lengths[row]};
   }
 
-  static double_pointer_view allocate(const extent& shape, arena& memory) {
+  LAYOUTS_HD static double_pointer_view allocate(const extent& shape, arena& memory) {
     T* storage = memory.records<T>(shape.slots, shape);
     return {memory.table<T*>(shape.rows), memory.table<std::uint32_t>(shape.rows), shape.rows,
             storage};

@@ -3,7 +3,7 @@
 //   [3|a b c . .][1|d . . . .][2|e f . . .]
 #pragma once
 
-#include "layouts/array/array.cuh"
+#include "layouts/array/if_host.cuh"
 
 namespace layouts {
 
@@ -26,11 +26,13 @@ struct embedded_view {
     return {structs[row].data, structs[row].size};
   }
 
-  static embedded_view allocate(const extent& shape, arena& memory) {
-    if (shape.longest > Capacity) {
-      throw shape_error("a row of " + std::to_string(shape.longest) +
-                        " is longer than the capacity of " + std::to_string(Capacity));
-    }
+  LAYOUTS_HD std::size_t padding_rows() const { return count; }
+  LAYOUTS_HD contiguous_row<T> padding(std::size_t row) const {
+    return {(*this)[row].end(), static_cast<std::uint32_t>(Capacity - structs[row].size)};
+  }
+
+  LAYOUTS_HD static embedded_view allocate(const extent& shape, arena& memory) {
+    memory.limit_rows_to(Capacity);
     return {memory.values<record>(shape.rows), shape.rows};
   }
 

@@ -4,7 +4,7 @@
 //   offsets  [0][3][4][6]
 #pragma once
 
-#include "layouts/array/array.cuh"
+#include "layouts/array/if_host.cuh"
 
 namespace layouts {
 
@@ -30,9 +30,9 @@ struct flattened_view {
     return offsets != nullptr ? offsets[row] : wide_offsets[row];
   }
 
-  static flattened_view allocate(const extent& shape, arena& memory) {
+  LAYOUTS_HD static flattened_view allocate(const extent& shape, arena& memory) {
     T* values = memory.values<T>(shape.elements, /*packed=*/true);
-    if (shape.elements > std::numeric_limits<std::uint32_t>::max()) {
+    if (shape.elements > UINT32_MAX) {
       return {values, nullptr, memory.table<std::uint64_t>(shape.rows + 1), shape.rows};
     }
     return {values, memory.table<std::uint32_t>(shape.rows + 1), nullptr, shape.rows};

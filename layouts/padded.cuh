@@ -5,7 +5,7 @@
 //   e f .               [2]
 #pragma once
 
-#include "layouts/array/array.cuh"
+#include "layouts/array/if_host.cuh"
 
 namespace layouts {
 
@@ -26,7 +26,12 @@ struct padded_view {
   LAYOUTS_HD bool packed() const { return lengths.equal; }
   LAYOUTS_HD std::size_t offset(std::size_t row) const { return row * lengths.longest; }
 
-  static padded_view allocate(const extent& shape, arena& memory) {
+  LAYOUTS_HD std::size_t padding_rows() const { return count; }
+  LAYOUTS_HD contiguous_row<T> padding(std::size_t row) const {
+    return {(*this)[row].end(), lengths.longest - lengths[row]};
+  }
+
+  LAYOUTS_HD static padded_view allocate(const extent& shape, arena& memory) {
     return {memory.values<T>(shape.rows * shape.longest, /*packed=*/shape.equal_rows()),
             length_table::allocate(shape, memory), shape.rows};
   }

@@ -6,7 +6,7 @@
 //   e f . . . . .               [2]
 #pragma once
 
-#include "layouts/array/array.cuh"
+#include "layouts/array/if_host.cuh"
 
 namespace layouts {
 
@@ -26,7 +26,10 @@ struct pitched_matrices_view {
     return {{lines.first + row * height * lines.pitch, lines.pitch}, height * width, width};
   }
 
-  static pitched_matrices_view allocate(const extent& shape, arena& memory) {
+  LAYOUTS_HD std::size_t padding_rows() const { return count * height; }
+  LAYOUTS_HD contiguous_row<T> padding(std::size_t line) const { return lines.rest(line, width); }
+
+  LAYOUTS_HD static pitched_matrices_view allocate(const extent& shape, arena& memory) {
     return {memory.pitched_values<T>(shape.rows * shape.height, shape.width), shape.rows,
             shape.height, shape.width};
   }
@@ -49,7 +52,12 @@ struct pitched_view {
     return {lines[row], lengths[row]};
   }
 
-  static pitched_view allocate(const extent& shape, arena& memory) {
+  LAYOUTS_HD std::size_t padding_rows() const { return count; }
+  LAYOUTS_HD contiguous_row<T> padding(std::size_t row) const {
+    return lines.rest(row, lengths[row]);
+  }
+
+  LAYOUTS_HD static pitched_view allocate(const extent& shape, arena& memory) {
     return {memory.pitched_values<T>(shape.rows, shape.longest),
             length_table::allocate(shape, memory), shape.rows};
   }

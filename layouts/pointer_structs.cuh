@@ -5,7 +5,7 @@
 //               abc  d    ef
 #pragma once
 
-#include "layouts/array/array.cuh"
+#include "layouts/array/if_host.cuh"
 
 namespace layouts {
 
@@ -30,7 +30,7 @@ struct pointer_structs_view {
     return {found.elements, found.size};
   }
 
-  static pointer_structs_view allocate(const extent& shape, arena& memory) {
+  LAYOUTS_HD static pointer_structs_view allocate(const extent& shape, arena& memory) {
     T* storage = memory.records<T>(shape.slots, shape);
     return {memory.table<record>(shape.rows), shape.rows, storage};
   }

@@ -5,7 +5,7 @@
 //             c . .
 #pragma once
 
-#include "layouts/array/array.cuh"
+#include "layouts/array/if_host.cuh"
 
 namespace layouts {
 
@@ -26,11 +26,21 @@ struct sliced_view {
     return {slices + start + row % slice_rows, lengths[row], slice_rows};
   }
 
+  LAYOUTS_HD std::size_t padding_rows() const { return round_up(count, slice_rows); }
+  LAYOUTS_HD strided_row<T> padding(std::size_t row) const {
+    const std::size_t lane = row % slice_rows;
+    std::uint32_t longest = 0;
+    for (std::size_t other = row - lane; other < lesser(row - lane + slice_rows, count); ++other)
+      longest = greater(longest, lengths[other]);
+    const std::uint32_t used = row < count ? lengths[row] : 0;
+    return {&(*this)[row - lane][used] + lane, longest - used, slice_rows};
+  }
+
   LAYOUTS_HD static std::size_t slots(std::uint32_t /*length*/, std::uint32_t slice_longest) {
     return slice_longest;
   }
 
-  static sliced_view allocate(const extent& shape, arena& memory) {
+  LAYOUTS_HD static sliced_view allocate(const extent& shape, arena& memory) {
     return {memory.values<T>(shape.slots),
             memory.table<std::size_t>(shape.equal_rows() ? 0 : divide_up(shape.rows, slice_rows)),
             length_table::allocate(shape, memory), shape.rows};

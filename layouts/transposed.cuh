@@ -5,7 +5,7 @@
 //   element 2   c . .
 #pragma once
 
-#include "layouts/array/array.cuh"
+#include "layouts/array/if_host.cuh"
 
 namespace layouts {
 
@@ -24,7 +24,13 @@ struct transposed_view {
     return {columns + row, lengths[row], stride};
   }
 
-  static transposed_view allocate(const extent& shape, arena& memory) {
+  LAYOUTS_HD std::size_t padding_rows() const { return stride; }
+  LAYOUTS_HD strided_row<T> padding(std::size_t row) const {
+    const std::uint32_t used = row < count ? lengths[row] : 0;
+    return {columns + row + used * stride, lengths.longest - used, stride};
+  }
+
+  LAYOUTS_HD static transposed_view allocate(const extent& shape, arena& memory) {
     const std::size_t stride = round_up(shape.rows, slice_rows);
     return {memory.values<T>(stride * shape.longest), length_table::allocate(shape, memory),
             shape.rows, stride};

@@ -11,6 +11,11 @@ function(add_test_program name)
 endfunction()
 
 add_test_program(host_test library/host_test.cpp library/threads_test.cpp)
+find_package(Eigen3 QUIET NO_MODULE)
+if(Eigen3_FOUND)
+  target_sources(host_test PRIVATE library/eigen_test.cpp)
+  target_link_libraries(host_test PRIVATE Eigen3::Eigen)
+endif()
 
 file(GLOB program_tests CONFIGURE_DEPENDS program/*_test.cpp)
 add_test_program(program_test ${program_tests})
@@ -35,15 +40,10 @@ endfunction()
 
 add_usage_test(host cpp)
 
-add_library(broken_view OBJECT EXCLUDE_FROM_ALL library/broken_view.cpp)
-target_link_libraries(broken_view PRIVATE layoutbench::layouts)
-add_build_test(broken_view)
-set_tests_properties(broken_view PROPERTIES PASS_REGULAR_EXPRESSION "a view needs rows\\(\\) const")
-
 if(with_cuda)
   add_usage_test(device cu)
-  add_test_program(device_test library/device_layouts_test.cu library/device_types_test.cu
-                   library/device_test.cu)
+  file(GLOB device_tests CONFIGURE_DEPENDS library/*_test.cu)
+  add_test_program(device_test ${device_tests})
   # The tests make these calls fail, and count them.
   target_link_options(device_test PRIVATE
     LINKER:--wrap=cudaMalloc,--wrap=cudaMallocPitch,--wrap=cudaHostRegister,--wrap=cudaFree,--wrap=cudaHostUnregister)

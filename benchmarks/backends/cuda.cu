@@ -36,16 +36,6 @@ void set_bytes(std::span<std::byte> memory, int value) {
   check(cudaMemsetAsync(memory.data(), value, memory.size()), "cudaMemsetAsync", {memory.size()});
 }
 
-/// Pinned memory as most programs get it, for the ceilings and the peers.
-struct driver_pinned {
-  static void* allocate(std::size_t bytes, std::size_t /*alignment*/) {
-    void* memory = nullptr;
-    check(cudaHostAlloc(&memory, bytes, cudaHostAllocDefault), "cudaHostAlloc", {bytes});
-    return memory;
-  }
-  static void free(void* memory) noexcept { cudaFreeHost(memory); }
-};
-
 /// Device memory that holds numbered words.
 struct numbered_buffer {
   std::size_t blocks;
@@ -112,7 +102,7 @@ class cuda_backend final : public backend {
   }
 
   buffer allocate(std::size_t bytes) override { return allocate_in<device>(bytes); }
-  buffer allocate_pinned(std::size_t bytes) override { return allocate_in<driver_pinned>(bytes); }
+  buffer allocate_pinned(std::size_t bytes) override { return layouts::pinned::from_driver(bytes); }
 
   void poison_bytes(std::span<std::byte> memory) override { set_bytes(memory, poison); }
   void clear_bytes(std::span<std::byte> memory) override { set_bytes(memory, 0); }
@@ -282,7 +272,7 @@ class cuda_backend final : public backend {
   double top_cycles_per_ns_ = device::attribute(cudaDevAttrClockRate) / 1e6;
   double usual_cycles_per_ns_ = top_cycles_per_ns_;
   numbered_buffer flush_{4 * cache_bytes()};
-  buffer notes_memory_ = allocate_in<driver_pinned>(sizeof(device_notes));
+  buffer notes_memory_ = layouts::pinned::from_driver(sizeof(device_notes));
   device_notes* notes_ = reinterpret_cast<device_notes*>(notes_memory_.get());
   layouts::detail::unique_event start_ = layouts::detail::make_event(cudaEventDefault);
   layouts::detail::unique_event stop_ = layouts::detail::make_event(cudaEventDefault);

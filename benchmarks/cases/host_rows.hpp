@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "layouts/structure/shape.hpp"
+#include "layouts/transfer/source.hpp"
 
 namespace layoutbench {
 

@@ -14,7 +14,7 @@
 #include "benchmarks/cases/check.hpp"
 #include "benchmarks/cases/host_rows.hpp"
 #include "benchmarks/input/shapes.hpp"
-#include "layouts/schedule/schedule.hpp"
+#include "layouts/schedule/cost_model.hpp"
 
 namespace layoutbench {
 

@@ -1,30 +1,22 @@
-// The kernel interface: the same few calls for every layout, on the device or the host.
-// On the device they only queue a kernel on the stream, so a CUDA graph can capture them.
+// The algorithms: the same few calls for every layout, on the device or the host. On the device
+// they only queue work on the stream, so a CUDA graph can capture them.
 #pragma once
 
+#include "layouts/algorithms/arguments.cuh"
+#include "layouts/algorithms/fold.cuh"
 #include "layouts/algorithms/on_host.hpp"
 #include "layouts/core/operators.cuh"
 
 #ifdef __CUDACC__
-#include "layouts/schedule/dispatch.cuh"
+#include "layouts/algorithms/copy.cuh"
+#include "layouts/algorithms/reduce.cuh"
+#include "layouts/algorithms/transform.cuh"
+#include "layouts/algorithms/visit.cuh"
 #endif
 
 namespace layouts {
 
 namespace detail {
-
-template <class View, class Space>
-planned<View, Space> with_plan(const planned<View, Space>& data) {
-  return data;
-}
-
-/// A view of your own memory is taken to be on the device, with rows of a few hundred elements.
-template <view View>
-  requires(!requires(View data) { data.plan; })
-planned<View, device> with_plan(const View& data) {
-  constexpr std::uint32_t guess = 512;
-  return {data, {.shape = {data.rows(), data.rows() * guess, 0, guess}}};
-}
 
 template <class View, class Visit>
 struct row_visitor {
@@ -32,63 +24,191 @@ struct row_visitor {
   Visit visit;
 
   LAYOUTS_NO_SPACE_CHECK
-  LAYOUTS_HD void operator()(std::size_t row) const { visit(data[row], row); }
+  LAYOUTS_HD void operator()(std::size_t n) const { visit(stored_at(data, n), row_for(data, n)); }
 };
 
 template <class View, class Space, class Visit>
 void run_rows(const planned<View, Space>& data, const Visit& visit, const launch& how) {
+  const typename Space::guard own(data.plan.device);
   run_indices(Space{}, data.rows(), traffic(data), row_visitor<View, Visit>{data, visit}, how);
 }
+
+inline void require_one_thread_each(const char* call, const launch& how) {
+  if (how.schedule == schedule::automatic || how.schedule == schedule::thread) return;
+  throw error(std::string(call) + " makes each call on one thread, so it has no " +
+              schedule_names.at(static_cast<std::size_t>(how.schedule)) + " schedule");
+}
+
+template <class Space, class Out, class Op, class Term, class... Arguments>
+consteval bool check_reduction() {
+  using Acc = std::remove_pointer_t<Out>;
+  if constexpr (!std::is_pointer_v<Out> || std::is_const_v<Acc> || std::is_void_v<Acc>) {
+    static_assert(sizeof(Out) == 0,
+                  "`out` must point to where the results go, in the data's memory");
+  } else if constexpr (!takes<Op, Acc&, Acc&>) {
+    static_assert(sizeof(Op) == 0, "`op` must take two values of the type that `out` points to");
+  } else if constexpr (!takes<Term, Arguments...>) {
+    static_assert(sizeof...(Arguments) != 1, "`transform` must take an element: (T x)");
+    static_assert(sizeof...(Arguments) == 1,
+                  "`term` must take (T x, size_t matrix, unsigned column)");
+  } else if constexpr (std::is_same_v<Op, plus> && !requires(Acc a) { a + a; }) {
+    static_assert(sizeof(Op) == 0, "the type of `out` has no +, so give an `op`");
+  } else if constexpr (std::is_same_v<Term, identity> &&
+                       !(std::is_constructible_v<Acc, Arguments> && ...)) {
+    static_assert(sizeof(Term) == 0,
+                  "an element does not convert to the type of `out`, so give a `transform`");
+  } else {
+    return check_runs_in<Space, Op, Term>();
+  }
+  return false;
+}
+
+/// What `init` is for an `out` of any type, so that a wrong one still reaches its check.
+template <class Out>
+using result_for =
+    std::conditional_t<std::is_object_v<std::remove_pointer_t<Out>> && std::is_pointer_v<Out>,
+                       std::remove_cv_t<std::remove_pointer_t<Out>>, int>;
 
 }  // namespace detail
 
 /// Replaces each element x with transform(x). It is the fastest way to change elements.
-template <view View, class Transform>
+template <class View, class Transform>
 void transform_elements(const View& data, Transform transform, const launch& how = {}) {
-  detail::run_transform(detail::with_plan(data), transform, how);
+  if constexpr (!detail::check_writable<View>()) {
+  } else if constexpr (!detail::replaces<Transform, value_of<View>>) {
+    static_assert(sizeof(Transform) == 0,
+                  "the function must take an element and return its new value: (T x) -> T");
+  } else if constexpr (detail::check_runs_in<detail::space_of<View>, Transform>()) {
+    detail::run_transform(detail::with_plan(data, how), transform, how);
+  }
 }
 
 /// Calls visit(element, row, index) for each element, in no set order.
-template <view View, class Visit>
+template <class View, class Visit>
 void for_each_element(const View& data, Visit visit, const launch& how = {}) {
-  detail::run_visit(detail::with_plan(data), visit, how);
+  if constexpr (!detail::check_view<View>()) {
+  } else if constexpr (!detail::visits_elements<Visit, View>) {
+    static_assert(sizeof(Visit) == 0,
+                  "the function must take (T& element, size_t row, unsigned i), with const T& for "
+                  "a const view");
+  } else if constexpr (detail::check_runs_in<detail::space_of<View>, Visit>()) {
+    detail::run_visit(detail::with_plan(data, how), visit, how);
+  }
 }
 
 /// Calls visit(data[row], row) on one thread for each row.
-template <view View, class Visit>
+template <class View, class Visit>
 void for_each_row(const View& data, Visit visit, const launch& how = {}) {
-  detail::run_rows(detail::with_plan(data), visit, how);
+  using Space = detail::space_of<View>;
+  if constexpr (!detail::check_view<View>()) {
+  } else if constexpr (!detail::visits_rows<Visit, View>) {
+    static_assert(sizeof(Visit) == 0, "the function must take (auto row, size_t number)");
+  } else if constexpr (detail::check_runs_in<Space, Visit>()) {
+    detail::require_one_thread_each("for_each_row", how);
+    if constexpr (detail::has_plan<View>) {
+      detail::run_rows(data, visit, how);
+    } else {
+      detail::run_indices(Space{}, data.rows(), 0, detail::row_visitor<View, Visit>{data, visit},
+                          how);
+    }
+  }
 }
 
 /// Calls visit(i) for each i below `count`, where Space's data is: for work that is not by rows.
 template <class Space, class Visit>
 void for_each_index(std::size_t count, Visit visit, const launch& how = {}) {
-  constexpr std::size_t cache_line = 64;
-  detail::run_indices(Space{}, count, count * cache_line, visit, how);
+  if constexpr (!detail::takes<Visit, std::size_t>) {
+    static_assert(sizeof(Visit) == 0, "the function must take (size_t i)");
+  } else if constexpr (detail::check_runs_in<Space, Visit>()) {
+    constexpr std::size_t cache_line = 64;
+    detail::require_one_thread_each("for_each_index", how);
+    detail::run_indices(Space{}, count, count * cache_line, visit, how);
+  }
 }
 
 /// out[row] = init op transform(x0) op transform(x1) ..., in that order, for any associative `op`.
 /// The accumulator has the type of `out`. Results repeat bit for bit under the same schedule.
-/// A graph that captured it must not run beside another reduction of the same array.
-template <view View, class Acc, class Op = plus, class Transform = identity>
-void reduce_rows(const View& data, Acc* out, std::type_identity_t<Acc> init = {}, Op op = {},
+template <class View, class Out, class Op = plus, class Transform = identity>
+void reduce_rows(const View& data, Out out, detail::result_for<Out> init = {}, Op op = {},
                  Transform transform = {}, const launch& how = {}) {
-  detail::run_reduce(detail::with_plan(data), out, init, op, transform, how);
+  if constexpr (!detail::check_view<View>()) {
+  } else if constexpr (detail::check_reduction<detail::space_of<View>, Out, Op, Transform,
+                                               const value_of<View>&>()) {
+    detail::run_reduce(detail::with_plan(data, how), out, init, op, transform, how);
+  }
 }
 
-/// For use on one thread, as in for_each_row: state = step(state, x) for each x of the row in turn.
-LAYOUTS_NO_SPACE_CHECK
-template <class Row, class State, class Step>
-LAYOUTS_HD State fold(const Row& row, State state, const Step& step) {
-  const auto advance = [&](const element_of<Row>& value, std::uint32_t /*index*/) {
-    state = step(state, value);
-  };
-#ifdef __CUDA_ARCH__
-  detail::read_in_order(row, advance);
-#else
-  detail::walk_on_host(row, advance);
-#endif
-  return state;
+// `how` may follow any of the arguments.
+
+template <class View, class Acc>
+void reduce_rows(const View& data, Acc* out, const launch& how) {
+  reduce_rows(data, out, {}, plus{}, identity{}, how);
+}
+
+template <class View, class Acc>
+void reduce_rows(const View& data, Acc* out, detail::result_for<Acc*> init, const launch& how) {
+  reduce_rows(data, out, init, plus{}, identity{}, how);
+}
+
+template <class View, class Acc, class Op = plus>
+void reduce_rows(const View& data, Acc* out, detail::result_for<Acc*> init, Op op,
+                 const launch& how) {
+  reduce_rows(data, out, init, op, identity{}, how);
+}
+
+/// Reduces each line of each matrix over term(value, matrix, column), into
+/// out[matrix * height + line]. Lines are equal, so every schedule but `balanced` applies.
+template <class Batch, class Out, class Op = plus, class Term>
+void reduce_lines(const Batch& batch, Out out, detail::result_for<Out> init, Op op, Term term,
+                  const launch& how = {}) {
+  if constexpr (!requires {
+                  typename Batch::space;
+                  batch.view.rows();
+                }) {
+    static_assert(sizeof(Batch) == 0, "this takes the batch() of a layouts::matrices");
+  } else if constexpr (detail::check_reduction<typename Batch::space, Out, Op, Term,
+                                               const value_of<decltype(batch.view)>&, std::size_t,
+                                               std::uint32_t>()) {
+    detail::run_lines(batch, out, init, op, term, how);
+  }
+}
+
+namespace detail {
+
+template <class From, class To>
+consteval bool check_copy() {
+  if constexpr (check_view<From>() && check_writable<To>()) {
+    constexpr bool same_type = std::is_same_v<value_of<From>, value_of<To>>;
+    constexpr bool same_space = std::is_same_v<space_of<From>, space_of<To>>;
+    static_assert(
+        same_type,
+        "a copy keeps the element type; for another, make an array of layouts::structure_of(view)");
+    static_assert(
+        same_space,
+        "a copy stays in one memory; between the host and the device, upload or download");
+    return same_type && same_space;
+  }
+  return false;
+}
+
+}  // namespace detail
+
+/// Copies the elements of one view to another of any layout. The rows must have the same lengths.
+template <class From, class To>
+void copy(const From& from, const To& to, const launch& how = {})
+  requires(has_rows<From> || detail::owns_view<From>)
+{
+  if constexpr (detail::check_copy<From, To>()) {
+    if (how.schedule != schedule::automatic) throw error("copy chooses its own schedule");
+    if constexpr (!detail::has_plan<From> || !detail::has_plan<To>)
+      detail::space_of<To>::refuse_capture(how.stream, "a copy of a view with no plan");
+    const auto& source = detail::with_plan(from, how);
+    const auto& target = detail::with_plan(to, how);
+    if (!source.plan.shape.same_lengths(target.plan.shape))
+      throw shape_error("a copy needs the same row lengths on both sides");
+    if (source.plan.device != target.plan.device) throw error("a copy stays on one device");
+    detail::run_copy(source, target, how);
+  }
 }
 
 }  // namespace layouts

@@ -1,20 +1,10 @@
-// The kernel interface in host memory: threads take ranges of rows, and there are no schedules.
+// The algorithms in host memory: threads take ranges of rows, and there are no schedules.
 #pragma once
 
-#include "layouts/schedule/schedule.hpp"
-#include "layouts/structure/any_layout.hpp"
+#include "layouts/schedule/cost_model.hpp"
+#include "layouts/transfer/staging.hpp"
 
 namespace layouts::detail {
-
-/// Calls visit(element, index) for a whole row, in order.
-template <class Row, class Visit>
-void walk_on_host(const Row& row, const Visit& visit) {
-  std::uint32_t index = 0;
-  for_each_stretch(row, 0, row.size(), [&](auto* first, std::uint32_t count) {
-    for (std::uint32_t i = 0; i < count; ++i) visit(first[i], index + i);
-    index += count;
-  });
-}
 
 /// `bytes` is the memory traffic of all calls together.
 template <class Visit>
@@ -35,9 +25,11 @@ std::size_t traffic(const planned<View, Space>& data) {
 
 template <class View, class Visit>
 void run_visit(const planned<View, host>& data, const Visit& visit, const launch& how) {
-  const auto visit_row = [&](std::size_t row) {
-    walk_on_host(data[row],
-                 [&](auto& element, std::uint32_t index) { visit(element, row, index); });
+  const auto visit_row = [&](std::size_t n) {
+    const auto row = stored_at(data, n);
+    const std::size_t number = row_for(data, n);
+    walk(row, 0, row.size(),
+         [&](auto& element, std::uint32_t index) { visit(element, number, index); });
   };
   run_indices(host{}, data.rows(), traffic(data), visit_row, how);
 }
@@ -48,17 +40,56 @@ void run_transform(const planned<View, host>& data, const Transform& transform, 
       data, [&](auto& element, std::size_t, std::uint32_t) { element = transform(element); }, how);
 }
 
+template <class From, class To>
+void run_copy(const planned<From, host>& from, const planned<To, host>& to, const launch& how) {
+  run_visit(
+      to, [&](auto& element, std::size_t row, std::uint32_t i) { element = from[row][i]; }, how);
+}
+
+/// Adds term(element, index) over [begin, end) of a row to `total`. Long rows are summed in halves,
+/// or a float's total would soon be too large for one more element to change it.
+template <class Row, class Acc, class Op, class Term>
+Acc reduce_pairwise(const Row& row, std::uint32_t begin, std::uint32_t end, Acc total, const Op& op,
+                    const Term& term) {
+  constexpr std::uint32_t serial_length = 128;
+  if (end - begin <= serial_length) {
+    walk(row, begin, end, [&](const auto& element, std::uint32_t index) {
+      total = op(total, term(element, index));
+    });
+    return total;
+  }
+  const std::uint32_t middle = begin + (end - begin) / 2;
+  const Acc first_half = reduce_pairwise(row, begin, middle, total, op, term);
+  return op(first_half, reduce_pairwise(row, middle + 1, end, term(row[middle], middle), op, term));
+}
+
 template <class View, class Acc, class Op, class Transform>
 void run_reduce(const planned<View, host>& data, Acc* out, const Acc& init, const Op& op,
                 const Transform& transform, const launch& how) {
-  const auto reduce_row = [&](std::size_t row) {
-    Acc total = init;
-    walk_on_host(data[row], [&](const auto& element, std::uint32_t /*index*/) {
-      total = op(total, static_cast<Acc>(transform(element)));
-    });
-    out[row] = total;
+  const auto term = [&](const auto& element, std::uint32_t /*index*/) {
+    return static_cast<Acc>(transform(element));
+  };
+  const auto reduce_row = [&](std::size_t n) {
+    const auto row = stored_at(data, n);
+    out[row_for(data, n)] = reduce_pairwise(row, 0, row.size(), init, op, term);
   };
   run_indices(host{}, data.rows(), traffic(data), reduce_row, how);
+}
+
+template <class View, class Acc, class Op, class Term>
+void run_lines(const matrix_batch<View, host>& batch, Acc* out, const Acc& init, const Op& op,
+               const Term& term, const launch& how) {
+  const auto reduce_matrix = [&](std::size_t index) {
+    const auto found = batch[index];
+    const auto own_term = [&](const auto& value, std::uint32_t column) {
+      return static_cast<Acc>(term(value, index, column));
+    };
+    for (std::uint32_t line = 0; line < batch.height; ++line)
+      out[index * batch.height + line] =
+          reduce_pairwise(found[line], 0, batch.width, init, op, own_term);
+  };
+  const work_profile work = profile_of_lines(batch);
+  run_indices(host{}, batch.size(), work.shape.elements * work.element_bytes, reduce_matrix, how);
 }
 
 }  // namespace layouts::detail

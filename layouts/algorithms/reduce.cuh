@@ -1,90 +1,73 @@
-// Row reduction under the `balanced` schedule. A block copies its tile to shared memory, sums it in
-// aligned runs of a few sizes, and lets one thread finish each row from those. The order of every
-// operation is fixed by the shape, so results repeat bit for bit.
+// Reducing each row, or each line of each matrix, on the device.
 #pragma once
 
-#include "layouts/device/carries.cuh"
-#include "layouts/device/run_sums.cuh"
-#include "layouts/device/tile_copy.cuh"
+#include "layouts/algorithms/reduce_by_group.cuh"
+#include "layouts/algorithms/reduce_by_tile.cuh"
+#include "layouts/schedule/dispatch.cuh"
 
 namespace layouts::detail {
 
-template <class T, class Acc>
-inline constexpr bool can_reduce_tiles =
-    sizeof(T) <= tiling::largest_element && alignof(T) <= packet_bytes &&
-    sizeof(Acc) <= largest_accumulator;
-
-/// Shared memory bounds the blocks in flight, and small blocks leave each thread more registers.
-inline constexpr unsigned reduce_threads = 128;
-
 template <class View, class Acc, class Op, class Transform>
-__global__ void __launch_bounds__(reduce_threads, 8)
-    reduce_by_tile(View view, tile_table tiles, std::uint32_t longest, bool packed, Acc* out,
-                   Acc init, Op op, Transform transform) {
-  using T = typename View::value_type;
-  constexpr std::uint32_t capacity =
-      tiling(sizeof(T)).capacity() + 2 * first_run<T, Acc> + packet_bytes;
-  // Elements fill it from the front and row ends from the back; a tile's work bounds their sum.
-  constexpr std::size_t buffer_bytes = round_up(capacity * sizeof(T), packet_bytes);
-  __shared__ alignas(packet_bytes) std::byte buffer[buffer_bytes];
-  __shared__ uninitialized<run_sums<Acc, capacity, first_run<T, Acc>>> runs;
-
-  tile<View, reduce_threads> own(view, tiles.starts + blockIdx.x);
-  if (threadIdx.x == reduce_threads - 1) prefetch_ahead(view, tiles, words_in<Acc>);
-  const auto staged =
-      stage(own, packed, buffer, reinterpret_cast<row_end*>(buffer + buffer_bytes) - own.rows());
-  runs[0].build(staged.values, staged.begin, staged.end, longest, op, transform);
-
-  const bool continues = own.from().skip > 0;
-  const std::uint32_t whole_rows = own.to().row - own.from().row;
-  Acc* results = out + own.from().row;
-  Acc total = init;
-  // Backwards, so that thread 0 is left with the first row, which may have begun in another tile.
-#pragma unroll 1
-  for (int row =
-           static_cast<int>(round_up(own.rows(), reduce_threads) - reduce_threads + threadIdx.x);
-       row >= 0; row -= reduce_threads) {
-    if (row >= static_cast<int>(own.rows())) continue;
-    std::uint32_t begin = staged.begin + own.begin_of(row);
-    const std::uint32_t end = staged.begin + own.end_of(row);
-    const bool began_earlier = continues && row == 0;
-    total = init;
-    if (began_earlier) total = static_cast<Acc>(transform(staged.values[begin++]));
-    if (begin < end) runs[0].add(total, staged.values, begin, end, op, transform);
-    if (began_earlier) break;
-    if (row < static_cast<int>(whole_rows)) {
-      results[row] = total;
-    } else {
-      publish(tiles.partials, blockIdx.x, total);
-    }
-  }
-  if (continues && threadIdx.x < warp_threads) {
-    const std::size_t first_tile = tiling(sizeof(T)).first_tile_of(own.from());
-    join_pieces(tiles.partials, first_tile, total, whole_rows > 0 ? results : nullptr, op);
-  }
+void run_reduce(const planned<View, device>& data, Acc* out, const Acc& init, const Op& op,
+                const Transform& transform, const launch& how) {
+  constexpr bool fits_tiles = can_reduce_tiles<typename View::value_type, Acc>;
+  work_profile work = profile_of(data, /*writes=*/false);
+  work.can_balance = work.can_balance && fits_tiles;
+  const auto by_groups = [&](mapping map) {
+    reduce_in_groups(row_reduction<View, Acc, Transform>{data, out, transform}, map, init, op,
+                     how.stream);
+  };
+  const auto by_tiles = [&] {
+    if constexpr (fits_tiles)
+      reduce_in_tiles<View>(data, data.plan, out, init, op, transform, how.stream);
+  };
+  dispatch(work, how, by_groups, by_tiles);
 }
 
-template <class View, class Acc, class Op, class Transform>
-void reduce_in_tiles(const View& view, const plan& known, Acc* out, const Acc& init, const Op& op,
-                     const Transform& transform, stream_t stream) {
-  const auto start = [&] {
-    launch_kernel("reduce_by_tile", reduce_by_tile<View, Acc, Op, Transform>, known.tiles.count,
-                  reduce_threads, stream, view, known.tiles, known.shape.longest, known.packed, out,
-                  init, op, transform);
-  };
-  if (known.tiles.partials == nullptr) return start();
-  partials_turn& turn = *known.turn;
-  const std::scoped_lock lock(turn.mutex);
-  const auto capture = capture_of(stream);
-  if (capture && std::exchange(turn.capture, *capture) != *capture) turn.last_captured_use.reset();
-  std::shared_ptr<void>& last_use = capture ? turn.last_captured_use : turn.last_use;
-  if (last_use) {
-    queue_behind(static_cast<cudaEvent_t>(last_use.get()), stream);
-  } else {
-    last_use = make_event();
+/// An item is a line. Neighbouring items are neighbours in memory: lines of one matrix, or in an
+/// interleaved layout the same line of a slice of matrices.
+template <class View, class Acc, class Term>
+struct line_reduction {
+  static constexpr std::size_t side_by_side = strided<row_of<View>> ? slice_rows : 1;
+
+  matrix_batch<View, device> batch;
+  Acc* out;
+  Term multiply;
+  std::uint64_t reciprocal = batch.height == 1 ? 0 : UINT64_MAX / batch.height + 1;
+
+  std::size_t count() const { return round_up(batch.size(), side_by_side) * batch.height; }
+
+  /// item / side_by_side / height, without dividing. Exact for any batch that fits in memory.
+  __device__ std::size_t group_of(std::size_t item) const {
+    return reciprocal == 0 ? item / side_by_side : __umul64hi(item / side_by_side, reciprocal);
   }
-  start();
-  record(static_cast<cudaEvent_t>(last_use.get()), stream);
+  __device__ std::size_t matrix_of(std::size_t item) const {
+    return group_of(item) * side_by_side + item % side_by_side;
+  }
+  __device__ std::uint32_t line_of(std::size_t item) const {
+    return static_cast<std::uint32_t>(item / side_by_side - group_of(item) * batch.height);
+  }
+
+  __device__ bool has(std::size_t item) const { return matrix_of(item) < batch.size(); }
+  __device__ auto row(std::size_t item) const { return batch[matrix_of(item)][line_of(item)]; }
+  __device__ Acc& result(std::size_t item) const {
+    return out[side_by_side == 1 ? item : matrix_of(item) * batch.height + line_of(item)];
+  }
+  __device__ auto term(std::size_t item) const {
+    return [this, index = matrix_of(item)](const typename View::value_type& value,
+                                           std::uint32_t column) {
+      return static_cast<Acc>(multiply(value, index, column));
+    };
+  }
+};
+
+template <class View, class Acc, class Op, class Term>
+void run_lines(const matrix_batch<View, device>& batch, Acc* out, const Acc& init, const Op& op,
+               const Term& term, const launch& how) {
+  const auto by_groups = [&](mapping map) {
+    reduce_in_groups(line_reduction<View, Acc, Term>{batch, out, term}, map, init, op, how.stream);
+  };
+  dispatch(profile_of_lines(batch), how, by_groups, /*by_tiles=*/[] {});
 }
 
 }  // namespace layouts::detail

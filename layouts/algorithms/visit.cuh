@@ -1,68 +1,75 @@
-// Visiting elements under the `balanced` schedule.
+// Calling a function for each element, each row or each index.
 #pragma once
 
-#include "layouts/device/packets.cuh"
-#include "layouts/device/tile.cuh"
+#include "layouts/device/tile_index.cuh"
+#include "layouts/schedule/dispatch.cuh"
 
 namespace layouts::detail {
 
-/// A block's elements when rows do not matter: two packets for each thread.
-template <class T>
-inline constexpr std::uint32_t stream_share = 2 * tile_threads * packets<contiguous_row<T>>::size;
-
-/// Packed values need no rows at all.
-template <class T, class Transform>
+template <class View, class Visit>
 __global__ void __launch_bounds__(tile_threads)
-    transform_packed(T* values, std::size_t count, Transform transform) {
-  const std::size_t first = std::size_t{blockIdx.x} * stream_share<T>;
-  const auto length =
-      static_cast<std::uint32_t>(lesser<std::size_t>(count - first, stream_share<T>));
-  transform_together(contiguous_row<T>{values + first, length}, threadIdx.x, tile_threads,
-                     transform);
-}
-
-template <class View, class Transform>
-__global__ void __launch_bounds__(tile_threads)
-    transform_by_tile(View view, const position* starts, Transform transform) {
-  using T = typename View::value_type;
-  __shared__ row_end ends[tile<View>::most_rows];
-  tile<View> own(view, starts + blockIdx.x);
-  T* neighbours = own.sum_lengths(ends);
-  if constexpr (contiguous<row_of<View>>) {
-    if (neighbours != nullptr) {
-      return transform_together(contiguous_row<T>{neighbours, own.elements()}, threadIdx.x,
-                                tile_threads, transform);
-    }
+    visit_by_tile(View view, tile_table tiles, Visit visit) {
+  __shared__ tile_index<View> index;
+  const tile<View> own(view, tiles);
+  // The function makes its own loads, one after another, so they had better find the cache warm.
+  const auto prefetch = [&](const auto* elements) {
+    constexpr std::uint32_t access_bytes = 64;
+    for (std::uint32_t at = threadIdx.x * access_bytes; at < own.elements() * sizeof(*elements);
+         at += tile_threads * access_bytes)
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(address_of(elements) + at));
+  };
+  bool prefetched = false;
+  if constexpr (packable_view<View>) {
+    prefetched = view.packed();
+    if (prefetched) prefetch(own.packed_elements());
   }
-  // Each load is under way while the next element is looked for.
-  constexpr unsigned in_flight = 4;
+  auto* neighbours = index.build(own);
+  if (neighbours != nullptr && !prefetched) prefetch(neighbours);
+
   const auto share = own.own_share();
-#pragma unroll 1
-  for (std::uint32_t k = share.first; k < share.last; k += in_flight * warp_threads) {
-    T* places[in_flight];
-    uninitialized<T, in_flight> values;
-#pragma unroll
-    for (unsigned u = 0; u < in_flight; ++u) {
-      if (k + u * warp_threads >= share.last) break;
-      places[u] = own.find(k + u * warp_threads).element;
-      values[u] = *places[u];
-    }
-#pragma unroll
-    for (unsigned u = 0; u < in_flight; ++u) {
-      if (k + u * warp_threads < share.last) *places[u] = transform(values[u]);
-    }
+#pragma unroll 2
+  for (std::uint32_t k = share.first; k < share.last; k += warp_threads) {
+    const auto [row, i] = index.of(own, k);
+    visit(always_packed<View> || neighbours != nullptr ? neighbours[k] : view[row][i], row, i);
   }
 }
 
 template <class View, class Visit>
-__global__ void __launch_bounds__(tile_threads)
-    visit_by_tile(View view, const position* starts, Visit visit) {
-  __shared__ row_end ends[tile<View>::most_rows];
-  tile<View> own(view, starts + blockIdx.x);
-  own.sum_lengths(ends);
-  own.for_each_own([&](std::uint32_t /*k*/, const auto& found) {
-    visit(*found.element, found.row, found.index);
-  });
+__global__ void __launch_bounds__(group_threads)
+    visit_by_group(View view, mapping map, Visit visit) {
+  const group_member me(map);
+  if (me.item >= view.rows()) return;
+  const auto row = stored_at(view, me.item);
+  const std::size_t number = row_for(view, me.item);
+  for (std::uint32_t i = me.part * map.lanes + me.lane; i < row.size(); i += map.threads()) {
+    visit(row[i], number, i);
+  }
+}
+
+template <class View, class Visit>
+void run_visit(const planned<View, device>& data, const Visit& visit, const launch& how) {
+  const auto by_groups = [&](mapping map) {
+    launch_kernel("visit_by_group", visit_by_group<View, Visit>, map.blocks(data.rows()),
+                  group_threads, how.stream, data, map, visit);
+  };
+  const auto by_tiles = [&] {
+    launch_kernel("visit_by_tile", visit_by_tile<View, Visit>, data.plan.tiles.count, tile_threads,
+                  how.stream, data, data.plan.tiles, visit);
+  };
+  dispatch(profile_of(data, /*writes=*/true), how, by_groups, by_tiles);
+}
+
+template <class Visit>
+__global__ void __launch_bounds__(group_threads) visit_indices(std::size_t count, Visit visit) {
+  const std::size_t index = std::size_t{blockIdx.x} * group_threads + threadIdx.x;
+  if (index < count) visit(index);
+}
+
+template <class Visit>
+void run_indices(device /*space*/, std::size_t count, std::size_t /*bytes*/, const Visit& visit,
+                 const launch& how) {
+  launch_kernel("visit_indices", visit_indices<Visit>, divide_up(count, group_threads),
+                group_threads, how.stream, count, visit);
 }
 
 }  // namespace layouts::detail

@@ -4,16 +4,35 @@
 #include <memory>
 #include <optional>
 
+#include "layouts/array/if_host.cuh"
+#include "layouts/array/padding.cuh"
 #include "layouts/array/storage.hpp"
-
-#ifdef __CUDACC__
-#include "layouts/transfer/kernels.cuh"
-#endif
 
 namespace layouts {
 
+namespace detail {
+
+template <class Source>
+concept is_structure = requires(const Source& rows) { rows.is_measured; };
+
+template <class Rows, class T>
+consteval bool check_rows_of() {
+  if constexpr (has_plan<Rows> || owns_view<Rows>) {
+    static_assert(
+        sizeof(Rows) == 0,
+        "a transfer takes host rows; between arrays, use layouts::copy(from.view(), to.view())");
+  } else if constexpr (check_host_rows<Rows>()) {
+    constexpr bool same = std::is_same_v<const host_element_of<Rows>, const T>;
+    static_assert(same, "the host rows have another element type than the array");
+    return same;
+  }
+  return false;
+}
+
+}  // namespace detail
+
 /// Move-only, and frees its memory when destroyed.
-template <class View, class Space = device>
+template <class View, class Space>
 class array {
   static_assert(check_layout<View>());
   static_assert(requires { sizeof(Space); }, "device arrays need nvcc; or name layouts::host");
@@ -23,43 +42,72 @@ class array {
   using space = Space;
   using value_type = typename View::value_type;
   static_assert(std::is_trivially_copyable_v<value_type>, "elements must be trivially copyable");
+  static_assert(!std::is_const_v<value_type>,
+                "an array's elements cannot be const; a borrowed view's can");
   static_assert(alignof(value_type) <= arena::alignment, "elements may be aligned to 256 bytes");
 
-  /// Allocates for `rows` and uploads them.
-  template <class Rows>
-    requires(!std::is_base_of_v<array, Rows>)
-  explicit array(const Rows& rows, const options& how = {})
-      : array(rows, std::nullopt, how, staging::or_default(how.staging)) {}
+  /// Host rows are uploaded, and an array or a view is converted. A structure gives an array that
+  /// is ready for kernels to fill. A shape only allocates, and the first upload builds the tables.
+  template <class Source>
+    requires(!std::is_base_of_v<array, Source>)
+  explicit array(const Source& source, const options& how = {})
+      : array(source, std::nullopt, how) {}
 
-  /// Only allocates. The first upload builds the tables.
-  explicit array(const layouts::shape& rows, const options& how = {})
-      : storage_(std::make_unique<detail::storage<Space>>(
-            detail::erase<View>(), tuned_transfer_for(Space{}, detail::tag<View>{}), rows, how)) {}
+  template <class Source, class Value>
+  array(const Source& source, pad_with<Value> padding, const options& how = {})
+      : array(source, std::nullopt, how) {
+    fill_padding(padding.value, how.transfer());
+  }
 
   /// Allocates nothing. Throws shape_error if the layout cannot hold the rows.
   static layouts::footprint footprint(const layouts::shape& rows, const options& how = {}) {
-    return detail::storage<Space>::measure(detail::erase<View>(), rows, how);
+    return storage::measure(detail::erase<View>(), rows, how);
   }
 
   /// Replaces the values; the rows must have the lengths that the array was allocated for. It is
   /// ordered on the stream, and `rows` may be changed or freed as soon as it returns.
   template <class Rows>
   void upload(const Rows& rows, const transfer& how = {}) {
-    using source = detail::source_of<const Rows>;
-    static_assert(std::is_same_v<const typename source::element, const value_type>,
-                  "the host rows have another element type than the array");
-    storage_->upload(source(rows), how);
+    if constexpr (detail::check_rows_of<const Rows, value_type>())
+      storage_->upload(detail::source_of<const Rows>(rows), how);
   }
 
   /// Copies the values back after the stream's earlier work, resizing `rows` where they allow it.
-  /// They are there when it returns.
-  template <class Rows>
-  void download(Rows&& rows, const transfer& how = {}) {
-    using source = detail::source_of<std::remove_reference_t<Rows>>;
-    static_assert(std::is_same_v<typename source::element, value_type>,
-                  "the host rows are const, or have another element type than the array");
-    if constexpr (detail::resizable<Rows>) rows.resize(shape().extent().rows);
-    storage_->download(source(rows), how);
+  /// They are there when it returns. If it refuses the rows, they are as they were.
+  template <class Target>
+  void download(Target&& rows, const transfer& how = {}) const {
+    using Rows = std::remove_reference_t<Target>;
+    if constexpr (!detail::check_rows_of<Rows, value_type>()) {
+    } else if constexpr (std::is_const_v<detail::host_element_of<Rows>>) {
+      static_assert(sizeof(Rows) == 0, "a download changes the host rows, and these are const");
+    } else if constexpr (detail::resizable<Target>) {
+      const std::size_t before = std::size(rows);
+      if (before < extent().rows) rows.resize(extent().rows);
+      try {
+        storage_->download(detail::source_of<Rows>(rows, extent().rows), how);
+      } catch (...) {
+        rows.resize(before);
+        throw;
+      }
+      rows.resize(extent().rows);
+    } else {
+      storage_->download(detail::source_of<Rows>(rows), how);
+    }
+  }
+
+  /// The padding, if the layout has any, keeps this value through later uploads.
+  void fill_padding([[maybe_unused]] const value_type& value,
+                    [[maybe_unused]] const transfer& how = {}) {
+    if constexpr (has_padding<View>) {
+      const auto fill = [value, owner = storage_.get()](stream_t stream) {
+        if (!owner->has_tables()) return;
+        detail::fill_padding<Space>(owner->view().template as<View>(), owner->plan(),
+                                    owner->placed().memory.value_bytes() / sizeof(value_type),
+                                    value, stream);
+      };
+      fill(how.stream);
+      storage_->keep_padding(fill);
+    }
   }
 
   /// Valid as long as the array, through moves too. Kernels may change elements, but not tables.
@@ -67,20 +115,81 @@ class array {
     return {storage_->view().template as<View>(), storage_->plan()};
   }
 
-  const layouts::shape& shape() const { return storage_->shape(); }
+  const layouts::extent& extent() const { return storage_->extent(); }
+  int device_number() const { return storage_->device_number(); }
   std::vector<std::span<std::byte>> allocations() const { return storage_->allocations(); }
 
  protected:
-  /// Holds on to `with`, so that the scan and the upload use the same threads.
-  template <class Rows>
-  array(const Rows& rows, std::optional<matrix_size> size, const options& how,
-        const std::shared_ptr<staging>& with)
-      : array(size ? shape_of(rows, *with).as_matrices(*size) : shape_of(rows, *with), how) {
-    upload(rows, {how.stream, how.staging});
+  template <class Source>
+  array(const Source& source, std::optional<matrix_size> size, const options& how) {
+    if constexpr (std::is_same_v<Source, layouts::shape>) {
+      allocate(size ? source.as_matrices(*size) : source, how);
+    } else if constexpr (detail::is_structure<Source>) {
+      build(source, size, how);
+    } else if constexpr (detail::owns_view<Source>) {
+      convert(source.view(), size, how);
+    } else if constexpr (has_rows<Source>) {
+      convert(source, size, how);
+    } else if constexpr (detail::check_rows_of<const Source, value_type>()) {
+      // Held, so that the scan and the upload use the same threads.
+      const std::shared_ptr<staging> with = staging::or_default(how.staging);
+      const layouts::shape rows = shape_of(source, *with);
+      allocate(size ? rows.as_matrices(*size) : rows, how);
+      upload(source, how.transfer());
+    }
   }
 
  private:
-  std::unique_ptr<detail::storage<Space>> storage_;
+  using storage = detail::storage<Space>;
+
+  template <class Rows>
+  void allocate(const Rows& rows, const options& how) {
+    storage_.reset(
+        new storage(detail::erase<View>(), detail::kernels_for<View, Space>(), rows, how));
+  }
+
+  template <class From>
+  void convert(const From& from, std::optional<matrix_size> size, const options& how) {
+    if constexpr (detail::check_copy<From, planned<View, Space>>()) {
+      const launch order{.stream = how.stream, .staging = how.staging};
+      const auto& source = detail::with_plan(from, order);
+      build(structure_of(source), size, how);
+      detail::run_copy(source, view(), order);
+    }
+  }
+
+  template <class Length, class Other>
+  void build(const structure<Length, Other>& rows, std::optional<matrix_size> size, options how) {
+    // Rows stay matrices unless `size` says otherwise.
+    if (!size && rows.shape.width > 0) size = {rows.shape.height, rows.shape.width};
+    if constexpr (!std::is_same_v<Other, Space>) {
+      static_assert(sizeof(Length) == 0, "the lengths must be in the same memory as the array");
+    } else if constexpr (std::is_same_v<Space, host>) {
+      const auto read = [&](std::size_t first, std::size_t count, std::uint32_t* out) {
+        for (std::size_t i = 0; i < count; ++i) out[i] = detail::saturated(rows.length(first + i));
+      };
+      const layouts::shape found(rows.shape.rows, read,
+                                 staging::or_default(how.staging)->threads());
+      allocate(size ? found.as_matrices(*size) : found, how);
+      storage_->build_tables();
+    } else {
+#ifdef __CUDACC__
+      if (how.device >= 0 && how.device != rows.device)
+        throw error("an array of device data is on that data's device, " +
+                    std::to_string(rows.device));
+      how.device = rows.device;
+      const device::guard own(rows.device);
+      device::refuse_capture(how.stream, "the making of an array");
+      const detail::survey<View, Length> found(
+          rows, storage::placement_for(detail::erase<View>(), how).spacing, how.memory, how.stream);
+      allocate(size ? detail::as_matrices(found.shape(), *size) : found.shape(), how);
+      found.link(storage_->view().template as<View>(), storage_->placed().tiles);
+      storage_->tables_are_built(how.stream);
+#endif
+    }
+  }
+
+  std::unique_ptr<storage> storage_;
 };
 
 }  // namespace layouts

@@ -2,57 +2,142 @@
 #pragma once
 
 #include <bit>
+#include <functional>
 
-#include "layouts/transfer/options.hpp"
+#include "layouts/transfer/kernels.cuh"
 #include "layouts/transfer/textbook.hpp"
+
+#ifdef __CUDACC__
+#include "layouts/transfer/pipeline.cuh"
+#endif
 
 namespace layouts::detail {
 
+inline void transfer_tuned(host /*space*/, const transfer_job& job,
+                           const layout_kernels& /*none*/) {
+  transfer_in_place(job);
+}
+
+template <class View, class Space>
+layout_kernels kernels_for() {
+#ifdef __CUDACC__
+  if constexpr (std::is_same_v<Space, device>) {
+    return {reinterpret_cast<const void*>(link_kernel<View, sent_windows>),
+            reinterpret_cast<const void*>(place_kernel<View>),
+            reinterpret_cast<const void*>(inspect_kernel<View>)};
+  }
+#endif
+  return {};
+}
+
 template <class Space>
 class storage {
+  static constexpr bool on_device = !std::is_same_v<Space, host>;
+
  public:
-  storage(const any_layout& layout, tuned_transfer tuned, const layouts::shape& rows,
+  /// Only allocates, for a `shape` or, where the caller builds the tables, an `extent`.
+  template <class Rows>
+  storage(const any_layout& layout, const layout_kernels& kernels, const Rows& rows,
           const options& how)
       : staging_(staging::or_default(how.staging)),
-        design_(draw(layout, rows, how)),
-        placed_(allocate_for<Space>(design_, memory_)),
-        move_(how.recipe == recipe::tuned ? tuned : transfer_directly<Space>) {
-    if (placed_.memory.per_record()) separate_.allocate(design_, placed_);
-  }
+        kernels_(kernels),
+        tuned_(how.recipe == recipe::tuned),
+        device_(how.device < 0 ? Space::current() : how.device),
+        design_(make_blueprint(layout, rows, how)),
+        placed_(allocate(how)) {}
 
   static footprint measure(const any_layout& layout, const layouts::shape& rows,
                            const options& how) {
-    const arena wanted = draw(layout, rows, how).arrange(nullptr, Space::usual_pitch).memory;
+    const arena wanted =
+        make_blueprint(layout, rows, how).arrange(nullptr, Space::usual_pitch).memory;
     return {wanted.bytes(), wanted.table_bytes(), wanted.has_records()};
   }
 
-  void upload(const source& rows, const transfer& how) {
-    run(direction::upload, rows, how);
-    has_tables_ = true;
+  static placement placement_for(const any_layout& layout, const options& how) {
+    if (how.record_alignment > largest_alignment || std::popcount(how.record_alignment) > 1) {
+      throw error("record_alignment must be a power of two, up to " +
+                  std::to_string(largest_alignment));
+    }
+    const bool textbook = how.recipe == recipe::textbook;
+    return {textbook, spacing_for(layout, textbook ? 0 : how.record_alignment), on_device};
   }
 
+  /// Without `values`, it only builds the tables.
+  void upload(const source& rows, const transfer& how, bool values = true) {
+    const typename Space::guard own(device_);
+    prepare(rows, how);
+    run(direction::upload, rows, how, [] {}, values);
+    if (has_tables_) return;
+    tables_are_built(how.stream);
+    if (fill_padding_) fill_padding_(how.stream);
+  }
+
+  /// If it throws for a wrong length, the host's rows are as they were.
   void download(const source& rows, const transfer& how) {
+    if (!rows.resizes_rows())
+      return download_checked(rows, how, [&] { require_lengths(rows, *staging_); });
     require_tables();
+    const typename Space::guard own(device_);
+    prepare(rows, how);
     try {
-      run(direction::download, rows, how);
+      run(direction::download, rows, how, [] {});
     } catch (const shape_error&) {
-      // Checking the lengths beforehand would cost every download a pass over the rows.
-      if (rows.rows() == design_.extent().rows) resize(rows);
-      run(direction::download, rows, how);
+      // No length is wrong for such rows, so they are spared a pass that would check them first.
+      resize(rows);
+      run(direction::download, rows, how, [] {});
     }
   }
 
-  const layouts::shape& shape() const { return design_.shape(); }
-  const any_view& view() const { return placed_.view; }
-
-  layouts::plan plan() {
+  /// `check` stands in for require_lengths, and the rows then get the array's lengths.
+  void download_checked(const source& rows, const transfer& how, function_ref<void()> check) {
     require_tables();
-    constexpr std::size_t far_apart = 192;
+    const typename Space::guard own(device_);
+    prepare(rows, how);
+    run(direction::download, rows, how, check);
+  }
+
+  void require_lengths(const source& rows, staging& with) const {
+    require_count(rows);
+    host_side{design_.shape(), rows, design_.layout().element_bytes}.check_all(with.threads());
+  }
+
+  bool has_tables() const { return has_tables_; }
+  void require_tables() const {
+    if (!has_tables_) throw error("the array has had no upload yet");
+  }
+
+  /// In host memory, from the shape alone.
+  void build_tables() {
+    placed_.memory.per_record() ? separate_.upload_tables(nullptr)
+                                : design_.link_in_place(placed_, staging_->threads());
+    tables_are_built(nullptr);
+  }
+
+  void tables_are_built(stream_t stream) {
+    has_tables_ = true;
+    if (!has_pointers()) return;
+    if constexpr (on_device) {
+      start_hash(placed_.hashes, stream);
+    } else {
+      host_hash_ = hash_on_host();
+    }
+  }
+
+  /// `fill` is called again whenever an upload has overwritten the padding.
+  void keep_padding(std::function<void(stream_t)> fill) { fill_padding_ = std::move(fill); }
+
+  const layouts::extent& extent() const { return design_.extent(); }
+  const layouts::shape& shape() const { return design_.shape(); }
+  const arrangement& placed() const { return placed_; }
+  const any_view& view() const { return placed_.view; }
+  int device_number() const { return device_; }
+
+  layouts::plan plan() const {
+    require_tables();
     const arena& memory = placed_.memory;
-    const bool sparse =
-        memory.per_record() ||
-        (!memory.packed() && memory.value_bytes() >= far_apart * design_.extent().rows);
-    return {design_.extent(), memory.packed(), sparse, placed_.tiles, &turn_};
+    const bool sparse = memory.per_record() ||
+                        (!memory.packed() && memory.value_bytes() >= far_apart * extent().rows);
+    return {extent(), memory.packed(), sparse, placed_.tiles, !memory.per_record(), device_};
   }
 
   std::vector<std::span<std::byte>> allocations() const {
@@ -62,54 +147,98 @@ class storage {
   }
 
  private:
-  static blueprint draw(const any_layout& layout, const layouts::shape& rows, const options& how) {
-    if (how.record_alignment > largest_alignment || std::popcount(how.record_alignment) > 1) {
-      throw error("record_alignment must be a power of two, up to " +
-                  std::to_string(largest_alignment));
+  static blueprint make_blueprint(const any_layout& layout, const layouts::shape& rows,
+                                  const options& how) {
+    return {layout, rows, placement_for(layout, how), staging::or_default(how.staging)->threads()};
+  }
+  static blueprint make_blueprint(const any_layout& layout, const layouts::extent& rows,
+                                  const options& how) {
+    return {layout, rows, placement_for(layout, how)};
+  }
+
+  arrangement allocate(const options& how) {
+    const typename Space::guard own(device_);
+    Space::refuse_capture(how.stream, "the making of an array");
+    const arrangement placed = allocate_for<Space>(design_, memory_, how.memory, how.stream);
+    if (placed.memory.per_record()) {
+      if (!design_.knows_lengths())
+        throw error("the textbook recipe allocates records for host rows only; use the tuned one");
+      separate_.allocate(design_, placed, how);
     }
-    const bool textbook = how.recipe == recipe::textbook;
-    return {layout,
-            rows,
-            {textbook, textbook ? 0 : how.record_alignment, std::is_same_v<Space, device>},
-            staging::or_default(how.staging)->threads()};
+    return placed;
   }
 
-  void require_tables() const {
-    if (!has_tables_) throw error("the array has had no upload yet");
+  void require_count(const source& rows) const {
+    if (rows.rows() == extent().rows) return;
+    throw shape_error("the host has " + std::to_string(rows.rows()) + " rows where the array has " +
+                      std::to_string(extent().rows));
   }
 
-  void run(direction way, const source& rows, const transfer& how) {
+  void prepare(const source& rows, const transfer& how) {
+    Space::refuse_capture(how.stream, "an upload or a download");
     staging_ = staging::or_default(how.staging);
-    if (rows.rows() != design_.extent().rows) {
-      throw shape_error("the host has " + std::to_string(rows.rows()) +
-                        " rows where the array has " + std::to_string(design_.extent().rows));
+    require_count(rows);
+    if (has_tables_ && has_pointers() && !pointers_are_as_built(how.stream)) {
+      throw error(
+          "a kernel has changed the array's pointers or lengths, and may change only its "
+          "elements; layouts::deep_copy follows pointers that move");
     }
-    if (rows.rows() == 0) return;
-    if (rows.flat() != nullptr) require_flat_size(rows);
+    if constexpr (on_device) {
+      if (!design_.knows_lengths()) fetch_lengths(how.stream);
+    }
+    if (extent().elements > 0) require_host_memory(rows);
+  }
+
+  void run(direction way, const source& rows, const transfer& how,
+           function_ref<void()> before_writing, bool values = true) {
+    if (rows.rows() == 0) return before_writing();
     const auto turn = staging_->take_turn();
-    const transfer_job job{way,          {shape(), rows, design_.layout().element_bytes},
-                           design_,      placed_,
-                           !has_tables_, *staging_,
-                           how.stream};
-    placed_.memory.per_record() ? separate_.transfer(job) : move_(job);
+    const bool checked = way == direction::download && !rows.resizes_rows();
+    const auto restore_padding = [&] {
+      if (fill_padding_ && has_tables_) fill_padding_(how.stream);
+    };
+    const transfer_job job{way,
+                           {shape(), rows, design_.layout().element_bytes, checked},
+                           design_,
+                           placed_,
+                           !has_tables_,
+                           *staging_,
+                           how.stream,
+                           before_writing,
+                           restore_padding,
+                           values};
+    if (placed_.memory.per_record()) {
+      separate_.transfer(job);
+    } else if (!tuned_) {
+      transfer_directly<Space>(job);
+    } else {
+      transfer_tuned(Space{}, job, kernels_);
+    }
     staging_->trim_image();
   }
 
-  /// Threads check only their own rows, and find them in flat memory by the array's offsets.
-  void require_flat_size(const source& rows) const {
-    segment last{};
-    rows.segments(rows.rows() - 1, 1, &last);
+  void require_host_memory(const source& rows) const {
+    const auto row_at = [&](std::size_t row) {
+      segment found{};
+      rows.segments(row, 1, &found);
+      return found;
+    };
+    if (const segment first = row_at(shape().locate(0, 0).row);
+        first.count > 0 && first.host != nullptr)
+      require_readable(first.host, "the rows' values");
+    if (rows.flat() == nullptr) return;
+    // Threads check only their own rows, and find them in flat memory by the array's offsets.
+    const segment last = row_at(rows.rows() - 1);
     const std::size_t bytes = design_.layout().element_bytes;
-    if (last.host + last.count * bytes != rows.flat() + design_.extent().elements * bytes) {
+    if (last.host + last.count * bytes != rows.flat() + extent().elements * bytes) {
       throw shape_error("the host's offsets do not span the array's " +
-                        std::to_string(design_.extent().elements) + " elements");
+                        std::to_string(extent().elements) + " elements");
     }
   }
 
   void resize(const source& rows) {
-    const extent& size = design_.extent();
     const std::size_t bytes =
-        size.rows * row_header_bytes + size.elements * design_.layout().element_bytes;
+        extent().rows * row_header_bytes + extent().elements * design_.layout().element_bytes;
     staging_->threads().for_each(shape().blocks(), bytes, [&](std::size_t block) {
       const block_lengths lengths = shape().lengths_in(block);
       for (std::size_t i = 0; i < shape().rows_in(block); ++i) {
@@ -118,13 +247,70 @@ class storage {
     });
   }
 
+  // Transfers go by where the rows were put, so they would miss a pointer that has moved.
+
+  bool has_pointers() const { return placed_.memory.has_records() && extent().rows > 0; }
+
+  bool pointers_are_as_built(stream_t stream) const {
+    if constexpr (on_device) {
+      start_hash(placed_.hashes + 1, stream);
+      const auto both = Space::read(
+          reinterpret_cast<const std::array<std::uint64_t, 2>*>(placed_.hashes), stream);
+      return both[0] == both[1];
+    } else {
+      return host_hash_ == hash_on_host();
+    }
+  }
+
+  std::uint64_t hash_on_host() const {
+    std::atomic<std::uint64_t> sum = 0;
+    staging_->threads().for_each_range(extent().rows, extent().rows * row_header_bytes,
+                                       [&](std::size_t first, std::size_t last) {
+                                         sum += design_.layout().hash_rows(view(), first, last);
+                                       });
+    return sum;
+  }
+
+#ifdef __CUDACC__
+  void inspect(std::byte* lengths, std::uint64_t* hash, stream_t stream) const {
+    launch_untyped("inspect_kernel", kernels_.inspect, extent().windows(), team_threads, stream,
+                   {view().bytes(), &lengths, &hash});
+  }
+
+  void start_hash(std::uint64_t* hash, stream_t stream) const {
+    fill_bytes(hash, 0, sizeof(*hash), stream);
+    inspect(nullptr, hash, stream);
+  }
+
+  /// An array that was made on the device gets its host shape at its first transfer.
+  void fetch_lengths(stream_t stream) {
+    const std::size_t bytes = extent().rows * sizeof(std::uint32_t);
+    const unique_memory<device> written = allocate_in<device>(bytes);
+    const unique_memory<host> lengths = allocate_in<host>(bytes);
+    inspect(written.get(), nullptr, stream);
+    device::copy(lengths.get(), written.get(), bytes, direction::download, stream);
+    device::wait(stream);
+    const auto read = [&](std::size_t first, std::size_t count, std::uint32_t* out) {
+      std::memcpy(out, lengths.get() + first * sizeof(*out), count * sizeof(*out));
+    };
+    const layouts::shape fetched(extent().rows, read, staging_->threads());
+    design_.learn(fetched, staging_->threads());
+  }
+#else
+  void start_hash(std::uint64_t* hash, stream_t stream) const;
+  void fetch_lengths(stream_t stream);
+#endif
+
   std::shared_ptr<staging> staging_;  // keeps the default staging alive between transfers
+  layout_kernels kernels_;
+  bool tuned_;
+  int device_;
   blueprint design_;
   unique_memory<Space> memory_;
-  arrangement placed_;
-  tuned_transfer move_;
   separate_records<Space> separate_;
-  partials_turn turn_;
+  arrangement placed_;
+  std::function<void(stream_t)> fill_padding_;
+  std::uint64_t host_hash_ = 0;
   bool has_tables_ = false;
 };
 

@@ -1,7 +1,7 @@
 // The largest shapes that the library holds.
 #pragma once
 
-#include <cstddef>
+#include "layouts/core/portable.cuh"
 
 namespace layouts {
 

@@ -1,7 +1,7 @@
 // The default operator and transform of a reduction, usable on the host and the device.
 #pragma once
 
-#include "layouts/core/view.cuh"
+#include "layouts/core/portable.cuh"
 
 namespace layouts {
 

@@ -1,12 +1,13 @@
-// What the kernels know about a shape. It is made once, with the tables.
+// What the schedules know about a view's rows.
 #pragma once
 
-#include <memory>
-#include <mutex>
-
-#include "layouts/structure/shape.hpp"
+#include "layouts/core/extent.cuh"
 
 namespace layouts {
+
+/// The memories that a view can be of.
+struct host;
+struct device;
 
 namespace detail {
 
@@ -33,6 +34,10 @@ struct tiling {
     return element + row * row_weight;
   }
 
+  LAYOUTS_HD std::size_t tiles_in(const extent& shape) const {
+    return divide_up(work_before(shape.elements, shape.rows), size);
+  }
+
   /// Where `tile` starts, given the row in which its cut falls.
   LAYOUTS_HD position start(std::size_t tile, std::size_t first_element, std::uint32_t row,
                             std::uint32_t length) const {
@@ -48,41 +53,24 @@ struct tiling {
   }
 };
 
-/// The most bytes with which `balanced` can reduce, and the words in which a tile passes them on.
-inline constexpr std::size_t largest_accumulator = 32;
-inline constexpr std::size_t partial_words = largest_accumulator / sizeof(std::uint32_t);
-
 struct tile_table {
-  position* starts = nullptr;  // count + 1 of them
-  std::uint64_t* partials =
-      nullptr;  // all 0 between kernels; null if no row is long enough to split
+  position* starts = nullptr;  // count + 1 of them; null if there are no tiles
   std::size_t count = 0;
-
-  LAYOUTS_HD void set(std::size_t tile, position start, const table_writer& tables) const {
-    tables.store(starts + tile, start);
-    if (partials == nullptr || tile == count) return;
-    for (std::size_t i = 0; i < partial_words; ++i)
-      tables.store(partials + tile * partial_words + i, 0);
-  }
+  std::size_t origin = 0;  // offset(0) of a packed view
 };
 
-/// Makes reductions on different streams take turns with the partials.
-struct partials_turn {
-  std::mutex mutex;
-  // CUDA events. One that a graph captured can order only work in the same capture.
-  std::shared_ptr<void> last_use;
-  std::shared_ptr<void> last_captured_use;
-  unsigned long long capture = 0;
-};
+/// Rows that start this many bytes apart share no access to memory.
+inline constexpr std::size_t far_apart = 192;
 
 }  // namespace detail
 
 struct plan {
   extent shape;
   bool packed = false;  // the rows lie back to back, even if kernels find them through pointers
-  bool sparse = false;  // they start so far apart that neighbours share no access to memory
+  bool sparse = false;  // most start far apart
   detail::tile_table tiles;
-  detail::partials_turn* turn = nullptr;  // null for a view that no array made
+  bool one_allocation = false;  // so a bulk copy may run across packed rows
+  int device = 0;
 };
 
 /// A view as an array hands it out. It converts to the plain View, which is all that a kernel of

@@ -1,4 +1,5 @@
-// Moving many packets at once. From Hopper on, one thread hands the job to a copy engine.
+// Moving many packets at once. From Hopper on, one thread hands the job to the TMA. The PTX is
+// written out because <cuda/ptx> adds a fifth to a small program's compile time.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
@@ -42,11 +43,11 @@ __device__ void start_bulk_copy(std::byte* to, const std::byte* from, std::uint3
       "r"(bytes)
       : "memory");
   if (bytes == 0) return;
-  asm volatile(
-      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
-      :
-      : "r"(shared_address(to)), "l"(from), "r"(bytes), "r"(arrivals())
-      : "memory");
+  // Not shared::cluster, which is a call into the driver on sm_120 and sm_121.
+  asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+               :
+               : "r"(shared_address(to)), "l"(from), "r"(bytes), "r"(arrivals())
+               : "memory");
 #else
   start_packet_copy<Threads>(to, from, bytes);
 #endif
@@ -71,8 +72,8 @@ __device__ inline void prefetch_to_l2([[maybe_unused]] const void* first,
                                       [[maybe_unused]] const void* last) {
 #if __CUDA_ARCH__ >= 900
   // It takes whole packets, so those that lie partly outside are left out.
-  const std::size_t begin = round_up(reinterpret_cast<std::size_t>(first), packet_bytes);
-  const std::size_t end = reinterpret_cast<std::size_t>(last) / packet_bytes * packet_bytes;
+  const std::size_t begin = round_up(address_of(first), packet_bytes);
+  const std::size_t end = address_of(last) / packet_bytes * packet_bytes;
   if (begin >= end) return;
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(begin),
                "r"(static_cast<unsigned>(end - begin)));

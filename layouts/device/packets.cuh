@@ -1,6 +1,7 @@
 // Reading and writing a row, 16 bytes at a time where that pays, and never outside it.
 #pragma once
 
+#include "layouts/core/rows.cuh"
 #include "layouts/device/warp.cuh"
 
 namespace layouts::detail {
@@ -49,7 +50,8 @@ struct packets {
   static constexpr bool wide = vectorisable<T> && (contiguous<Row> || folded<Row>);
   static constexpr std::uint32_t size = wide ? packet_bytes / sizeof(T) : 1;
   /// How many a thread loads before it uses the first: about 64 bytes, to cover the latency.
-  static constexpr unsigned in_flight = wide ? 4 : std::clamp<std::size_t>(64 / sizeof(T), 1, 8);
+  static constexpr unsigned in_flight =
+      wide ? 4 : lesser<unsigned>(greater<unsigned>(64 / sizeof(T), 1), 8);
   using values = uninitialized<T, size>;
   /// Kept as words until it is used, or each byte in flight would take a register.
   using packet = std::conditional_t<wide, uint4, values>;
@@ -65,8 +67,7 @@ struct packets {
   __device__ explicit packets(const Row& whole, bool used = true)
       : row(whole), length(used ? whole.size() : 0) {
     if constexpr (wide && contiguous<Row>) {
-      const auto address =
-          static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(row.elements));
+      const auto address = static_cast<std::uint32_t>(detail::address_of(row.elements));
       head = lesser<std::uint32_t>(-address % packet_bytes / sizeof(T), length);
     }
     count = (length - head) / size;

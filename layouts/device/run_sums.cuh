@@ -2,8 +2,6 @@
 // one thread reduces any stretch of the tile in a few wide reads of shared memory.
 #pragma once
 
-#include <bit>
-
 #include "layouts/core/operators.cuh"
 #include "layouts/device/packets.cuh"
 
@@ -11,8 +9,8 @@ namespace layouts::detail {
 
 /// At least a packet, and long enough that its sums take no more shared memory than the tile.
 template <class T, class Acc>
-inline constexpr std::uint32_t first_run = std::bit_ceil(
-    std::max({std::size_t{4}, packet_bytes / sizeof(T), divide_up(sizeof(Acc), sizeof(T))}));
+inline constexpr std::uint32_t first_run =
+    1U << log2_up(greater(greater(packet_bytes / sizeof(T), 4), divide_up(sizeof(Acc), sizeof(T))));
 
 /// Plain sums of bytes can use the GPU's dot product, which takes four at once.
 template <class Entry, class Acc, class Op, class Transform>
@@ -28,7 +26,11 @@ __device__ unsigned sum_bytes(const std::uint8_t* run, std::uint32_t wanted) {
 #pragma unroll
   for (unsigned i = 0; i < Run / 4; ++i) {
     const unsigned bits_as_bytes = (wanted >> 4 * i & 0xf) * 0x00204081 & 0x01010101;
+#if __CUDA_ARCH__ >= 610
     sum = __dp4a(words[i], bits_as_bytes, sum);
+#else
+    sum += __vsadu4(words[i] & bits_as_bytes * 0xff, 0);
+#endif
   }
   return sum;
 }
@@ -74,7 +76,7 @@ struct run_sums {
   static constexpr std::uint32_t next_run = 8;
   static constexpr std::uint32_t runs = round_up(divide_up(Entries, Run), next_run);
 
-  uninitialized<Acc, runs, std::max(packet_bytes, alignof(Acc))> sums;
+  uninitialized<Acc, runs, greater(packet_bytes, alignof(Acc))> sums;
   run_sums<Acc, runs, next_run> next;
 
   /// All threads call it, for the entries in [begin, end). No row covers more than `longest`.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "layouts/core/plan.cuh"
+#include "layouts/core/view.cuh"
 #include "layouts/device/warp.cuh"
 
 namespace layouts::detail {
@@ -19,8 +20,12 @@ class tile {
   static constexpr std::uint32_t most_rows =
       tiling(sizeof(T)).capacity() / tiling(sizeof(T)).row_weight;
 
-  __device__ tile(const View& view, const position* starts)
-      : view_(view), from_(starts[0]), to_(starts[1]) {}
+  /// The block's own.
+  __device__ tile(const View& view, const tile_table& tiles)
+      : view_(view),
+        from_(tiles.starts[blockIdx.x]),
+        to_(tiles.starts[blockIdx.x + 1]),
+        origin_(tiles.origin) {}
 
   __device__ const View& view() const { return view_; }
   __device__ const position& from() const { return from_; }
@@ -31,13 +36,16 @@ class tile {
     return static_cast<std::uint32_t>(to_.element - from_.element);
   }
 
+  /// For a packed view.
+  __device__ T* packed_elements() const { return view_.values + origin_ + from_.element; }
+
   // All threads call one of the next two, to write where each row ends to shared memory.
 
   /// For a packed view. A barrier must follow.
   __device__ void read_offsets(row_end* ends) {
     ends_ = ends;
     constexpr unsigned in_flight = 8;
-    const auto first = static_cast<std::uint32_t>(from_.element);
+    const auto first = static_cast<std::uint32_t>(origin_ + from_.element);
     const std::uint32_t whole_rows = to_.row - from_.row;
 #pragma unroll 1
     for (std::uint32_t base = threadIdx.x; base < whole_rows; base += in_flight * Threads) {
@@ -60,6 +68,13 @@ class tile {
   /// For any view. Returns the tile's elements if they turn out to be neighbours, else null.
   __device__ T* sum_lengths(row_end* ends) {
     ends_ = ends;
+    return find_rows(
+        [&](std::uint32_t row, std::uint32_t /*begin*/, std::uint32_t end) { ends[row] = end; });
+  }
+
+  /// The same, but it calls note(row, begin, end) for each row. It ends with a barrier.
+  template <class Note>
+  __device__ T* find_rows(const Note& note) const {
     __shared__ std::uint32_t warp_totals[Threads / warp_threads];
     __shared__ T* first_element;
     bool neighbours = contiguous<row_of<View>> && elements() > 0;
@@ -72,12 +87,25 @@ class tile {
       const auto sums = scan_block<Threads>(part.length, warp_totals);
       const std::uint32_t begin = before + sums.before;
       before += sums.total;
-      if (row < rows()) ends_[row] = begin + part.length;
+      if (row < rows()) note(row, begin, begin + part.length);
       if (begin == 0 && part.length > 0) first_element = part.elements;
       __syncthreads();
       if (part.length > 0 && part.elements != first_element + begin) neighbours = false;
     }
     return __syncthreads_and(neighbours ? 1 : 0) != 0 ? first_element : nullptr;
+  }
+
+  /// The same for a packed view. A barrier must follow.
+  template <class Note>
+  __device__ void find_packed_rows(const Note& note) const {
+    const std::size_t first = origin_ + from_.element;
+#pragma unroll 4
+    for (std::uint32_t row = threadIdx.x; row < rows(); row += Threads) {
+      const std::size_t begin = greater(view_.offset(std::size_t{from_.row} + row), first);
+      const std::size_t end = view_.offset(std::size_t{from_.row} + row + 1);
+      note(row, static_cast<std::uint32_t>(begin - first),
+           static_cast<std::uint32_t>(lesser<std::size_t>(end - first, elements())));
+    }
   }
 
   __device__ std::uint32_t begin_of(std::uint32_t row) const {
@@ -148,6 +176,7 @@ class tile {
   const View& view_;
   position from_;
   position to_;
+  std::size_t origin_;
   row_end* ends_ = nullptr;
   // The row that find() is in.
   std::uint32_t cursor_ = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "layouts/device/bulk_copy.cuh"
+#include "layouts/device/carries.cuh"
 #include "layouts/device/tile.cuh"
 
 namespace layouts::detail {
@@ -13,7 +14,7 @@ class neighbour_copy {
  public:
   __device__ neighbour_copy(std::byte* buffer, const void* from, std::uint32_t bytes,
                             bool one_allocation)
-      : shift_(reinterpret_cast<std::uintptr_t>(from) % packet_bytes), in_bulk_(one_allocation) {
+      : shift_(address_of(from) % packet_bytes), in_bulk_(one_allocation) {
     const packets<contiguous_row<const std::byte>> cut(
         {static_cast<const std::byte*>(from), bytes});
     std::byte* to = buffer + shift_;
@@ -46,22 +47,21 @@ class neighbour_copy {
 
 /// Starts copying the tile's elements to `buffer`, and returns how far into it they start.
 template <class View, unsigned Threads>
-__device__ std::uint32_t fetch(tile<View, Threads>& own, bool packed, std::byte* buffer,
+__device__ std::uint32_t fetch(tile<View, Threads>& own, bool in_bulk, std::byte* buffer,
                                row_end* ends) {
-  using T = typename View::value_type;
+  using T = value_of<View>;
   const std::uint32_t bytes = own.elements() * sizeof(T);
   if constexpr (packable_view<View>) {
     if (own.view().packed()) {
       // The elements need not wait for the offsets.
-      const neighbour_copy<Threads> copy(buffer, own.view().values + own.from().element, bytes,
-                                         true);
+      const neighbour_copy<Threads> copy(buffer, own.packed_elements(), bytes, true);
       own.read_offsets(ends);
       return copy.finish();
     }
   }
   if (const T* neighbours = own.sum_lengths(ends)) {
     // Rows of separate allocations can be neighbours by chance.
-    return neighbour_copy<Threads>(buffer, neighbours, bytes, packed).finish();
+    return neighbour_copy<Threads>(buffer, neighbours, bytes, in_bulk).finish();
   }
   own.for_each_own([&](std::uint32_t k, const auto& place) {
     T* to = reinterpret_cast<T*>(buffer) + k;
@@ -85,9 +85,9 @@ struct staged_tile {
 
 /// All threads call it. It ends with a barrier.
 template <class View, unsigned Threads>
-__device__ auto stage(tile<View, Threads>& own, bool packed, std::byte* buffer, row_end* ends) {
-  using T = typename View::value_type;
-  const std::uint32_t shift = fetch(own, packed, buffer, ends);
+__device__ auto stage(tile<View, Threads>& own, bool in_bulk, std::byte* buffer, row_end* ends) {
+  using T = value_of<View>;
+  const std::uint32_t shift = fetch(own, in_bulk, buffer, ends);
   __pipeline_commit();
   __pipeline_wait_prior(0);
   __syncthreads();
@@ -101,20 +101,22 @@ __device__ auto stage(tile<View, Threads>& own, bool packed, std::byte* buffer, 
 
 /// A block loads nothing while it sums, so one of its threads asks for what later blocks will need.
 template <class View>
-__device__ void prefetch_ahead(const View& view, const tile_table& tiles, std::size_t words) {
+__device__ void prefetch_ahead(const View& view, const tile_table& tiles,
+                               const carry_table& carries, std::size_t words) {
   constexpr std::size_t tiles_ahead = 256;
   constexpr std::size_t batch = 16;
   if (blockIdx.x % batch == 0) {
     const auto tile = [&](std::size_t ahead) { return lesser(blockIdx.x + ahead, tiles.count); };
     prefetch_to_l2(tiles.starts + tile(1024), tiles.starts + tile(1024 + batch));
-    if (tiles.partials != nullptr)
-      prefetch_to_l2(tiles.partials + tile(0) * words, tiles.partials + tile(batch) * words);
+    const auto* first = const_cast<const std::uint64_t*>(carries.words);
+    if (first != nullptr) prefetch_to_l2(first + tile(0) * words, first + tile(batch) * words);
   }
   if constexpr (packable_view<View>) {
     if (!view.packed() || blockIdx.x + tiles_ahead >= tiles.count) return;
     const position from = tiles.starts[blockIdx.x + tiles_ahead];
     const position to = tiles.starts[blockIdx.x + tiles_ahead + 1];
-    prefetch_to_l2(view.values + from.element, view.values + to.element);
+    prefetch_to_l2(view.values + tiles.origin + from.element,
+                   view.values + tiles.origin + to.element);
     if constexpr (requires { view.offsets + 1; }) {
       if (view.offsets != nullptr) prefetch_to_l2(view.offsets + from.row, view.offsets + to.row);
     }

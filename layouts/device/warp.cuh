@@ -1,36 +1,36 @@
-// What the threads of a warp or a block do together.
+// What the threads of a warp or a block do together. CUB has these too, but to include any of it
+// makes a small program take half as long again to compile.
 #pragma once
 
-#include <cstring>
-
-#include "layouts/core/view.cuh"
+#include "layouts/core/portable.cuh"
 
 namespace layouts::detail {
 
 inline constexpr unsigned warp_threads = 32;
 inline constexpr unsigned whole_warp = 0xffffffff;
 
-/// Room for values that need no default constructor and get no initial value.
-template <class T, std::size_t Count = 1, std::size_t Alignment = alignof(T)>
-union alignas(Alignment) uninitialized {
-  T at[Count];
-
-  LAYOUTS_HD uninitialized() {}  // NOLINT(modernize-use-equals-default): that would be deleted
-  LAYOUTS_HD T& operator[](std::size_t i) { return at[i]; }
-  LAYOUTS_HD const T& operator[](std::size_t i) const { return at[i]; }
-};
-
-#ifdef __CUDACC__
-
-template <class T>
-__device__ T shuffle_down(const T& value, unsigned distance) {
+/// Any value through a shuffle of words.
+template <class T, class Move>
+__device__ T shuffle_words(const T& value, const Move& move) {
   unsigned words[divide_up(sizeof(T), sizeof(unsigned))] = {};
   memcpy(words, &value, sizeof(T));
 #pragma unroll
-  for (unsigned& word : words) word = __shfl_down_sync(whole_warp, word, distance);
+  for (unsigned& word : words) word = move(word);
   uninitialized<T> moved;
   memcpy(&moved[0], words, sizeof(T));
   return moved[0];
+}
+
+template <class T>
+__device__ T shuffle_down(const T& value, unsigned distance) {
+  return shuffle_words(value,
+                       [=](unsigned word) { return __shfl_down_sync(whole_warp, word, distance); });
+}
+
+template <class T>
+__device__ T shuffle(const T& value, unsigned lane) {
+  return shuffle_words(
+      value, [=](unsigned word) { return __shfl_sync(whole_warp, word, static_cast<int>(lane)); });
 }
 
 __device__ inline std::uint32_t warp_max(std::uint32_t value) {
@@ -67,6 +67,29 @@ __device__ scanned<Number> scan_block(Number value, Number (&warp_totals)[Thread
   return found;
 }
 
-#endif
+/// Leaves in lane 0 the ordered reduction over the first `valid` of `lanes`.
+template <class Acc, class Op>
+__device__ void reduce_lanes(Acc& value, unsigned valid, unsigned lane, unsigned lanes,
+                             const Op& op) {
+#pragma unroll
+  for (unsigned distance = 1; distance < warp_threads; distance *= 2) {
+    if (distance >= lanes) break;
+    const Acc later = shuffle_down(value, distance);
+    if (lane + distance < valid) value = op(value, later);
+  }
+}
+
+/// All Threads of the block call it, once in a kernel, and all get the result.
+template <unsigned Threads, class Acc, class Op>
+__device__ Acc reduce_block(Acc value, const Op& op) {
+  __shared__ uninitialized<Acc, Threads / warp_threads> warp_totals;
+  reduce_lanes(value, warp_threads, threadIdx.x % warp_threads, warp_threads, op);
+  if (threadIdx.x % warp_threads == 0) warp_totals[threadIdx.x / warp_threads] = value;
+  __syncthreads();
+  value = warp_totals[0];
+  for (unsigned warp = 1; warp < Threads / warp_threads; ++warp)
+    value = op(value, warp_totals[warp]);
+  return value;
+}
 
 }  // namespace layouts::detail

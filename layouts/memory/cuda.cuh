@@ -1,12 +1,15 @@
-// Checked CUDA calls, and owners for what they create. Included by spaces.cuh.
+// Checked CUDA calls, and owners for what they create.
 #pragma once
 
 #include <cuda_runtime.h>
-#include <sys/mman.h>
 
-#include <optional>
+#include <initializer_list>
+#include <memory>
+#include <string>
 
-#include "layouts/memory/spaces.hpp"
+#include "layouts/core/portable.cuh"
+#include "layouts/host/error.hpp"
+#include "layouts/memory/allocator.hpp"
 
 namespace layouts {
 
@@ -24,88 +27,86 @@ inline void check(cudaError_t status, const char* call,
   throw error(message);
 }
 
-struct device {
-  /// Only for estimates: the pitch in use is the one that each allocation returns.
-  static constexpr std::size_t usual_pitch = 512;
+namespace detail {
 
-  static void* allocate(std::size_t bytes, std::size_t /*alignment*/) {
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes), "cudaMalloc", {bytes});
-    return memory;
-  }
-  static pitched_allocation allocate_pitched(std::size_t line_bytes, std::size_t lines) {
-    const auto widest = static_cast<std::size_t>(attribute(cudaDevAttrMaxPitch));
-    if (round_up(line_bytes, usual_pitch) > widest) {
-      throw shape_error("a row of " + std::to_string(line_bytes) +
-                        " bytes is past the largest pitch, " + std::to_string(widest));
-    }
-    pitched_allocation made{};
-    check(cudaMallocPitch(&made.memory, &made.pitch, line_bytes, lines), "cudaMallocPitch",
-          {line_bytes, lines});
-    return made;
-  }
-  // A destructor cannot throw, and an error here is sticky: the next checked call reports it.
-  static void free(void* memory) noexcept { cudaFree(memory); }
+inline int current_device() {
+  int number = 0;
+  check(cudaGetDevice(&number), "cudaGetDevice");
+  return number;
+}
 
-  static void copy(void* to, const void* from, std::size_t bytes, direction way, stream_t stream) {
-    if (bytes == 0) return;
-    check(cudaMemcpyAsync(to, from, bytes, kind(way), stream), "cudaMemcpyAsync", {bytes});
+/// Makes a device the current one while it lives.
+class device_guard {
+ public:
+  explicit device_guard(int device) : before_(current_device()), switched_(device != before_) {
+    if (switched_)
+      check(cudaSetDevice(device), "cudaSetDevice", {static_cast<std::size_t>(device)});
   }
-  static void copy_lines(std::byte* to, std::size_t to_pitch, const std::byte* from,
-                         std::size_t from_pitch, std::size_t line_bytes, std::size_t lines,
-                         direction way, stream_t stream) {
-    check(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, line_bytes, lines, kind(way), stream),
-          "cudaMemcpy2DAsync", {line_bytes, lines});
-  }
-  static void wait(stream_t stream) {
-    check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
-  }
-
-  static int current() {
-    int number = 0;
-    check(cudaGetDevice(&number), "cudaGetDevice");
-    return number;
-  }
-  static int attribute(cudaDeviceAttr which) {
-    int value = 0;
-    check(cudaDeviceGetAttribute(&value, which, current()), "cudaDeviceGetAttribute");
-    return value;
+  device_guard(const device_guard&) = delete;
+  device_guard& operator=(const device_guard&) = delete;
+  ~device_guard() {
+    if (switched_) cudaSetDevice(before_);
   }
 
  private:
-  static cudaMemcpyKind kind(direction way) {
-    return way == direction::upload ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
-  }
+  int before_;
+  bool switched_;
 };
 
-/// Page-locked host memory, for allocate_in. Huge pages lock in under half of cudaHostAlloc's time.
-struct pinned {
-  static void* allocate(std::size_t bytes, std::size_t /*alignment*/) {
-    constexpr std::size_t huge_page = 2 << 20;
-    const std::size_t page = bytes < huge_page ? page_bytes : huge_page;
-    unique_memory<host> memory = allocate_in<host>(bytes, page);
-    madvise(memory.get(), round_up(bytes, page), MADV_HUGEPAGE);  // only a hint
-    check(cudaHostRegister(memory.get(), bytes, cudaHostRegisterDefault), "cudaHostRegister",
-          {bytes});
-    return memory.release();
-  }
-  static void free(void* memory) noexcept {
-    cudaHostUnregister(memory);
-    host::free(memory);
+/// The CUDA context in which something was made. cudaDeviceReset ends it with all that it holds,
+/// and to free any of that afterwards would crash, or free what has since taken its address.
+class context {
+ public:
+  static context current() {
+    context found;
+    if (found.read()) return found;
+    check(cudaSetDevice(current_device()), "cudaSetDevice");  // starts it on this thread
+    found.read();
+    return found;
   }
 
-  static bool holds(const void* memory) {
-    cudaPointerAttributes found{};
-    check(cudaPointerGetAttributes(&found, memory), "cudaPointerGetAttributes");
-    return found.type == cudaMemoryTypeHost;
+  bool is_alive() const noexcept {
+    unsigned long long id = 0;
+    return handle_ != nullptr && driver().get_id(handle_, &id) == 0 && id == id_;
   }
+  bool operator==(const context&) const = default;
+
+ private:
+  // Looked up through the runtime, so that programs need not link the driver's library.
+  struct driver_calls {
+    int (*get_current)(void**) = find<decltype(get_current)>("cuCtxGetCurrent");
+    int (*get_id)(void*, unsigned long long*) = find<decltype(get_id)>("cuCtxGetId");
+  };
+
+  template <class Function>
+  static Function find(const char* name) {
+    void* address = nullptr;
+    constexpr unsigned cuda_12 = 12000;
+    check(cudaGetDriverEntryPointByVersion(name, &address, cuda_12, cudaEnableDefault), name);
+    return reinterpret_cast<Function>(address);
+  }
+
+  static const driver_calls& driver() {
+    static const driver_calls calls;
+    return calls;
+  }
+
+  bool read() { return driver().get_current(&handle_) == 0 && driver().get_id(handle_, &id_) == 0; }
+
+  void* handle_ = nullptr;
+  unsigned long long id_ = 0;
 };
 
-namespace detail {
-
+// A destructor cannot throw, and an error in one is sticky: the next checked call reports it.
 struct destroy_handle {
-  void operator()(cudaEvent_t event) const noexcept { cudaEventDestroy(event); }
-  void operator()(cudaStream_t stream) const noexcept { cudaStreamDestroy(stream); }
+  context made_in;
+
+  void operator()(cudaEvent_t event) const noexcept {
+    if (made_in.is_alive()) cudaEventDestroy(event);
+  }
+  void operator()(cudaStream_t stream) const noexcept {
+    if (made_in.is_alive()) cudaStreamDestroy(stream);
+  }
 };
 
 using unique_event = std::unique_ptr<CUevent_st, destroy_handle>;
@@ -114,13 +115,13 @@ using unique_stream = std::unique_ptr<CUstream_st, destroy_handle>;
 inline unique_event make_event(unsigned flags = cudaEventDisableTiming) {
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event, flags), "cudaEventCreateWithFlags");
-  return unique_event(event);
+  return {event, {context::current()}};
 }
 
 inline unique_stream make_stream() {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
-  return unique_stream(stream);
+  return {stream, {context::current()}};
 }
 
 inline void record(cudaEvent_t event, stream_t stream) {
@@ -138,24 +139,35 @@ inline bool has_passed(cudaEvent_t event) {
   return true;
 }
 
-/// The number of the graph capture that the stream is in, if any.
-inline std::optional<unsigned long long> capture_of(stream_t stream) {
+inline void fill_bytes(void* memory, int value, std::size_t bytes, stream_t stream) {
+  check(cudaMemsetAsync(memory, value, bytes, stream), "cudaMemsetAsync", {bytes});
+}
+
+/// The graph into which the stream is being captured, or null.
+inline cudaGraph_t capturing_graph(stream_t stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  unsigned long long number = 0;
-  check(cudaStreamGetCaptureInfo(stream, &status, &number), "cudaStreamGetCaptureInfo");
-  return status == cudaStreamCaptureStatusNone ? std::nullopt : std::optional(number);
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph), "cudaStreamGetCaptureInfo");
+  return status == cudaStreamCaptureStatusActive ? graph : nullptr;
+}
+
+/// For a kernel whose type is not known, given the addresses of its arguments.
+inline void launch_untyped(const char* name, const void* kernel, std::size_t blocks,
+                           unsigned threads, stream_t stream,
+                           std::initializer_list<const void*> arguments) {
+  if (blocks == 0) return;
+  if (blocks > INT32_MAX) check(cudaErrorInvalidConfiguration, name, {blocks, threads});
+  check(cudaLaunchKernel(kernel, static_cast<unsigned>(blocks), threads,
+                         const_cast<void**>(arguments.begin()), 0, stream),
+        name, {blocks, threads});
 }
 
 template <class... Parameters>
 void launch_kernel(const char* name, void (*kernel)(Parameters...), std::size_t blocks,
                    unsigned threads, stream_t stream,
                    std::type_identity_t<Parameters>... arguments) {
-  if (blocks == 0) return;
-  if (blocks > INT32_MAX) check(cudaErrorInvalidConfiguration, name, {blocks, threads});
-  void* addresses[] = {&arguments..., nullptr};
-  check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), static_cast<unsigned>(blocks),
-                         threads, addresses, 0, stream),
-        name, {blocks, threads});
+  launch_untyped(name, reinterpret_cast<const void*>(kernel), blocks, threads, stream,
+                 {&arguments...});
 }
 
 }  // namespace detail

@@ -1,48 +1,47 @@
 // The two memories that a layout can live in.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cstdlib>
-#include <cstring>
-#include <initializer_list>
 #include <memory>
 #include <string>
 
-#include "layouts/core/view.cuh"
+#include "layouts/core/plan.cuh"
 #include "layouts/host/error.hpp"
-
-struct CUstream_st;
+#include "layouts/memory/allocator.hpp"
 
 namespace layouts {
-
-/// cudaStream_t, without needing CUDA's headers.
-using stream_t = CUstream_st*;
 
 inline constexpr std::size_t page_bytes = 4096;  // of host memory
 
 enum class direction : std::uint8_t { upload, download };
 
-struct pitched_allocation {
-  void* memory;
-  std::size_t pitch;
-};
+template <class Space>
+using unique_memory = std::unique_ptr<std::byte, typename Space::deleter>;
 
-/// Host memory, worked on by CPU threads. Streams mean nothing here.
+/// Host memory, worked on by CPU threads. Streams, allocators and devices mean nothing here.
 struct host {
   static constexpr std::size_t usual_pitch = 64;  // a cache line
 
-  static void* allocate(std::size_t bytes, std::size_t alignment) {
+  struct deleter {
+    void operator()(std::byte* memory) const noexcept { std::free(memory); }
+  };
+  struct guard {
+    explicit guard(int /*device*/) {}
+  };
+
+  static unique_memory<host> allocate(std::size_t bytes, std::size_t alignment,
+                                      const allocator& /*from*/ = {}, stream_t /*stream*/ = {}) {
     void* memory = std::aligned_alloc(alignment, round_up(bytes, alignment));
     if (memory == nullptr)
       throw out_of_memory("aligned_alloc(" + std::to_string(bytes) + ") failed");
-    return memory;
+    return unique_memory<host>(static_cast<std::byte*>(memory));
   }
-  static pitched_allocation allocate_pitched(std::size_t line_bytes, std::size_t lines) {
-    const std::size_t pitch = round_up(line_bytes, usual_pitch);
-    return {allocate(pitch * lines, 256), pitch};
+  static unique_memory<host> allocate_pitched(std::size_t line_bytes, std::size_t lines,
+                                              std::size_t& pitch, const allocator& /*from*/,
+                                              stream_t /*stream*/) {
+    pitch = round_up(line_bytes, usual_pitch);
+    return allocate(pitch * lines, 256);
   }
-  static void free(void* memory) noexcept { std::free(memory); }
 
   static void copy(void* to, const void* from, std::size_t bytes, direction /*way*/,
                    stream_t /*stream*/) {
@@ -56,23 +55,14 @@ struct host {
     }
   }
   static void wait(stream_t /*stream*/) {}
+  static void refuse_capture(stream_t /*stream*/, const char* /*what*/) {}
+  static int current() { return 0; }
 };
-
-/// The current CUDA device's memory. It is defined only where nvcc compiles.
-struct device;
-
-template <class Space>
-struct free_in {
-  void operator()(void* memory) const noexcept { Space::free(memory); }
-};
-
-template <class Space>
-using unique_memory = std::unique_ptr<std::byte, free_in<Space>>;
 
 template <class Space>
 unique_memory<Space> allocate_in(std::size_t bytes, std::size_t alignment = 256) {
   if (bytes == 0) return nullptr;
-  return unique_memory<Space>(static_cast<std::byte*>(Space::allocate(bytes, alignment)));
+  return Space::allocate(bytes, alignment);
 }
 
 /// Copies between ordinary host memory and `placed`, which is in Space, whichever the way.
@@ -84,6 +74,7 @@ void move_bytes(direction way, void* on_host, void* placed, std::size_t bytes, s
 
 }  // namespace layouts
 
+// `device` is defined only where nvcc compiles.
 #ifdef __CUDACC__
-#include "layouts/memory/cuda.cuh"
+#include "layouts/memory/device.cuh"
 #endif

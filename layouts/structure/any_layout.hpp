@@ -2,13 +2,12 @@
 // layouts and element types. Calls are for many rows at a time.
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <cstring>
+#include <new>
 #include <span>
 
-#include "layouts/core/plan.cuh"
-#include "layouts/transfer/source.hpp"
+#include "layouts/structure/shape.hpp"
+#include "layouts/structure/window.cuh"
 
 namespace layouts::detail {
 
@@ -25,33 +24,29 @@ class any_view {
     return *std::launder(reinterpret_cast<const View*>(bytes_.data()));
   }
 
+  /// The view as a kernel's argument.
+  const void* bytes() const { return bytes_.data(); }
+
  private:
   alignas(std::max_align_t) std::array<std::byte, 256> bytes_;
 };
 
-/// Calls visit(first, count) for each stretch of neighbouring elements in [begin, end) of a row.
-template <class Row, class Visit>
-void for_each_stretch(const Row& row, std::uint32_t begin, std::uint32_t end, const Visit& visit) {
-  if constexpr (contiguous<Row>) {
-    if (begin < end) visit(row.elements + begin, end - begin);
-  } else if constexpr (folded<Row>) {
-    std::uint32_t column = begin % row.width;
-    for (std::uint32_t line = begin / row.width; begin < end; ++line, column = 0) {
-      const std::uint32_t count = std::min(row.width - column, end - begin);
-      visit(row.lines[line] + column, count);
-      begin += count;
-    }
-  } else {
-    for (; begin < end; ++begin) visit(&row[begin], 1U);
-  }
-}
+struct listed_in_window {
+  const std::uint32_t* lengths;
+  LAYOUTS_HD std::uint32_t operator()(std::size_t i) const { return lengths[i]; }
+};
+
+using host_window = window<one_thread, listed_in_window>;
 
 struct any_layout {
   std::size_t element_bytes;
+  bool counts_slots;
   any_view (*allocate)(const extent&, arena&);
-  std::size_t (*slots)(std::uint32_t length, std::uint32_t slice_longest);  // may be null
-  void (*link)(const any_view&, std::span<const row_place>, const table_writer&);
-  /// For a view of host memory.
+  std::size_t (*count_slots)(const host_window&);
+  void (*link)(const host_window&, const any_view&, const tile_table&, window_start,
+               const table_writer&);
+  // These are for a view of host memory.
+  std::uint64_t (*hash_rows)(const any_view&, std::size_t first, std::size_t last);
   void (*copy)(const any_view&, direction, std::size_t first_row, std::span<const segment>);
 };
 
@@ -63,18 +58,17 @@ struct erased {
     return any_view(View::allocate(shape, memory));
   }
 
-  static constexpr decltype(any_layout::slots) slots() {
-    if constexpr (counts_slots<View>) {
-      return [](std::uint32_t length, std::uint32_t slice_longest) -> std::size_t {
-        return View::slots(length, slice_longest);
-      };
-    }
-    return nullptr;
+  static std::size_t count_slots(const host_window& rows) { return rows.count_slots<View>(); }
+
+  static void link(const host_window& rows, const any_view& view, const tile_table& tiles,
+                   window_start before, const table_writer& tables) {
+    rows.link(view.as<View>(), tiles, before, tables);
   }
 
-  static void link(const any_view& view, std::span<const row_place> rows,
-                   const table_writer& tables) {
-    for (const row_place& row : rows) view.as<View>().link(row, tables);
+  static std::uint64_t hash_rows(const any_view& view, std::size_t first, std::size_t last) {
+    std::uint64_t sum = 0;
+    for (; first < last; ++first) sum += hash_of_row(view.as<View>(), first);
+    return sum;
   }
 
   static void copy(const any_view& view, direction way, std::size_t row,
@@ -92,7 +86,13 @@ struct erased {
 template <class View>
 any_layout erase() {
   using of = erased<View>;
-  return {sizeof(typename of::T), of::allocate, of::slots(), of::link, of::copy};
+  return {sizeof(typename of::T),
+          counts_slots<View>,
+          of::allocate,
+          of::count_slots,
+          of::link,
+          of::hash_rows,
+          of::copy};
 }
 
 }  // namespace layouts::detail

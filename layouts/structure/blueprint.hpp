@@ -2,151 +2,153 @@
 #pragma once
 
 #include <numeric>
+#include <optional>
 #include <vector>
 
 #include "layouts/structure/any_layout.hpp"
 
 namespace layouts::detail {
 
-/// The room of a row in a layout that does not count slots itself.
-LAYOUTS_HD inline std::size_t spaced(std::uint32_t length, std::uint32_t spacing) {
-  return spacing == 1 ? length : round_up<std::size_t>(length, spacing);
-}
-
 /// A layout's arrays, set out from one address.
 struct arrangement {
   arena memory;
   any_view view;
   tile_table tiles;
+  std::uint64_t* hashes;  // of a device's pointer tables: as they were built, and as they are
 };
 
 struct placement {
   bool per_record;
-  std::size_t record_alignment;
-  bool tiled;  // for the `balanced` schedule
+  std::uint32_t spacing;
+  bool on_device;
 };
 
-/// All that follows from a layout, a shape and a recipe before there is any memory.
+/// The multiple of elements at which records start, for a multiple of `alignment` bytes.
+inline std::uint32_t spacing_for(const any_layout& layout, std::size_t alignment) {
+  if (alignment == 0) return 1;
+  arena probe(nullptr, 1, false);
+  layout.allocate({}, probe);
+  if (!probe.has_records()) return 1;
+  return static_cast<std::uint32_t>(std::lcm(alignment, layout.element_bytes) /
+                                    layout.element_bytes);
+}
+
+/// All that follows from a layout, its rows and a recipe before there is any memory.
 class blueprint {
  public:
+  /// For rows that were measured on the device.
+  blueprint(const any_layout& layout, const layouts::extent& rows, placement how)
+      : layout_(layout), extent_(rows), how_(how) {
+    extent_.spacing = how.spacing;
+  }
+
   blueprint(const any_layout& layout, const layouts::shape& rows, placement how,
             thread_pool& threads)
-      : layout_(layout), shape_(rows), extent_(rows.extent()), how_(how) {
-    if (how.record_alignment > 0 && arrange(nullptr, 1).memory.has_records()) {
-      extent_.spacing = static_cast<std::uint32_t>(
-          std::lcm(how.record_alignment, layout.element_bytes) / layout.element_bytes);
-    }
-    if (layout.slots != nullptr || extent_.spacing > 1) count_slots(threads);
+      : blueprint(layout, rows.extent(), how) {
+    learn(rows, threads);
   }
+
+  /// The host needs the lengths for any transfer, and for all calls below but arrange().
+  void learn(const layouts::shape& rows, thread_pool& threads) {
+    shape_ = rows;
+    if (layout_.counts_slots || extent_.spacing > 1) count_slots(threads);
+  }
+  bool knows_lengths() const { return shape_.has_value(); }
 
   const any_layout& layout() const { return layout_; }
-  const layouts::shape& shape() const { return shape_; }
   const layouts::extent& extent() const { return extent_; }
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): see learn()
+  const layouts::shape& shape() const { return *shape_; }
 
-  std::size_t slots_before(std::size_t block) const {
-    return slots_before_.empty() ? shape_.elements_before(block) : slots_before_[block];
+  window_start start_of(std::size_t window) const {
+    const std::size_t elements = shape().elements_before(window * window_blocks);
+    return {elements, slots_before_.empty() ? elements : slots_before_[window]};
   }
 
+  /// Throws shape_error if the layout cannot hold the rows.
   arrangement arrange(std::byte* base, std::size_t pitch_step) const {
     arena memory(base, pitch_step, how_.per_record);
     const any_view view = layout_.allocate(extent_, memory);
-    const tiling cut(layout_.element_bytes);
+    if (extent_.longest > memory.capacity()) {
+      throw shape_error("a row of " + std::to_string(extent_.longest) +
+                        " is longer than the capacity of " + std::to_string(memory.capacity()));
+    }
+    if (memory.overflowed()) throw shape_error("these rows would take more than any memory holds");
     tile_table tiles;
-    if (how_.tiled && extent_.rows > 0) {
-      tiles.count = divide_up(shape_.work(cut.row_weight), cut.size);
+    std::uint64_t* hashes = nullptr;
+    if (how_.on_device && extent_.rows > 0) {
+      tiles.count = tiling(layout_.element_bytes).tiles_in(extent_);
       tiles.starts = memory.take<position>(tiles.count + 1);
-      if (extent_.longest > cut.slack)
-        tiles.partials = memory.take<std::uint64_t>(tiles.count * partial_words);
+      if (memory.has_records()) hashes = memory.take<std::uint64_t>(2);
     }
-    return {memory, view, tiles};
+    return {memory, view, tiles, hashes};
   }
 
-  /// Writes the tables and tiles of blocks [first, last), as link_kernel does on the device.
-  void link(const arrangement& placed, std::size_t first, std::size_t last,
-            const table_writer& tables) const {
-    block_places places;
-    for (std::size_t block = first; block < last; ++block) {
-      place_rows(block, slots_before(block), places);
-      const std::span<const row_place> rows(places.data(), shape_.rows_in(block));
-      layout_.link(placed.view, rows, tables);
-      if (how_.tiled) start_tiles(placed.tiles, shape_.elements_before(block), rows, tables);
-    }
+  /// Writes the tables and tiles of the windows in [first, last).
+  void link(const arrangement& placed, const table_writer& tables, std::size_t first = 0,
+            std::size_t last = SIZE_MAX) const {
+    for_each_window(first, lesser(last, extent_.windows()),
+                    [&](std::size_t number, const host_window& rows) {
+                      layout_.link(rows, placed.view, placed.tiles, start_of(number), tables);
+                    });
   }
 
-  void link(const arrangement& placed, const table_writer& tables) const {
-    link(placed, 0, shape_.blocks(), tables);
+  /// For host memory.
+  void link_in_place(const arrangement& placed, thread_pool& threads) const {
+    threads.for_each_range(
+        extent_.windows(), extent_.rows * row_header_bytes,
+        [&](std::size_t first, std::size_t last) { link(placed, {}, first, last); });
   }
 
  private:
-  using block_places = std::array<row_place, block_rows>;
-
-  /// Returns the slot after the block.
-  std::size_t place_rows(std::size_t block, std::size_t slot, block_places& places) const {
-    const block_lengths lengths = shape_.lengths_in(block);
-    const bool own_slots = layout_.slots != nullptr;
-    for (std::size_t slice = 0; slice < shape_.rows_in(block); slice += slice_rows) {
-      const std::uint32_t* first = &lengths[slice];
-      const std::uint32_t longest = own_slots ? *std::max_element(first, first + slice_rows) : 0;
-      for (std::size_t i = slice; i < slice + slice_rows; ++i) {
-        places[i] = {block * block_rows + i, lengths[i], slot};
-        slot +=
-            own_slots ? layout_.slots(lengths[i], longest) : spaced(lengths[i], extent_.spacing);
-      }
+  void for_each_window(std::size_t first, std::size_t last,
+                       function_ref<void(std::size_t, const host_window&)> visit) const {
+    window_memory memory;
+    std::uint32_t lengths[window_rows];
+    const listed_in_window length{lengths};
+    for (std::size_t number = first; number < last; ++number) {
+      shape().for_each_block_in(number, [&](std::size_t block, const block_lengths& found) {
+        std::memcpy(lengths + block * block_rows, found.data(), sizeof(found));
+      });
+      visit(number, {memory, extent_, number, length});
     }
-    return slot;
-  }
-
-  void start_tiles(const tile_table& tiles, std::size_t element, std::span<const row_place> rows,
-                   const table_writer& tables) const {
-    const tiling cut(layout_.element_bytes);
-    std::size_t tile = divide_up(cut.work_before(element, rows[0].index), cut.size);
-    for (const row_place& row : rows) {
-      for (; tile * cut.size < cut.work_before(element + row.length, row.index + 1); ++tile) {
-        tiles.set(tile, cut.start(tile, element, static_cast<std::uint32_t>(row.index), row.length),
-                  tables);
-      }
-      element += row.length;
-    }
-    if (rows.back().index + 1 == extent_.rows) tiles.set(tile, end_of(extent_), tables);
   }
 
   void count_slots(thread_pool& threads) {
-    slots_before_.resize(shape_.blocks() + 1);
+    slots_before_.resize(extent_.windows() + 1);
     const auto count = [&](std::size_t first, std::size_t last) {
-      block_places places;
-      for (std::size_t block = first; block < last; ++block) {
-        slots_before_[block] = place_rows(block, 0, places);
-      }
+      for_each_window(first, last, [&](std::size_t number, const host_window& rows) {
+        slots_before_[number] = layout_.count_slots(rows);
+      });
     };
-    threads.for_each_range(shape_.blocks(), extent_.rows * row_header_bytes, count);
-    std::exclusive_scan(slots_before_.begin(), slots_before_.end(), slots_before_.begin(),
-                        std::size_t{0});
+    threads.for_each_range(extent_.windows(), extent_.rows * row_header_bytes, count);
+    one_thread::scan(slots_before_.data(), static_cast<std::uint32_t>(extent_.windows()));
     extent_.slots = slots_before_.back();
   }
 
   any_layout layout_;
-  layouts::shape shape_;
   layouts::extent extent_;
   placement how_;
-  std::vector<std::size_t> slots_before_;  // by block; empty where slots are just elements
+  std::optional<layouts::shape> shape_;
+  std::vector<std::size_t> slots_before_;  // by window; empty where slots are just elements
 };
 
 /// Makes the one allocation that `design` needs, and sets the arrays out in it.
 template <class Space>
-arrangement allocate_for(const blueprint& design, unique_memory<Space>& memory) {
+arrangement allocate_for(const blueprint& design, unique_memory<Space>& memory,
+                         const allocator& from, stream_t stream) {
   std::size_t pitch = Space::usual_pitch;
   while (true) {
     const arena wanted = design.arrange(nullptr, pitch).memory;
     if (!wanted.is_pitched()) {
-      memory = allocate_in<Space>(wanted.bytes());
+      if (wanted.bytes() > 0)
+        memory = Space::allocate(wanted.bytes(), arena::alignment, from, stream);
       return design.arrange(memory.get(), pitch);
     }
     // The tables ride in extra lines. How many depends on the pitch, which only the call can tell.
     const std::size_t lines = divide_up(wanted.bytes(), wanted.pitch());
     memory.reset();
-    const pitched_allocation made = Space::allocate_pitched(wanted.line_bytes(), lines);
-    memory.reset(static_cast<std::byte*>(made.memory));
-    pitch = made.pitch;
+    memory = Space::allocate_pitched(wanted.line_bytes(), lines, pitch, from, stream);
     const arrangement placed = design.arrange(memory.get(), pitch);
     if (placed.memory.bytes() <= lines * pitch) return placed;
   }

@@ -1,44 +1,40 @@
 // The row lengths of some host data, scanned once and kept in as few bytes as they need.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstring>
 #include <memory>
-#include <string>
-#include <vector>
+#include <utility>
 
-#include "layouts/core/layout.cuh"
-#include "layouts/core/limits.cuh"
-#include "layouts/transfer/source.hpp"
-#include "layouts/transfer/staging.hpp"
+#include "layouts/host/thread_pool.hpp"
+#include "layouts/structure/lengths.cuh"
 
 namespace layouts {
 
-struct matrix_size {
-  std::uint32_t height;
-  std::uint32_t width;
-};
-
 namespace detail {
 
-/// Lengths are kept, and tables are built, in blocks of this many rows.
-inline constexpr std::size_t block_rows = 256;
 using block_lengths = std::array<std::uint32_t, block_rows>;
 
 /// What reading one row's length costs, in bytes of memory traffic: a std::vector.
 inline constexpr std::size_t row_header_bytes = 24;
 
-/// A place in the data: `skip` elements into `row`, with `element` elements before it in all.
-struct alignas(16) position {
-  std::size_t element;
-  std::uint32_t row;
+inline constexpr block_lengths weights_in_block = [] {
+  block_lengths weights{};
+  for (std::size_t row = 0; row < block_rows; ++row) weights[row] = weight_in_block(row);
+  return weights;
+}();
+
+inline constexpr std::size_t window_blocks = window_rows / block_rows;
+
+/// Part of a host row: `count` elements, after the first `skip`.
+struct segment {
+  std::byte* host;
+  std::uint32_t count;
   std::uint32_t skip;
 };
 
-LAYOUTS_HD inline position end_of(const extent& shape) {
-  return {shape.elements, static_cast<std::uint32_t>(shape.rows), 0};
+inline std::uint32_t saturated(std::uint64_t length) {
+  return static_cast<std::uint32_t>(lesser<std::uint64_t>(length, UINT32_MAX));
 }
 
 /// Bytes for each length; equal lengths need none.
@@ -71,33 +67,23 @@ inline void write_lengths(const block_lengths& lengths, unsigned width, void* ou
 /// Cheap to copy, and never changes.
 class shape {
  public:
-  shape(const detail::source& rows, thread_pool& threads) {
-    extent_.rows = rows.rows();
-    if (extent_.rows > max_rows) {
-      throw shape_error(std::to_string(extent_.rows) + " rows are past the limit of " +
-                        std::to_string(max_rows));
-    }
-    scan(rows, threads);
-    if (extent_.longest > max_row_length) {
-      throw shape_error("a row has a negative length, or one past the limit of " +
-                        std::to_string(max_row_length));
-    }
+  /// Writes `count` lengths from row `first` on; one past 32 bits as the largest 32-bit number.
+  using length_reader =
+      detail::function_ref<void(std::size_t first, std::size_t count, std::uint32_t* out)>;
+
+  shape(std::size_t rows, length_reader read, thread_pool& threads) {
+    detail::require_row_count(rows);
+    extent_.rows = rows;
+    scan(read, threads);
+    detail::require_row_length(extent_.longest);
   }
 
   const layouts::extent& extent() const { return extent_; }
 
   /// The same rows, each read as a row-major matrix.
   shape as_matrices(matrix_size size) const {
-    const std::size_t elements = std::size_t{size.height} * size.width;
-    if (elements == 0 ||
-        (extent_.rows > 0 && (extent_.shortest != elements || extent_.longest != elements))) {
-      throw shape_error("rows of " + std::to_string(extent_.shortest) + " to " +
-                        std::to_string(extent_.longest) + " elements are not matrices of " +
-                        std::to_string(size.height) + " x " + std::to_string(size.width));
-    }
     shape batch = *this;
-    batch.extent_.height = size.height;
-    batch.extent_.width = size.width;
+    batch.extent_ = detail::as_matrices(extent_, size);
     return batch;
   }
 
@@ -105,7 +91,7 @@ class shape {
 
   std::size_t blocks() const { return divide_up(extent_.rows, detail::block_rows); }
   std::size_t rows_in(std::size_t block) const {
-    return std::min(detail::block_rows, extent_.rows - block * detail::block_rows);
+    return lesser(detail::block_rows, extent_.rows - block * detail::block_rows);
   }
   std::size_t elements_before(std::size_t block) const {
     return blocks_.get()[block].elements_before;
@@ -118,16 +104,17 @@ class shape {
     if (found.width == 0) lengths.fill(found.longest);
     detail::with_width(found.width, found.lengths,
                        [&](const auto* narrow) { detail::convert_block(narrow, lengths.data()); });
-    std::ranges::fill(std::span(lengths).subspan(rows_in(block)), 0);
+    for (std::size_t i = rows_in(block); i < detail::block_rows; ++i) lengths[i] = 0;
     return lengths;
   }
 
-  std::uint32_t length(std::size_t row) const {
-    const block_entry& found = blocks_.get()[row / detail::block_rows];
-    std::uint32_t stored = found.longest;
-    detail::with_width(found.width, found.lengths,
-                       [&](const auto* narrow) { stored = narrow[row % detail::block_rows]; });
-    return stored;
+  /// Calls use(block, lengths) for each block of a window.
+  template <class Use>
+  void for_each_block_in(std::size_t window, const Use& use) const {
+    const std::size_t first = window * detail::window_blocks;
+    for (std::size_t block = first; block < lesser(first + detail::window_blocks, blocks());
+         ++block)
+      use(block - first, lengths_in(block));
   }
 
   /// The work in all rows, when an element counts 1 and a row `row_weight`.
@@ -138,20 +125,19 @@ class shape {
   /// Where that much work is done. Equal steps split one giant row as evenly as many empty ones.
   detail::position locate(std::size_t done, std::size_t row_weight) const {
     if (done >= work(row_weight)) return detail::end_of(extent_);
-    const block_entry* first = blocks_.get();
-    const block_entry* after =
-        std::partition_point(first, first + blocks(), [&](const auto& entry) {
-          const auto rows_before = static_cast<std::size_t>(&entry - first) * detail::block_rows;
-          return entry.elements_before + rows_before * row_weight <= done;
-        });
-    const auto block = static_cast<std::size_t>(after - first) - 1;
+    std::size_t block = 0;
+    for (std::size_t after = blocks(); after - block > 1;) {
+      const std::size_t middle = (block + after) / 2;
+      (elements_before(middle) + middle * detail::block_rows * row_weight <= done ? block : after) =
+          middle;
+    }
     const detail::block_lengths lengths = lengths_in(block);
     std::size_t element = elements_before(block);
     for (std::size_t row = block * detail::block_rows;; ++row) {
       const std::uint32_t length = lengths[row % detail::block_rows];
       const std::size_t into = done - (element + row * row_weight);
       if (into < length + row_weight) {
-        const auto skip = static_cast<std::uint32_t>(std::min<std::size_t>(into, length));
+        const auto skip = static_cast<std::uint32_t>(lesser<std::size_t>(into, length));
         return {element + skip, static_cast<std::uint32_t>(row), skip};
       }
       element += length;
@@ -167,76 +153,74 @@ class shape {
     unsigned width;
   };
 
-  // This many blocks store their lengths in one width.
-  static constexpr std::size_t group_blocks = 16;
-
-  void scan(const detail::source& rows, thread_pool& threads) {
+  void scan(length_reader read, thread_pool& threads) {
     // Room for the widest lengths. What stays untouched never becomes resident.
     const std::size_t room = blocks() * sizeof(detail::block_lengths);
     lengths_ = allocate_in<host>(room, alignof(std::max_align_t));
     blocks_.reset(new block_entry[blocks()]);  // NOLINT(modernize-make-shared): no zero-filling
     std::atomic<std::size_t> used = 0;
+    std::atomic<std::uint64_t> fingerprint = 0;
     // Prefetching starts cold in each task, so they grow once there are enough to share.
-    const std::size_t task_blocks = group_blocks * std::clamp<std::size_t>(blocks() / 2048, 1, 4);
+    const std::size_t windows = extent_.windows();
+    const std::size_t task_windows = lesser<std::size_t>(greater<std::size_t>(windows / 128, 1), 4);
     const auto scan_task = [&](std::size_t task) {
-      const std::size_t last = std::min((task + 1) * task_blocks, blocks());
-      for (std::size_t first = task * task_blocks; first < last; first += group_blocks)
-        scan_group(rows, first, used);
+      const std::size_t last = lesser((task + 1) * task_windows, windows);
+      for (std::size_t window = task * task_windows; window < last; ++window)
+        fingerprint += scan_window(read, window * detail::window_blocks, used);
     };
-    threads.for_each(divide_up(blocks(), task_blocks), extent_.rows * detail::row_header_bytes,
+    threads.for_each(divide_up(windows, task_windows), extent_.rows * detail::row_header_bytes,
                      scan_task);
 
     extent_.shortest = extent_.rows == 0 ? 0 : UINT32_MAX;
-    for (block_entry& block : std::span(blocks_.get(), blocks())) {
-      extent_.elements += std::exchange(block.elements_before, extent_.elements);
-      extent_.shortest = std::min(extent_.shortest, block.shortest);
-      extent_.longest = std::max(extent_.longest, block.longest);
+    for (block_entry* block = blocks_.get(); block != blocks_.get() + blocks(); ++block) {
+      extent_.elements += std::exchange(block->elements_before, extent_.elements);
+      extent_.shortest = lesser(extent_.shortest, block->shortest);
+      extent_.longest = greater(extent_.longest, block->longest);
     }
     extent_.slots = extent_.elements;
+    extent_.fingerprint = fingerprint;
   }
 
-  /// Leaves each block's own element count in elements_before.
-  void scan_group(const detail::source& rows, std::size_t first, std::atomic<std::size_t>& used) {
-    const std::span entries(blocks_.get() + first, std::min(group_blocks, blocks() - first));
-    std::array<detail::block_lengths, group_blocks> lengths;
-    lengths[entries.size() - 1] = {};  // it is stored whole, even if the rows end in it
+  /// Stores a window's lengths in one width, leaves each block's own element count in
+  /// elements_before, and returns the window's part of the fingerprint.
+  std::uint64_t scan_window(length_reader read, std::size_t first, std::atomic<std::size_t>& used) {
+    block_entry* entries = blocks_.get() + first;
+    const std::size_t count = lesser(detail::window_blocks, blocks() - first);
+    std::array<detail::block_lengths, detail::window_blocks> lengths;
+    lengths[count - 1] = {};  // it is stored whole, even if the rows end in it
     std::uint32_t shortest = UINT32_MAX;
     std::uint32_t longest = 0;
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      const std::span found(lengths[i].data(), rows_in(first + i));
-      rows.lengths((first + i) * detail::block_rows, found.size(), found.data());
+    std::uint64_t fingerprint = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t first_row = (first + i) * detail::block_rows;
+      const std::size_t rows = rows_in(first + i);
+      read(first_row, rows, lengths[i].data());
       std::size_t elements = 0;
-      for (const std::uint32_t length : found) {
+      std::uint64_t weighted = 0;
+      for (std::size_t row = 0; row < rows; ++row) {
+        const std::uint32_t length = lengths[i][row];
         elements += length;
-        shortest = std::min(shortest, length);
-        longest = std::max(longest, length);
+        weighted += std::uint64_t{length} * detail::weights_in_block[row];
+        shortest = lesser(shortest, length);
+        longest = greater(longest, length);
       }
       entries[i].elements_before = elements;
+      fingerprint += weighted * detail::weight_of_block(first_row);
     }
 
     const unsigned width = detail::length_width(shortest, longest);
     const std::size_t stride = detail::block_rows * width;
-    std::byte* stored = lengths_.get() + used.fetch_add(entries.size() * stride);
-    for (std::size_t i = 0; i < entries.size(); ++i, stored += stride) {
+    std::byte* stored = lengths_.get() + used.fetch_add(count * stride);
+    for (std::size_t i = 0; i < count; ++i, stored += stride) {
       detail::write_lengths(lengths[i], width, stored);
       entries[i] = {entries[i].elements_before, stored, shortest, longest, width};
     }
+    return fingerprint;
   }
 
   layouts::extent extent_;
   std::shared_ptr<std::byte> lengths_;
   std::shared_ptr<block_entry[]> blocks_;
 };
-
-/// Scans the lengths of `rows`, to allocate for them ahead of the upload.
-template <class Rows>
-shape shape_of(const Rows& rows, staging& with) {
-  return {detail::source_of<const Rows>(rows), with.threads()};
-}
-
-template <class Rows>
-shape shape_of(const Rows& rows) {
-  return shape_of(rows, *staging::of_this_thread());
-}
 
 }  // namespace layouts

@@ -2,9 +2,8 @@
 // textbook recipe for layouts without pointers, and the tuned recipe for small inputs.
 #pragma once
 
-#include <tuple>
-
 #include "layouts/structure/blueprint.hpp"
+#include "layouts/transfer/options.hpp"
 #include "layouts/transfer/packing.hpp"
 
 namespace layouts::detail {
@@ -18,6 +17,11 @@ struct transfer_job {
   bool builds_tables;
   layouts::staging& staging;
   stream_t stream;
+  /// Comes before a download changes the host's rows, and may throw.
+  function_ref<void()> before_writing;
+  /// Comes after an upload that overwrote the padding.
+  function_ref<void()> restore_padding;
+  bool moves_values = true;
 };
 
 /// Copies [from, to) between the host's rows and an arrangement that is in host memory too.
@@ -48,8 +52,8 @@ void move_values(const transfer_job& job, const arena& image) {
     return move_bytes<Space>(job.way, image.base(), placed.base(), placed.value_bytes(),
                              job.stream);
   }
-  const auto& [to, from] =
-      job.way == direction::upload ? std::tie(placed, image) : std::tie(image, placed);
+  const arena& to = job.way == direction::upload ? placed : image;
+  const arena& from = job.way == direction::upload ? image : placed;
   Space::copy_lines(to.base(), to.pitch(), from.base(), from.pitch(), placed.line_bytes(),
                     placed.lines(), job.way, job.stream);
 }
@@ -57,21 +61,22 @@ void move_values(const transfer_job& job, const arena& image) {
 /// Rows that are back to back on both sides need no image.
 template <class Space>
 void transfer_flat(const transfer_job& job) {
-  job.side.check(host_side::begin(), job.side.end());
   const arena& memory = job.placed.memory;
-  move_bytes<Space>(job.way, job.side.rows.flat(), memory.base(), memory.value_bytes(), job.stream);
+  if (job.moves_values) {
+    job.side.check(host_side::begin(), job.side.end());
+    move_bytes<Space>(job.way, job.side.rows.flat(), memory.base(), memory.value_bytes(),
+                      job.stream);
+  }
   if (job.builds_tables) {
     std::byte* image = job.staging.image(memory.bytes_from_tables());
     job.design.link(job.placed, table_writer::shifted(memory.tables(), image));
     Space::copy(memory.tables(), image, memory.bytes_from_tables(), job.way, job.stream);
   }
-  Space::wait(job.stream);  // the rows may be pinned, and then the copy is still reading them
 }
 
 template <class Space>
-void transfer_directly(const transfer_job& job) {
+void transfer_image(const transfer_job& job) {
   const arena& memory = job.placed.memory;
-  if (memory.packed() && job.side.rows.flat() != nullptr) return transfer_flat<Space>(job);
   const arrangement image = arrange_image(job.design, job.staging.image(image_bytes(job.design)));
 
   // Rows that are not packed are found through the image's own tables.
@@ -85,38 +90,36 @@ void transfer_directly(const transfer_job& job) {
   }
   copy_on_host(job, host_side::begin(), job.side.end(), image);
   if (job.builds_tables && !memory.is_pitched()) {
-    return Space::copy(memory.base(), image.memory.base(), memory.bytes(), job.way, job.stream);
+    Space::copy(memory.base(), image.memory.base(), memory.bytes(), job.way, job.stream);
+  } else {
+    move_values<Space>(job, image.memory);
+    if (job.builds_tables) {
+      Space::copy(memory.tables(), image.memory.tables(), memory.bytes_from_tables(), job.way,
+                  job.stream);
+    }
   }
-  move_values<Space>(job, image.memory);
-  if (job.builds_tables) {
-    Space::copy(memory.tables(), image.memory.tables(), memory.bytes_from_tables(), job.way,
-                job.stream);
-  }
+  job.restore_padding();
+}
+
+template <class Space>
+void transfer_directly(const transfer_job& job) {
+  job.before_writing();
+  const bool flat = job.placed.memory.packed() && job.side.rows.flat() != nullptr;
+  flat || !job.moves_values ? transfer_flat<Space>(job) : transfer_image<Space>(job);
+  // A copy from the host may still be reading, even pageable memory, when its call returns.
+  if (flat || job.way == direction::upload) Space::wait(job.stream);
 }
 
 /// The tuned recipe in host memory: there is no bus, so all threads copy straight into place.
 inline void transfer_in_place(const transfer_job& job) {
   thread_pool& threads = job.staging.threads();
-  if (job.builds_tables) {
-    threads.for_each_range(
-        job.design.shape().blocks(), job.design.extent().rows * row_header_bytes,
-        [&](std::size_t first, std::size_t last) { job.design.link(job.placed, first, last, {}); });
-  }
+  job.before_writing();
+  if (job.builds_tables) job.design.link_in_place(job.placed, threads);
   const host_side& side = job.side;
   threads.for_each_range(side.work(), side.work() * side.element_bytes,
                          [&](std::size_t from, std::size_t to) {
                            copy_on_host(job, side.locate(from), side.locate(to), job.placed);
                          });
-}
-
-using tuned_transfer = void (*)(const transfer_job&);
-
-template <class View>
-struct tag {};
-
-template <class View>
-tuned_transfer tuned_transfer_for(host /*space*/, tag<View> /*layout*/) {
-  return transfer_in_place;
 }
 
 }  // namespace layouts::detail

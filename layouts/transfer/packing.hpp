@@ -16,6 +16,7 @@ struct host_side {
   const layouts::shape& shape;
   const source& rows;
   std::size_t element_bytes;
+  bool lengths_checked = false;  // so the shape's are used, whatever the rows say by then
 
   /// Work is split as if each row were this many elements longer.
   std::size_t row_weight() const { return divide_up<std::size_t>(8, element_bytes); }
@@ -36,7 +37,10 @@ struct host_side {
       rows.segments(row, count, segments.data());
       for (std::size_t i = 0; i < count; ++i) {
         const std::uint32_t expected = lengths[row % block_rows + i];
-        if (segments[i].count != expected) refuse(row + i, segments[i].count, expected);
+        if (segments[i].count != expected && !lengths_checked)
+          refuse(row + i, segments[i].count, expected);
+        if (segments[i].host == nullptr && expected > 0) refuse_null(row + i);
+        segments[i].count = expected;
       }
       if (row + count > to.row) segments[count - 1].count = to.skip;
       if (row == from.row) {
@@ -68,7 +72,17 @@ struct host_side {
   }
 
   void check(position from, position to) const {
+    if (lengths_checked) return;
     for_each_block(from, to, [](std::size_t /*row*/, std::span<const segment> /*segments*/) {});
+  }
+
+  void check_all(thread_pool& threads) const {
+    const auto start_of = [&](std::size_t block) {
+      return position{0, static_cast<std::uint32_t>(lesser(block * block_rows, rows.rows())), 0};
+    };
+    threads.for_each_range(
+        shape.blocks(), rows.rows() * row_header_bytes,
+        [&](std::size_t first, std::size_t last) { check(start_of(first), start_of(last)); });
   }
 
   /// Plain copies, through the cache.
@@ -136,6 +150,10 @@ struct host_side {
       copy_row(packed + done, host, bytes);
       done += bytes;
     });
+  }
+
+  [[noreturn]] static void refuse_null(std::size_t row) {
+    throw shape_error("host row " + std::to_string(row) + " has a size but a null pointer");
   }
 
   [[noreturn]] static void refuse(std::size_t row, std::size_t length, std::size_t expected) {

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "layouts/transfer/direct.hpp"
+#include "layouts/transfer/kernels.cuh"
 #include "layouts/transfer/ring.hpp"
 
 namespace layouts::detail {
@@ -16,7 +17,7 @@ namespace layouts::detail {
 inline constexpr std::size_t most_buffers = 8;
 
 struct transfer_buffers final : transfer_buffers_base {
-  int device_number = device::current();
+  context made_in = context::current();
   unique_stream kernels = make_stream();
   unique_event ordering = make_event();
   std::array<unique_event, most_buffers> crossed;
@@ -38,31 +39,11 @@ struct transfer_buffers final : transfer_buffers_base {
 
   static transfer_buffers& of(staging& owner) {
     auto* found = static_cast<transfer_buffers*>(owner.buffers().get());
-    if (found == nullptr || found->device_number != device::current()) {
+    if (found == nullptr || found->made_in != context::current()) {
       owner.buffers() = std::make_unique<transfer_buffers>();
     }
     return static_cast<transfer_buffers&>(*owner.buffers());
   }
-};
-
-/// How a block of rows crosses the bus: this header, then its lengths, as narrow as they allow.
-struct block_header {
-  std::size_t elements_before;
-  std::size_t slots_before;
-};
-
-struct length_blocks {
-  const std::byte* first;  // on the device
-  std::size_t first_block;
-  std::size_t count;
-  unsigned width;
-
-  LAYOUTS_HD std::size_t stride() const { return sizeof(block_header) + block_rows * width; }
-};
-
-struct layout_kernels {
-  void (*link)(const transfer_job&, const length_blocks&, stream_t);
-  void (*place)(const transfer_job&, position from, position to, std::byte* batch, stream_t);
 };
 
 class pipeline {
@@ -80,18 +61,21 @@ class pipeline {
   }
 
   void run() {
-    const ring_job steps{job_.way,
-                         table_batches_ + value_batches_,
-                         batch_pieces_,
-                         ring_size_,
-                         [this](std::size_t piece) { work_on(piece); },
-                         [this](std::size_t batch) { start(batch); },
-                         [this](std::size_t batch) { return has_passed(crossed(batch)); }};
+    const auto work = [this](std::size_t piece) { work_on(piece); };
+    const auto send = [this](std::size_t batch) { start(batch); };
+    const auto has_crossed = [this](std::size_t batch) { return has_passed(crossed(batch)); };
+    const ring_job steps{
+        job_.way,   table_batches_ + value_batches_, batch_pieces_, ring_size_, work, send,
+        has_crossed};
     if (job_.way == direction::download && !packed()) {
       order(job_.stream, buffers_.kernels.get());
     }
     try {
-      ring(steps).run(job_.staging.threads(), work_bytes());
+      ring turning(steps);
+      // The host checks a download's target while the first batches cross.
+      if (job_.way == direction::download && pinned_rows_ == nullptr) turning.start();
+      job_.before_writing();
+      turning.run(job_.staging.threads(), work_bytes());
     } catch (...) {
       // Nothing may still be using the buffers. An error of these calls would hide the first one.
       cudaStreamSynchronize(job_.stream);
@@ -133,7 +117,7 @@ class pipeline {
         1, buffer_bytes_ /
                std::max({buffer_bytes_ / most_pieces, smallest_piece, 2 * side_.element_bytes}));
     piece_work_ = room / batch_pieces_ / side_.element_bytes;
-    value_batches_ = divide_up(side_.work(), batch_work());
+    if (job_.moves_values) value_batches_ = divide_up(side_.work(), batch_work());
     // Short rows are bound by the host and long ones by the bus. Batches that stride through the
     // data mix the two, so that neither waits for the other. A coprime stride meets each once.
     batch_stride_ = value_batches_ * 3 / 8;
@@ -141,29 +125,31 @@ class pipeline {
 
     const extent& size = side_.shape.extent();
     lengths_.width = length_width(size.shortest, size.longest);
+    lengths_.longest = size.longest;
     // Smaller pieces than would fit, so that all threads share the lengths too.
-    piece_blocks_ = std::min(room / batch_pieces_ / lengths_.stride(),
-                             divide_up(side_.shape.blocks(), batch_pieces_));
-    if (job_.builds_tables) table_batches_ = divide_up(side_.shape.blocks(), batch_blocks());
+    piece_windows_ =
+        std::min(room / batch_pieces_ / lengths_.stride(), divide_up(windows(), batch_pieces_));
+    if (job_.builds_tables) table_batches_ = divide_up(windows(), batch_windows());
   }
 
   void reserve_buffers() {
     const auto bytes_for = [&](bool values, std::size_t buffers) {
       return buffer_bytes_ * (values ? buffers : std::min(buffers, table_batches_));
     };
-    transfer_buffers::reserve(buffers_.on_host, buffers_.host_bytes,
-                              bytes_for(pinned_rows_ == nullptr, ring_size_));
-    transfer_buffers::reserve(buffers_.on_device, buffers_.device_bytes,
-                              bytes_for(!packed(), device_buffers));
+    transfer_buffers::reserve<pinned>(buffers_.on_host, buffers_.host_bytes,
+                                      bytes_for(pinned_rows_ == nullptr, ring_size_));
+    transfer_buffers::reserve<device>(buffers_.on_device, buffers_.device_bytes,
+                                      bytes_for(!packed(), device_buffers));
     for (unique_event& event : std::span(buffers_.crossed).first(ring_size_)) {
       if (!event) event = make_event();
     }
   }
 
   bool packed() const { return job_.placed.memory.packed(); }
+  std::size_t windows() const { return side_.shape.extent().windows(); }
   std::size_t work_bytes() const { return side_.work() * side_.element_bytes; }
   std::size_t batch_work() const { return piece_work_ * batch_pieces_; }
-  std::size_t batch_blocks() const { return piece_blocks_ * batch_pieces_; }
+  std::size_t batch_windows() const { return piece_windows_ * batch_pieces_; }
   std::byte* host_buffer(std::size_t batch) const {
     return buffers_.on_host.get() + batch % ring_size_ * buffer_bytes_;
   }
@@ -211,13 +197,15 @@ class pipeline {
   }
 
   void pack_lengths(std::size_t batch, std::size_t piece) const {
-    const std::size_t last = std::min((piece + 1) * piece_blocks_, side_.shape.blocks());
-    for (std::size_t block = piece * piece_blocks_; block < last; ++block) {
-      std::byte* out = host_buffer(batch) + block % batch_blocks() * lengths_.stride();
-      const block_header header{side_.shape.elements_before(block),
-                                job_.design.slots_before(block)};
-      std::memcpy(out, &header, sizeof(header));
-      write_lengths(side_.shape.lengths_in(block), lengths_.width, out + sizeof(header));
+    const std::size_t last = std::min((piece + 1) * piece_windows_, windows());
+    for (std::size_t window = piece * piece_windows_; window < last; ++window) {
+      std::byte* out = host_buffer(batch) + window % batch_windows() * lengths_.stride();
+      const window_start before = job_.design.start_of(window);
+      std::memcpy(out, &before, sizeof(before));
+      side_.shape.for_each_block_in(window, [&](std::size_t block, const block_lengths& lengths) {
+        write_lengths(lengths, lengths_.width,
+                      out + sizeof(before) + block * block_rows * lengths_.width);
+      });
     }
   }
 
@@ -229,13 +217,15 @@ class pipeline {
 
   stream_t start_lengths(std::size_t batch) const {
     std::byte* arrived = device_buffer(batch, job_.stream);
-    const std::size_t first = batch * batch_blocks();
-    const length_blocks blocks{
-        arrived, first, std::min(batch_blocks(), side_.shape.blocks() - first), lengths_.width};
-    device::copy(arrived, host_buffer(batch), blocks.count * blocks.stride(), direction::upload,
+    sent_windows sent = lengths_;
+    sent.bytes = arrived;
+    sent.first = batch * batch_windows();
+    const std::size_t count = std::min(batch_windows(), windows() - sent.first);
+    device::copy(arrived, host_buffer(batch), count * sent.stride(), direction::upload,
                  job_.stream);
     stream_t kernels = order(job_.stream, buffers_.kernels.get());
-    layout_.link(job_, blocks, kernels);
+    launch_untyped("link_kernel", layout_.link, count, team_threads, kernels,
+                   {job_.placed.view.bytes(), &job_.design.extent(), &job_.placed.tiles, &sent});
     return kernels;
   }
 
@@ -255,12 +245,26 @@ class pipeline {
     std::byte* on_device = device_buffer(batch, upload ? job_.stream : kernels) + lead_in(from);
     if (upload) {
       device::copy(on_device, on_host, bytes, job_.way, job_.stream);
-      layout_.place(job_, from, to, on_device, order(job_.stream, kernels));
+      place(from, to, on_device, order(job_.stream, kernels));
       return kernels;
     }
-    layout_.place(job_, from, to, on_device, kernels);
+    place(from, to, on_device, kernels);
     device::copy(on_host, on_device, bytes, job_.way, order(kernels, job_.stream));
     return job_.stream;
+  }
+
+  void place(position from, position to, std::byte* batch, stream_t stream) const {
+    const tiling cut(side_.element_bytes);
+    tile_table tiles = job_.placed.tiles;
+    // A tile's start may have moved back past `to`, so one more tile is needed at the end.
+    const std::size_t first = cut.work_before(from.element, from.row) / cut.size;
+    const std::size_t last =
+        std::min(cut.work_before(to.element, to.row) / cut.size + 2, tiles.count);
+    const bool upload = job_.way == direction::upload;
+    tiles.starts += first;
+    launch_untyped("place_kernel", layout_.place, from.element == to.element ? 0 : last - first,
+                   tile_threads, stream,
+                   {job_.placed.view.bytes(), &tiles, &upload, &batch, &from.element, &to.element});
   }
 
   /// Makes `later` wait for what `earlier` holds now.
@@ -275,15 +279,26 @@ class pipeline {
   const layout_kernels& layout_;
   transfer_buffers& buffers_;
   std::byte* pinned_rows_ = nullptr;
-  length_blocks lengths_{};
+  sent_windows lengths_{};
   std::size_t ring_size_ = 0;
   std::size_t buffer_bytes_ = 0;
   std::size_t batch_pieces_ = 0;
   std::size_t piece_work_ = 0;
-  std::size_t piece_blocks_ = 0;
+  std::size_t piece_windows_ = 0;
   std::size_t table_batches_ = 0;
   std::size_t value_batches_ = 0;
   std::size_t batch_stride_ = 0;
 };
+
+inline void transfer_tuned(device /*space*/, const transfer_job& job,
+                           const layout_kernels& kernels) {
+  // An image can hold pointers only to packed records.
+  const bool has_image = job.placed.memory.packed() || !job.placed.memory.has_records();
+  if (has_image && job.staging.choose_direct(image_bytes(job.design))) {
+    if (job.side.rows.flat() == nullptr) job.staging.map_image(image_bytes(job.design));
+    return transfer_directly<device>(job);
+  }
+  pipeline(job, kernels).run();
+}
 
 }  // namespace layouts::detail

@@ -2,23 +2,15 @@
 // each form and element type. Calls are for many rows at a time.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <limits>
 #include <vector>
 
-#include "layouts/host/error.hpp"
+#include "layouts/structure/shape.hpp"
 #include "layouts/transfer/host_copy.hpp"
 #include "layouts/transfer/sources.hpp"
+#include "layouts/transfer/staging.hpp"
 
-namespace layouts::detail {
-
-/// Part of a host row: `count` elements, after the first `skip`.
-struct segment {
-  std::byte* host;
-  std::uint32_t count;
-  std::uint32_t skip;
-};
+namespace layouts {
+namespace detail {
 
 class source {
  public:
@@ -28,7 +20,7 @@ class source {
   virtual void segments(std::size_t first, std::size_t count, segment* out) const = 0;
   /// The first value if all rows lie back to back, or null.
   virtual std::byte* flat() const = 0;
-  /// Does nothing to rows that cannot be resized.
+  virtual bool resizes_rows() const = 0;
   virtual void resize_row(std::size_t row, std::size_t length) const = 0;
   /// Whether downloaded bytes must go through merge(), in place of overwriting the host's.
   virtual bool merges() const = 0;
@@ -45,7 +37,11 @@ concept resizable = requires(Container&& container) {
 };
 
 template <class Rows>
-concept indexable = requires(Rows& rows) { std::data(rows[std::size_t{}]); };
+concept indexable = requires(Rows& rows) {
+  std::size(rows);
+  std::data(rows[std::size_t{}]);
+  std::size(rows[std::size_t{}]);
+};
 
 template <class Rows>
 concept merging =
@@ -62,37 +58,81 @@ auto index_rows(Rows& rows) {
 }
 
 template <class Rows>
-class source_of final : public source {
-  static decltype(auto) indexed(Rows& rows) {
-    if constexpr (indexable<Rows>) {
-      return rows;
-    } else {
-      static_assert(host_rows<Rows>,
-                    "host rows must be a range of contiguous ranges, such as vector<vector<T>>");
-      return index_rows(rows);
-    }
+decltype(auto) indexed(Rows& rows) {
+  if constexpr (indexable<Rows>) {
+    return rows;
+  } else {
+    return index_rows(rows);
   }
+}
 
-  using index = decltype(indexed(std::declval<Rows&>()));
-  using row = decltype(std::declval<index&>()[0]);
-  static_assert(std::is_reference_v<row> || std::is_trivially_destructible_v<row>,
-                "a row given by value must be a span: a container would be a copy");
+template <class Rows>
+using host_row_of = decltype(indexed(std::declval<Rows&>())[0]);
+
+template <class Rows>
+using plain_row_of = std::remove_cvref_t<host_row_of<Rows>>;
+
+template <class Rows>
+using host_element_of =
+    std::remove_pointer_t<decltype(std::data(std::declval<host_row_of<Rows>&>()))>;
+
+/// A container passes its constness on to its elements, and a span does not. Eigen's blocks and
+/// maps do, but cannot be made empty.
+template <class Row>
+concept owns_elements = !std::is_trivially_destructible_v<Row> ||
+                        (std::default_initializable<Row> &&
+                         !std::is_same_v<decltype(std::data(std::declval<Row&>())),
+                                         decltype(std::data(std::declval<const Row&>()))>);
+
+template <class Row>
+concept has_inner_stride = requires { requires Row::InnerStrideAtCompileTime != 1; };
+
+/// Whether Rows are host rows, with one short error if not.
+template <class Rows>
+consteval bool check_host_rows() {
+  if constexpr (keyed<Rows>) {
+    static_assert(!keyed<Rows>,
+                  "the rows of a map have no numbers: list them in a vector of spans");
+  } else if constexpr (!indexable<Rows> && !host_rows<Rows>) {
+    static_assert(host_rows<Rows>,
+                  "host rows must be a range of contiguous ranges, such as vector<vector<T>>; "
+                  "describe others with layouts::rows_of or layouts::flat_rows");
+  } else if constexpr (has_inner_stride<plain_row_of<Rows>>) {
+    static_assert(!has_inner_stride<plain_row_of<Rows>>,
+                  "a row's elements must be neighbours: take the columns of a column-major matrix, "
+                  "or make it Eigen::RowMajor");
+  } else if constexpr (!std::is_reference_v<host_row_of<Rows>> &&
+                       owns_elements<plain_row_of<Rows>>) {
+    static_assert(!owns_elements<plain_row_of<Rows>>,
+                  "a row given by value would be a copy: return a reference or a std::span");
+  } else {
+    return true;
+  }
+  return false;
+}
+
+/// The first `count` rows, or all.
+template <class Rows>
+class source_of final : public source {
+  using row = host_row_of<Rows>;
 
  public:
-  using element = std::remove_pointer_t<decltype(std::data(std::declval<row&>()))>;
+  explicit source_of(Rows& rows, std::size_t count = SIZE_MAX)
+      : rows_(indexed(rows)), count_(lesser<std::size_t>(std::size(rows_), count)) {
+    if constexpr (requires { rows_.require_readable(); }) rows_.require_readable();
+  }
 
-  explicit source_of(Rows& rows) : rows_(indexed(rows)) {}
-
-  std::size_t rows() const override { return std::size(rows_); }
+  std::size_t rows() const override { return count_; }
 
   void lengths(std::size_t first, std::size_t count, std::uint32_t* out) const override {
-    for (std::size_t i = 0; i < count; ++i) out[i] = narrow(std::size(row_at(first + i)));
+    for (std::size_t i = 0; i < count; ++i) out[i] = saturated(std::size(row_at(first + i)));
   }
 
   void segments(std::size_t first, std::size_t count, segment* out) const override {
     for (std::size_t i = 0; i < count; ++i) {
       auto&& found = row_at(first + i);
-      out[i] = {bytes_of(std::data(found)), narrow(std::size(found)), 0};
+      require_span(found);
+      out[i] = {bytes_of(std::data(found)), saturated(std::size(found)), 0};
     }
   }
 
@@ -100,6 +140,8 @@ class source_of final : public source {
     if constexpr (requires { rows_.first_value(); }) return bytes_of(rows_.first_value());
     return nullptr;
   }
+
+  bool resizes_rows() const override { return resizable<row>; }
 
   void resize_row(std::size_t i, std::size_t length) const override {
     if constexpr (resizable<row>) rows_[i].resize(length);
@@ -119,16 +161,52 @@ class source_of final : public source {
     return found;
   }
 
-  static std::uint32_t narrow(std::size_t length) {
-    return static_cast<std::uint32_t>(
-        std::min<std::size_t>(length, std::numeric_limits<std::uint32_t>::max()));
+  /// What only shows at run time.
+  template <class Found>
+  static void require_span([[maybe_unused]] Found& found) {
+    if constexpr (requires { found.outerStride() + found.innerSize() + found.outerSize(); }) {
+      if (found.outerSize() > 1 && found.outerStride() != found.innerSize())
+        throw error("a row's elements must be neighbours, and this block's are not");
+    }
+    if constexpr (!std::is_reference_v<row> &&
+                  !std::ranges::enable_borrowed_range<std::remove_cv_t<row>>) {
+      if (address_of(std::data(found)) - address_of(&found) < sizeof(found))
+        throw error("a row given by value is a copy: return a reference or a std::span");
+    }
   }
+
   // Both directions share this interface; only a download writes, and it refuses const rows.
   static std::byte* bytes_of(const void* elements) {
     return static_cast<std::byte*>(const_cast<void*>(elements));
   }
 
-  index rows_;
+  decltype(indexed(std::declval<Rows&>())) rows_;
+  std::size_t count_;
 };
 
-}  // namespace layouts::detail
+inline shape scan(const source& rows, thread_pool& threads) {
+  return {rows.rows(),
+          [&](std::size_t first, std::size_t count, std::uint32_t* out) {
+            rows.lengths(first, count, out);
+          },
+          threads};
+}
+
+}  // namespace detail
+
+/// Scans the lengths of `rows`, to allocate for them ahead of the upload.
+template <class Rows>
+shape shape_of(const Rows& rows, staging& with) {
+  if constexpr (detail::check_host_rows<const Rows>()) {
+    return detail::scan(detail::source_of<const Rows>(rows), with.threads());
+  } else {
+    throw error("not host rows");  // never compiled, but spares the error above a second one
+  }
+}
+
+template <class Rows>
+shape shape_of(const Rows& rows) {
+  return shape_of(rows, *staging::of_this_thread());
+}
+
+}  // namespace layouts

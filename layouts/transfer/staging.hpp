@@ -24,7 +24,7 @@ struct transfer_buffers_base {
 
 struct staging_limits {
   std::size_t bytes = std::size_t{64} << 20;  // pinned and device memory together
-  unsigned threads = 0;                       // with the caller's; 0 follows the CPU affinity
+  unsigned threads = 0;                       // with the caller's; 0 means available_threads()
 };
 
 /// Costs nothing until a transfer is large enough to need it, and frees everything when destroyed.
@@ -45,9 +45,15 @@ class staging {
 
   /// The default: one for each host thread, alive as long as an array that has used it.
   static std::shared_ptr<staging> of_this_thread() {
-    thread_local std::weak_ptr<staging> current;
+    // Static destructors run after those of the main thread's thread_locals.
+    thread_local bool thread_has_ended = false;
+    struct last_used : std::weak_ptr<staging> {
+      ~last_used() { thread_has_ended = true; }
+    };
+    if (thread_has_ended) return std::make_shared<staging>();
+    thread_local last_used current;
     std::shared_ptr<staging> found = current.lock();
-    if (!found) current = found = std::make_shared<staging>();
+    if (!found) static_cast<std::weak_ptr<staging>&>(current) = found = std::make_shared<staging>();
     return found;
   }
 
@@ -73,7 +79,7 @@ class staging {
   /// Counts a transfer, and says whether it is better made in one plain copy.
   bool choose_direct(std::size_t bytes) {
     if (bytes < least_bytes) return true;
-    return !buffers_ && bytes < std::min(pays_at_once, limit_) &&
+    return !buffers_ && bytes < lesser(pays_at_once, limit_) &&
            (moved_ += bytes) <= pays_for_set_up;
   }
 
@@ -96,7 +102,7 @@ class staging {
 #ifdef MADV_POPULATE_WRITE
     if (bytes <= image_bytes_ || bytes < 8 * page_bytes) return;
     std::byte* first = image(bytes);
-    const std::size_t ragged = -reinterpret_cast<std::uintptr_t>(first) % page_bytes;
+    const std::size_t ragged = -detail::address_of(first) % page_bytes;
     madvise(first + ragged, bytes - ragged, MADV_POPULATE_WRITE);  // only a hint
 #endif
   }

@@ -16,7 +16,8 @@ class separate_records final : record_allocator {
     std::size_t bytes;
   };
 
-  void allocate(const blueprint& design, const arrangement& placed) {
+  void allocate(const blueprint& design, const arrangement& placed, const options& how) {
+    how_ = &how;
     main_table_ = placed.memory.base();
     main_bytes_ = placed.memory.bytes();
     main_image_ = allocate_in<host>(main_bytes_);
@@ -25,6 +26,7 @@ class separate_records final : record_allocator {
   }
 
   void transfer(const transfer_job& job) {
+    job.before_writing();
     auto next = records_.begin();
     const auto move_rows = [&](std::size_t /*row*/, std::span<const segment> rows) {
       for (const segment& row : rows) {
@@ -40,6 +42,15 @@ class separate_records final : record_allocator {
     Space::wait(job.stream);
   }
 
+  void upload_tables(stream_t stream) {
+    const std::byte* image = table_images_.data();
+    for (const piece& table : tables_) {
+      Space::copy(table.memory.get(), image, table.bytes, direction::upload, stream);
+      image += table.bytes;
+    }
+    Space::copy(main_table_, main_image_.get(), main_bytes_, direction::upload, stream);
+  }
+
   std::vector<std::span<std::byte>> allocations() const {
     std::vector<std::span<std::byte>> all;
     for (const auto* pieces : {&records_, &tables_}) {
@@ -50,7 +61,7 @@ class separate_records final : record_allocator {
 
  private:
   void* record(std::size_t bytes, std::size_t alignment) override {
-    return bytes == 0 ? nullptr : add(records_, bytes, std::max(alignment, sizeof(void*)));
+    return bytes == 0 ? nullptr : add(records_, bytes, greater(alignment, sizeof(void*)));
   }
 
   void* record_table(std::size_t bytes) override {
@@ -60,27 +71,19 @@ class separate_records final : record_allocator {
 
   void* image_of(const void* entry) override {
     const auto distance = [&](const std::byte* table) {
-      return reinterpret_cast<std::uintptr_t>(entry) - reinterpret_cast<std::uintptr_t>(table);
+      return address_of(entry) - address_of(table);
     };
     if (distance(main_table_) < main_bytes_) return main_image_.get() + distance(main_table_);
     const piece& latest = tables_.back();
     return &table_images_[table_images_.size() - latest.bytes + distance(latest.memory.get())];
   }
 
-  static void* add(std::vector<piece>& pieces, std::size_t bytes, std::size_t alignment) {
-    pieces.push_back({allocate_in<Space>(bytes, alignment), bytes});
+  void* add(std::vector<piece>& pieces, std::size_t bytes, std::size_t alignment) const {
+    pieces.push_back({Space::allocate(bytes, alignment, how_->memory, how_->stream), bytes});
     return pieces.back().memory.get();
   }
 
-  void upload_tables(stream_t stream) {
-    const std::byte* image = table_images_.data();
-    for (const piece& table : tables_) {
-      Space::copy(table.memory.get(), image, table.bytes, direction::upload, stream);
-      image += table.bytes;
-    }
-    Space::copy(main_table_, main_image_.get(), main_bytes_, direction::upload, stream);
-  }
-
+  const options* how_ = nullptr;  // while allocating
   std::vector<piece> records_;
   std::vector<piece> tables_;
   std::vector<std::byte> table_images_;

@@ -10,5 +10,6 @@ TYPED_TEST(DeviceLayout, HoldsAnyRowsUnderEverySchedule) {
   check_layout<TypeParam, layouts::device>();
 }
 TYPED_TEST(DeviceLayout, HoldsMatrices) { check_matrices<TypeParam, layouts::device>(); }
+TYPED_TEST(DeviceLayout, ConvertsAndPads) { check_conversions<TypeParam, layouts::device>(); }
 
 }  // namespace tests

@@ -2,12 +2,13 @@
 #include <atomic>
 #include <future>
 
-#include "tests/library/properties.cuh"
+#include "tests/library/device.cuh"
 
 namespace {
 
 std::atomic<int> live_allocations = 0;
 std::atomic<int> allocations_until_failure = -1;
+bool can_register = true;
 
 template <class Allocate>
 cudaError_t counted(const Allocate& allocate) {
@@ -34,6 +35,7 @@ cudaError_t __wrap_cudaMallocPitch(void** memory, std::size_t* pitch, std::size_
   return counted([&] { return __real_cudaMallocPitch(memory, pitch, width, height); });
 }
 cudaError_t __wrap_cudaHostRegister(void* memory, std::size_t bytes, unsigned flags) {
+  if (!can_register) return cudaErrorNotSupported;
   return counted([&] { return __real_cudaHostRegister(memory, bytes, flags); });
 }
 cudaError_t __wrap_cudaFree(void* memory) {
@@ -49,19 +51,8 @@ cudaError_t __wrap_cudaHostUnregister(void* memory) {
 
 namespace tests {
 
-using layouts::check;
-using layouts::device;
 using Device = on_gpu;
 using Large = on_gpu;
-using word = std::uint32_t;
-
-lengths with_long_rows() { return {3, 70'000, 0, 9, 30'000, 1}; }
-
-std::vector<word> sums_of(const nested<word>& rows) {
-  std::vector<word> sums;
-  for (const auto& row : rows) sums.push_back(std::accumulate(row.begin(), row.end(), 0U));
-  return sums;
-}
 
 /// Fails the first allocation of `work`, then the second, and so on until it gets through.
 void fail_each_allocation(int expected_allocations, const std::function<void()>& work) {
@@ -113,43 +104,6 @@ TEST_F(Device, SmallInputsPinNothingAndStartNoThread) {
   EXPECT_EQ(staging.threads().started(), 0);
 }
 
-TEST_F(Device, AGraphCapturesTheKernels) {
-  auto rows = filled<word>(with_long_rows(), 1);
-  const layouts::flattened<word> data(rows);
-  output<word, device> sums(rows.size());
-  const auto stream = layouts::detail::make_stream();
-  const auto branch = layouts::detail::make_stream();
-  const auto event = layouts::detail::make_event();
-  const auto order = [&](const auto& earlier, const auto& later) {
-    layouts::detail::record(event.get(), earlier.get());
-    layouts::detail::queue_behind(event.get(), later.get());
-  };
-  output<word, device> others(rows.size());
-  const layouts::launch how{schedule::balanced, stream.get()};
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t runnable = nullptr;
-  check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal),
-        "cudaStreamBeginCapture");
-  layouts::transform_elements(data.view(), change{}, how);
-  // A second reduction on a branch of its own must still take its turn.
-  order(stream, branch);
-  layouts::reduce_rows(data.view(), sums.data(), 0, layouts::plus{}, layouts::identity{}, how);
-  layouts::reduce_rows(data.view(), others.data(), 0, layouts::plus{}, layouts::identity{},
-                       {schedule::balanced, branch.get()});
-  order(branch, stream);
-  check(cudaStreamEndCapture(stream.get(), &graph), "cudaStreamEndCapture");
-  check(cudaGraphInstantiate(&runnable, graph), "cudaGraphInstantiate");
-  for (int replay = 0; replay < 2; ++replay) {
-    check(cudaGraphLaunch(runnable, stream.get()), "cudaGraphLaunch");
-    device::wait(stream.get());
-    for (auto& row : rows) std::ranges::transform(row, row.begin(), change{});
-    EXPECT_EQ(sums.fetch(), sums_of(rows));
-    EXPECT_EQ(others.fetch(), sums_of(rows));
-  }
-  check(cudaGraphExecDestroy(runnable), "cudaGraphExecDestroy");
-  check(cudaGraphDestroy(graph), "cudaGraphDestroy");
-}
-
 struct reciprocal {
   __device__ float operator()(word value) const { return 1 / static_cast<float>(value % 97 + 1); }
 };
@@ -197,6 +151,10 @@ void check_pinned_round_trip() {
   std::ranges::fill(values.subspan(1), 0);
   data.download(source, {.staging = &staging});
   EXPECT_TRUE(std::ranges::equal(values, flat.values));
+  // Packing takes a ring of pinned buffers; these rows need one for their lengths alone.
+  small_staging packing;
+  const Array packed(rows, {.staging = &packing});
+  EXPECT_LT(staging.bytes(), packing.bytes());
 }
 
 TEST_F(Device, PinnedRowsCrossWithoutPacking) {
@@ -204,93 +162,97 @@ TEST_F(Device, PinnedRowsCrossWithoutPacking) {
   check_pinned_round_trip<layouts::pitched<word>>();
 }
 
-TEST_F(Device, AViewOfYourOwnMemoryNeedsNoArray) {
-  const auto rows = filled<word>({5, 0, 300}, 1);
-  const layouts::flattened<word> owner(rows);
-  const layouts::flattened_view<word> bare = owner.view();
-  output<word, device> sums(rows.size());
-  layouts::reduce_rows(bare, sums.data());
-  EXPECT_EQ(sums.fetch(), sums_of(rows));
-  EXPECT_THROW(layouts::transform_elements(bare, change{}, {schedule::balanced}), layouts::error);
+TEST_F(Device, PinningWorksWhereMemoryCannotBeRegistered) {
+  const auto rows = filled<word>(with_long_rows(), 1);
+  small_staging staging;
+  can_register = false;
+  const layouts::flattened<word> data(rows, {.staging = &staging});
+  can_register = true;
+  EXPECT_GT(staging.bytes(), 0);
+  EXPECT_TRUE(rows_in(data, {}) == rows);
 }
 
-struct record {
-  int tag;
-  word size;
-  word* values;
-  word height;
-  word** lines;
+TEST_F(Device, ARefusedDownloadLeavesTheRowsUntouched) { check_refused_downloads<device>(); }
+TEST_F(Device, PointersThatAKernelMovedAreRefused) { check_moved_pointers<device>(); }
+
+TEST_F(Device, DeviceMemoryIsRefusedAsHostRows) {
+  const on_device<word> values(std::vector<word>{1, 2});
+  const on_device<int> offsets(std::vector{0, 2});
+  const int host_offsets[] = {0, 2};
+  EXPECT_THROW(layouts::flattened<word>(layouts::flat_rows(values.data(), offsets.data(), 1)),
+               layouts::error);
+  EXPECT_THROW(layouts::flattened<word>(layouts::flat_rows(values.data(), host_offsets, 1)),
+               layouts::error);
+}
+
+/// Too large for a block to keep one for each thread.
+struct histogram {
+  word bins[64];
+  bool operator==(const histogram&) const = default;
 };
 
-struct mark {
-  record* records;
-
-  __device__ void operator()(std::size_t i) const {
-    record& own = records[i];
-    own.tag += own.values == nullptr ? 1000 : 2000;
-    for (word k = 0; k < own.size; ++k) own.values[k] += k;
-    for (word line = 0; line < own.height; ++line) own.lines[line][line] = own.size;
+struct count_values {
+  LAYOUTS_HD histogram operator()(word value) const {
+    histogram one{};
+    one.bins[value / 2 % 64] = 1;
+    return one;
+  }
+  LAYOUTS_HD histogram operator()(histogram sum, const histogram& more) const {
+    for (int i = 0; i < 64; ++i) sum.bins[i] += more.bins[i];
+    return sum;
   }
 };
 
-TEST_F(Device, DeepCopyKeepsOtherMembersAndTheHostsPointers) {
-  lengths sizes(20'000);
-  for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = i % 11;
-  nested<word> values = filled<word>(sizes, 1);
-  nested<word> lines;
-  nested<word*> tables(sizes.size());
-  std::vector<record> records;
-  for (std::size_t i = 0; i < sizes.size(); ++i) {
-    for (word line = 0; line < i % 3; ++line)
-      tables[i].push_back(lines.emplace_back(line + 1, 77).data());
-    records.push_back({static_cast<int>(i), sizes[i], values[i].data(), static_cast<word>(i % 3),
-                       tables[i].data()});
+TEST_F(Device, ALargeAccumulatorWorksUnderEveryGroupSchedule) {
+  const auto rows = filled<word>({3, 0, 700, 41}, 1);
+  std::vector<histogram> expected(rows.size());
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (const word value : rows[row]) ++expected[row].bins[value / 2 % 64];
   }
-  const nested<word> before = values;
+  const layouts::sliced<word> data(rows);
+  for (const schedule kind : schedules_in<device>()) {
+    if (kind == schedule::balanced) continue;
+    output<histogram, device> counts(rows.size());
+    layouts::reduce_rows(data.view(), counts.data(), {}, count_values{}, count_values{}, {kind});
+    EXPECT_TRUE(counts.fetch() == expected);
+  }
+}
 
-  layouts::deep_copy copy(
-      records, layouts::member{&record::values, &record::size},
-      layouts::nested_member{&record::lines, &record::height,
-                             [](const record&, std::size_t line) { return line + 1; }});
-  layouts::for_each_index<device>(copy.size(), mark{copy.data()});
-  copy.download(records);
-
-  for (std::size_t i = 0; i < sizes.size(); ++i) {
-    ASSERT_EQ(records[i].tag, i + (sizes[i] == 0 ? 1000 : 2000));
-    ASSERT_EQ(records[i].values, values[i].data());
-    ASSERT_EQ(records[i].lines, tables[i].data());
-    for (word k = 0; k < sizes[i]; ++k) ASSERT_EQ(values[i][k], before[i][k] + k);
-    for (word line = 0; line < i % 3; ++line) {
-      ASSERT_EQ(tables[i][line][line], sizes[i]);
-      ASSERT_EQ(tables[i][line][0], line == 0 ? sizes[i] : 77);
+TEST_F(Device, AResetLeavesNothingToCrashOn) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto program = [] {
+    const auto rows = filled<word>(lengths(8, 200'000), 1);
+    bool right = true;
+    {
+      layouts::staging own;
+      auto before = std::make_unique<layouts::pitched<word>>(rows);
+      const layouts::flattened<word> staged(rows, {.staging = &own});
+      right = device_sums(staged.view()) == sums_of(rows);
+      check(cudaDeviceReset(), "cudaDeviceReset");
+      // This one may get the address that `before` had.
+      const layouts::flattened<word> after(rows, {.staging = &own});
+      before.reset();
+      right = right && device_sums(after.view()) == sums_of(rows);
+      check(cudaDeviceReset(), "cudaDeviceReset");
     }
-  }
+    std::exit(right ? 7 : 1);
+  };
+  EXPECT_EXIT(program(), testing::ExitedWithCode(7), "");
 }
 
-struct label {
-  char* text;
-};
-
-struct shorten {
-  label* labels;
-
-  __device__ void operator()(std::size_t i) const { labels[i].text[5] = '\0'; }
-};
-
-TEST_F(Device, DeepCopyTakesASizeThatReadsTheValues) {
-  std::vector<std::string> texts(300'000, std::string(40, 'a'));
-  std::vector<label> labels(texts.size());
-  for (std::size_t i = 0; i < texts.size(); ++i) labels[i].text = texts[i].data();
-  const auto size = [](const label& each) { return std::strlen(each.text) + 1; };
-  layouts::deep_copy copy(labels, layouts::member{&label::text, size});
-  layouts::for_each_index<device>(copy.size(), shorten{copy.data()});
-
-  texts.back()[9] = '\0';
-  EXPECT_THROW(copy.download(labels), layouts::shape_error);
-  EXPECT_EQ(size(labels.front()), 41);
-  texts.back()[9] = 'a';
-  copy.download(labels);
-  EXPECT_TRUE(std::ranges::all_of(labels, [&](const label& each) { return size(each) == 6; }));
+TEST_F(Device, AnArrayWorksWhicheverDeviceIsCurrent) {
+  int count = 0;
+  check(cudaGetDeviceCount(&count), "cudaGetDeviceCount");
+  const auto rows = filled<word>(with_long_rows(), 1);
+  const layouts::sliced<word> data(rows, {.device = count - 1});
+  EXPECT_EQ(data.device_number(), count - 1);
+  // A new thread has device 0 as its current one, and no context yet.
+  const auto back = std::async(std::launch::async, [&] {
+                      return rows_in(layouts::padded<word>(data.view()), {});
+                    }).get();
+  EXPECT_TRUE(back == rows);
+  EXPECT_EQ(device::current(), 0);
+  EXPECT_THROW(layouts::sliced<word>(rows, {.device = count}), layouts::error);
 }
 
 TEST_F(Large, MillionsOfEmptyRowsOnEitherSide) {
@@ -321,10 +283,7 @@ TEST_F(Large, MoreThan32BitsOfElementsAndARowPast31) {
   // The rows overlap on the host, to spare its memory.
   const std::vector<std::size_t> sizes{
       7, (std::size_t{1} << 31) + 5, 0, 1'000'000'000, 1'200'000'003, 9};
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
-  if (free < std::size_t{5} << 30) GTEST_SKIP() << "this needs 5 GiB on the device";
+  if (free_bytes() < std::size_t{5} << 30) GTEST_SKIP() << "this needs 5 GiB on the device";
   constexpr std::size_t period = 251;
   const auto memory = layouts::allocate_in<layouts::host>(sizes[1]);
   auto* bytes = reinterpret_cast<std::uint8_t*>(memory.get());
@@ -347,6 +306,10 @@ TEST_F(Large, MoreThan32BitsOfElementsAndARowPast31) {
     layouts::reduce_rows(data.view(), sums.data(), 0, layouts::plus{}, layouts::identity{}, {kind});
     EXPECT_EQ(sums.fetch(), expected);
   }
+  const auto borrowed = layouts::borrow(data.view().values, data.view().wide_offsets, sizes.size());
+  output<std::uint64_t, device> sums(sizes.size());
+  layouts::reduce_rows(borrowed.view(), sums.data());
+  EXPECT_EQ(sums.fetch(), expected);
   EXPECT_THROW(layouts::pitched<std::uint8_t>{rows}, layouts::shape_error);
 }
 

@@ -9,5 +9,6 @@ TYPED_TEST_SUITE(DeviceElement, other_elements);
 TYPED_TEST(DeviceElement, HoldsAnyRowsUnderEverySchedule) {
   check_layout<TypeParam, layouts::device>();
 }
+TYPED_TEST(DeviceElement, Converts) { check_conversions<TypeParam, layouts::device>(); }
 
 }  // namespace tests

@@ -15,6 +15,7 @@ TYPED_TEST_SUITE(HostLayout, every_layout);
 
 TYPED_TEST(HostLayout, HoldsAnyRows) { check_layout<TypeParam, host>(); }
 TYPED_TEST(HostLayout, HoldsMatrices) { check_matrices<TypeParam, host>(); }
+TYPED_TEST(HostLayout, ConvertsAndPads) { check_conversions<TypeParam, host>(); }
 
 TEST(HostElement, NeedsNoDefaultConstructor) {
   check_layout<layouts::flattened_view<triple>, host>();
@@ -53,6 +54,109 @@ TEST(Sources, StructsThroughAProjection) {
   EXPECT_EQ(by_span.view()[1][0], 6);
 }
 
+TEST(Refusals, ARowThatIsACopyInDisguise) {
+  struct pair {
+    int both[2];
+    [[nodiscard]] const int* data() const { return both; }
+    [[nodiscard]] static std::size_t size() { return 2; }
+  };
+  std::vector<int> numbers{1, 2};
+  const auto rows = layouts::rows_of(numbers, [](int i) { return pair{{i, i}}; });
+  EXPECT_THROW((layouts::flattened<int, host>(rows)), layouts::error);
+}
+
+// To the host, device memory is a closed page.
+TEST(Refusals, MemoryThatTheHostCannotRead) {
+  void* page = mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  int* closed = static_cast<int*>(page);
+  int values[] = {1, 2};
+  const int offsets[] = {0, 0, 2};
+  const int sizes[] = {0, 2};
+  int* pointers[] = {values, closed};
+  int* nulls[] = {nullptr, nullptr};
+  using array = layouts::flattened<int, host>;
+  EXPECT_THROW(array(layouts::flat_rows(closed, offsets, 2)), layouts::error);
+  EXPECT_THROW(array(layouts::flat_rows(values, closed, 2)), layouts::error);
+  EXPECT_THROW(array(layouts::rows_of(pointers, sizes, 2)), layouts::error);
+  EXPECT_THROW(array(layouts::rows_of(pointers, closed, 2)), layouts::error);
+  EXPECT_THROW(array(layouts::rows_of(static_cast<int**>(page), sizes, 2)), layouts::error);
+  EXPECT_THROW(array(layouts::rows_of(nulls, sizes, 2)), layouts::error);
+  EXPECT_THROW(array(nested<int>{{}, {1, 2}}).download(layouts::flat_rows(closed, offsets, 2)),
+               layouts::error);
+  munmap(page, 4096);
+}
+
+TEST(Refusals, ADownloadLeavesTheRowsUntouched) { check_refused_downloads<host>(); }
+TEST(Refusals, PointersThatAKernelMoved) { check_moved_pointers<host>(); }
+
+TEST(Refusals, AScheduleThatForEachRowCannotHonour) {
+  const layouts::flattened<int, host> data(nested<int>{{1}});
+  int calls = 0;
+  const auto count = [&](auto... /*arguments*/) { ++calls; };
+  layouts::for_each_row(data.view(), count, {schedule::thread});
+  EXPECT_THROW(layouts::for_each_row(data.view(), count, {schedule::warp}), layouts::error);
+  EXPECT_THROW(layouts::for_each_index<host>(1, count, {schedule::balanced}), layouts::error);
+  EXPECT_EQ(calls, 1);
+}
+
+TEST(Refusals, ACopyBetweenOtherLengths) {
+  const layouts::flattened<int, host> from(nested<int>{{1, 2}, {3}});
+  const layouts::padded<int, host> to(nested<int>{{4}, {5, 6}});
+  EXPECT_THROW(layouts::copy(from.view(), to.view()), layouts::shape_error);
+}
+
+TEST(HostSums, OfManyFloatsStayAccurate) {
+  constexpr std::uint32_t count = 20'000'000;
+  const layouts::matrices<layouts::flattened<float, host>> data(
+      nested<float>{std::vector<float>(count, 1)}, {1, count});
+  float sum = 0;
+  layouts::reduce_rows(data.view(), &sum);
+  EXPECT_EQ(sum, count);
+  layouts::reduce_lines(data.batch(), &sum, 0, layouts::plus{},
+                        [](float x, auto... /*place*/) { return 2 * x; });
+  EXPECT_EQ(sum, 2 * count);
+}
+
+TEST(HostSums, TakeOptionsAfterAnyArgument) {
+  const layouts::flattened<int, host> data(nested<int>{{2, 3}});
+  layouts::staging own;
+  int result = 0;
+  layouts::reduce_rows(data.view(), &result, {.staging = &own});
+  EXPECT_EQ(result, 5);
+  layouts::reduce_rows(data.view(), &result, 10, {.staging = &own});
+  EXPECT_EQ(result, 15);
+  layouts::reduce_rows(data.view(), &result, 10, std::multiplies{}, {.staging = &own});
+  EXPECT_EQ(result, 60);
+  layouts::reduce_rows(data.view(), &result, 1, {}, {});
+  EXPECT_EQ(result, 6);
+}
+
+TEST(SortedSliced, GivesThreadsTheLongestRowsOfEachWindowFirst) {
+  std::mt19937 random(3);
+  const lengths sizes = draw({0, 1, 2, 15, 16, 17, 255, 256, 300}, 1'000'000, random);
+  const layouts::sorted_sliced<std::uint8_t, host> data(filled<std::uint8_t>(sizes, 1));
+  std::vector<std::size_t> expected(sizes.size());
+  std::iota(expected.begin(), expected.end(), 0);
+  std::ranges::stable_sort(expected, {}, [&](std::size_t row) {
+    return std::pair(row / layouts::window_rows, ~sizes[row]);
+  });
+  for (std::size_t n = 0; n < sizes.size(); ++n)
+    ASSERT_EQ(layouts::row_for(data.view(), n), expected[n]);
+}
+
+TEST(SortedSliced, AFewLongRowsTakeLittlePadding) {
+  for (const std::size_t long_rows : {1, 2, 31, 33, 129}) {
+    lengths sizes(10'000, 50);
+    for (std::size_t i = 0; i < long_rows; ++i) sizes[i * 7] = 1'000'000;
+    static char any;
+    const layouts::shape shape = layouts::shape_of(layouts::indexed_rows{
+        sizes.size(), [&](std::size_t row) { return std::span(&any, sizes[row]); }});
+    EXPECT_LT((layouts::sorted_sliced<char, host>::footprint(shape).bytes),
+              shape.extent().elements * 4 / 3)
+        << long_rows;
+  }
+}
+
 // Sanitizers cannot see the masked moves, but a closed page can.
 TEST(Sources, RowsAtTheEndOfTheirMemory) {
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
@@ -79,7 +183,10 @@ TEST(Sources, MillionsOfRows) {
   const auto rows = layouts::indexed_rows{
       1'700'001, [&](std::size_t row) { return std::span(values, length_of(row)); }};
   const layouts::shape shape = layouts::shape_of(rows);
-  for (std::size_t row = 0; row < rows.size(); ++row) ASSERT_EQ(shape.length(row), length_of(row));
+  for (std::size_t block = 0, row = 0; block < shape.blocks(); ++block) {
+    const auto found = shape.lengths_in(block);
+    for (std::size_t i = 0; i < shape.rows_in(block); ++i) ASSERT_EQ(found[i], length_of(row++));
+  }
 }
 
 TEST(Refusals, RowsOfAnotherShape) {

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstring>
 
 #include "layouts/all.cuh"
@@ -274,6 +275,136 @@ void check_matrices() {
   }
 }
 
+template <class Array>
+auto rows_in(const Array& data, nested<typename Array::value_type> poisoned) {
+  data.download(poisoned);
+  return poisoned;
+}
+
+// initcheck would report the bytes between the tables, which nothing writes.
+inline const bool under_sanitizer = std::getenv("LAYOUTBENCH_TEST_ROWS") != nullptr;
+
+/// Each element of the values' memory is a row's, or else has the padding's value.
+template <class Array, class T>
+void expect_padding(const Array& data, const T& padding) {
+  using View = typename Array::view_type;
+  if constexpr (layouts::has_padding<View> && sizeof(T) == sizeof(std::uint32_t)) {
+    if (data.allocations().empty() || under_sanitizer) return;
+    std::vector<T> memory(data.allocations().back().size() / sizeof(T), T(0));
+    layouts::move_bytes<typename Array::space>(layouts::direction::download, memory.data(),
+                                               data.allocations().back().data(),
+                                               memory.size() * sizeof(T), nullptr);
+    Array::space::wait(nullptr);
+    const auto filled = static_cast<std::size_t>(std::ranges::count(memory, padding));
+    const layouts::extent& rows = data.extent();
+    // What is left is tables, tiles and the gaps that align them.
+    EXPECT_LE(memory.size() - filled - rows.elements, rows.rows * 3 + rows.elements / 500 + 800);
+  }
+}
+
+/// From `flattened` and back, from a structure alone, and with a value for the padding.
+template <class View, class Space>
+void check_conversions() {
+  using T = typename View::value_type;
+  using array = layouts::array<View, Space>;
+  using flat = layouts::flattened<T, Space>;
+  const auto padding = static_cast<T>(0xfe000000U);  // which filled() never gives
+  int checked = 0;
+  for (const auto& [name, sizes] : shapes_for(sizeof(T))) {
+    SCOPED_TRACE(name);
+    const nested<T> rows = filled<T>(sizes, 1);
+    const nested<T> others = filled<T>(sizes, 2);
+    const flat source(rows);
+    if constexpr (requires { View::capacity; }) {
+      if (source.extent().longest > View::capacity) {
+        EXPECT_THROW(array{source.view()}, layouts::shape_error);
+        continue;
+      }
+    }
+    const layouts::footprint size = array::footprint(layouts::shape_of(rows));
+    if (size.bytes > 20 << 20) continue;
+
+    array converted(source.view(), layouts::pad_with{padding},
+                    {.record_alignment = sizes.size() % 2 * 64});
+    ASSERT_TRUE(rows_in(converted, others) == rows);
+    ASSERT_TRUE(rows_in(flat(converted.view()), others) == rows);
+    expect_padding(converted, padding);
+    converted.upload(others);
+    expect_padding(converted, padding);
+
+    array born(layouts::structure_of(source));
+    layouts::copy(converted.view(), born.view());
+    small_staging staging;
+    check_kernels(born, others, staging);
+    ++checked;
+  }
+  EXPECT_GE(checked, 5);
+}
+
+template <class Space>
+void check_refused_downloads() {
+  small_staging staging;
+  for (const std::size_t count : {3, 9000}) {
+    for (const recipe how : {recipe::tuned, recipe::textbook}) {
+      const nested<std::uint32_t> rows = filled<std::uint32_t>(lengths(count, 20), 1);
+      const layouts::flattened<std::uint32_t, Space> data(rows,
+                                                          {.recipe = how, .staging = &staging});
+      nested<std::uint32_t> target = filled<std::uint32_t>(lengths(count + 1, 20), 2);
+      const nested<std::uint32_t> before = target;
+      std::vector<std::span<std::uint32_t>> spans(target.begin(), target.end());
+      spans[count - 1] = spans[count - 1].first(19);
+      EXPECT_THROW(data.download(spans, {.staging = &staging}), layouts::shape_error);
+      EXPECT_EQ(spans.size(), count + 1);
+      spans.resize(1);
+      EXPECT_THROW(data.download(spans, {.staging = &staging}), layouts::shape_error);
+      EXPECT_EQ(spans.size(), 1);
+      EXPECT_THROW(
+          (layouts::flattened<std::uint32_t, Space>(layouts::shape_of(rows)).download(target)),
+          layouts::error);
+      EXPECT_TRUE(target == before);
+    }
+  }
+}
+
+template <class Entry>
+struct swap_first_two {
+  Entry* table;
+
+  LAYOUTS_HD void operator()(std::size_t /*thread*/) const {
+    const Entry first = table[0];
+    table[0] = table[1];
+    table[1] = first;
+  }
+};
+
+template <class Space>
+void check_moved_pointers() {
+  const auto check = [](auto data, auto table_of) {
+    nested<int> back{{7}};
+    const auto swap = [&] {
+      auto* table = table_of(data.view());
+      layouts::for_each_index<Space>(1,
+                                     swap_first_two<std::remove_pointer_t<decltype(table)>>{table});
+    };
+    swap();
+    EXPECT_THROW(data.download(back), layouts::error);
+    EXPECT_THROW(data.upload(nested<int>{{0, 0}, {0, 0}}), layouts::error);
+    EXPECT_EQ(back, nested<int>{{7}});
+    swap();
+    data.download(back);
+    EXPECT_EQ(back, (nested<int>{{1, 2}, {3, 4}}));
+  };
+  const nested<int> rows{{1, 2}, {3, 4}};
+  for (const recipe how : {recipe::tuned, recipe::textbook}) {
+    check(layouts::double_pointer<int, Space>(rows, {how}),
+          [](const auto& view) { return view.pointers; });
+    check(layouts::pointer_structs<int, Space>(rows, {how}),
+          [](const auto& view) { return view.structs; });
+  }
+  check(layouts::matrices<layouts::double_pointer<int, Space>>(rows, {2, 1}),
+        [](const auto& view) { return view.line_tables; });
+}
+
 template <class List>
 struct as_test_types;
 
@@ -287,7 +418,8 @@ using every_layout = as_test_types<layouts::all_views<std::uint32_t, 1025>>::typ
 using other_elements =
     testing::Types<layouts::flattened_view<std::uint8_t>,
                    layouts::pointer_structs_view<std::uint8_t>, layouts::flattened_view<double>,
-                   layouts::flattened_view<triple>, layouts::embedded_view<triple, 1025>>;
+                   layouts::flattened_view<triple>, layouts::embedded_view<triple, 1025>,
+                   layouts::sorted_sliced_view<triple>, layouts::sliced_view<std::uint8_t>>;
 
 #ifdef __CUDACC__
 class on_gpu : public testing::Test {

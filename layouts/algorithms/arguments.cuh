@@ -1,0 +1,123 @@
+// Checks that answer a wrong argument with one short error, and the plan for any right one.
+#pragma once
+
+#include <string_view>
+
+#include "layouts/core/plan.cuh"
+#include "layouts/core/view.cuh"
+#include "layouts/schedule/schedule.hpp"
+
+#ifdef __CUDACC__
+#include "layouts/structure/borrowed.cuh"
+#endif
+
+namespace layouts::detail {
+
+template <class View, class Space>
+Space* space_pointer(const planned<View, Space>* data);
+device* space_pointer(const void* bare_view);
+
+/// A view with no plan is taken to be on the device.
+template <class Data>
+using space_of = std::remove_pointer_t<decltype(space_pointer(static_cast<const Data*>(nullptr)))>;
+
+template <class Data>
+concept has_plan = requires(const Data& data) { data.plan.tiles; };
+
+template <class Data>
+concept owns_view = !has_rows<Data> && requires(const Data& data) { data.view().plan; };
+
+template <class Data>
+consteval bool check_view() {
+  static_assert(!owns_view<Data>, "this takes a view, not an array: pass array.view()");
+  static_assert(owns_view<Data> || has_rows<Data>,
+                "this takes a view: make an array, as with layouts::flattened<T>(rows), or use "
+                "layouts::borrow, and pass its view()");
+  return has_rows<Data>;
+}
+
+template <class Data>
+consteval bool check_writable() {
+  if constexpr (check_view<Data>()) {
+    constexpr bool writable = !std::is_const_v<typename Data::value_type>;
+    static_assert(writable, "this changes the elements, and the view's are const");
+    return writable;
+  }
+  return false;
+}
+
+/// Whether nvcc's front end is reading this, and Function is a lambda. Only it names them so.
+template <class Function>
+consteval bool nvcc_sees_lambda() {
+  return std::string_view(__PRETTY_FUNCTION__).find("Function = lambda ") != std::string_view::npos;
+}
+
+#ifdef __NVCC__
+
+// The host compiler gets only stand-ins for device functions, after nvcc has checked the real ones.
+inline constexpr auto any_lambda = [] {};
+
+template <class Function>
+concept is_stand_in = !nvcc_sees_lambda<std::remove_const_t<decltype(any_lambda)>>();
+
+template <class Function>
+consteval bool is_host_lambda() {
+  return nvcc_sees_lambda<Function>() && !__nv_is_extended_device_lambda_closure_type(Function) &&
+         !__nv_is_extended_host_device_lambda_closure_type(Function);
+}
+
+#else
+
+template <class Function>
+concept is_stand_in = false;
+
+template <class Function>
+consteval bool is_host_lambda() {
+  return false;
+}
+
+#endif
+
+template <class Space, class... Functions>
+consteval bool check_runs_in() {
+  constexpr bool runs = std::is_same_v<Space, host> || !(is_host_lambda<Functions>() || ...);
+  static_assert(runs,
+                "a lambda for the device needs __device__ after its brackets: [=] __device__(...)");
+  return runs;
+}
+
+template <class Function, class... Arguments>
+concept takes = is_stand_in<Function> ||
+                requires(Function& call, Arguments... arguments) { call(arguments...); };
+
+template <class Function, class T>
+concept replaces = is_stand_in<Function> || requires(Function& call, T& x) { x = call(x); };
+
+template <class Function, class View>
+concept visits_elements =
+    is_stand_in<Function> ||
+    requires(Function& call, typename View::value_type& x) { call(x, std::size_t{}, 0U); };
+
+template <class Function, class View>
+concept visits_rows = is_stand_in<Function> || requires(const Function& call, const View& data) {
+  call(data[0], std::size_t{});
+};
+
+template <class View, class Space>
+const planned<View, Space>& with_plan(const planned<View, Space>& data, const launch& /*how*/) {
+  return data;
+}
+
+#ifdef __CUDACC__
+
+/// Plans anew for each call, and so waits for the stream. A capture cannot, and goes without.
+template <class View>
+  requires(!has_plan<View>)
+borrowed<View> with_plan(const View& data, const launch& how) {
+  if (capturing_graph(how.stream) != nullptr) return borrowed<View>(data);
+  return {data, device::current(), {}, how.stream};
+}
+
+#endif
+
+}  // namespace layouts::detail

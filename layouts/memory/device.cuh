@@ -1,0 +1,182 @@
+// Device memory and pinned host memory. Included by spaces.hpp.
+#pragma once
+
+#include <sys/mman.h>
+
+#include "layouts/memory/cuda.cuh"
+#include "layouts/memory/spaces.hpp"
+
+namespace layouts {
+
+namespace detail {
+
+inline cudaPointerAttributes attributes_of(const void* memory) {
+  cudaPointerAttributes found{};
+  check(cudaPointerGetAttributes(&found, memory), "cudaPointerGetAttributes");
+  return found;
+}
+
+}  // namespace detail
+
+/// A CUDA device's memory. These calls are for the current device.
+struct device {
+  /// cudaMallocPitch's own may differ.
+  static constexpr std::size_t usual_pitch = 512;
+
+  using guard = detail::device_guard;
+
+  struct deleter {
+    /// What it takes to give memory back in the order of a stream.
+    struct loan {
+      allocator from;
+      std::size_t bytes;
+      stream_t stream;
+      int device;
+    };
+
+    detail::context made_in;
+    std::shared_ptr<const loan> lent;  // null for cudaMalloc's memory
+
+    void operator()(std::byte* memory) const noexcept try {
+      if (!made_in.is_alive()) return;
+      if (!lent) return static_cast<void>(cudaFree(memory));
+      const guard own(lent->device);
+      if (lent->from.pool == nullptr) return lent->from.free(memory, lent->bytes, lent->stream);
+      cudaFreeAsync(memory, lent->stream);
+    } catch (...) {  // NOLINT(bugprone-empty-catch): a destructor cannot throw
+    }
+  };
+  using memory = std::unique_ptr<std::byte, deleter>;
+
+  static memory allocate(std::size_t bytes, std::size_t alignment, const allocator& from = {},
+                         stream_t stream = nullptr) {
+    void* taken = nullptr;
+    if (!from.is_stream_ordered()) {
+      check(cudaMalloc(&taken, bytes), "cudaMalloc", {bytes});
+      return own(taken, nullptr);
+    }
+    const auto lent =
+        std::make_shared<const deleter::loan>(deleter::loan{from, bytes, stream, current()});
+    if (from.pool != nullptr) {
+      check(cudaMallocFromPoolAsync(&taken, bytes, from.pool, stream), "cudaMallocFromPoolAsync",
+            {bytes});
+      return own(taken, lent);
+    }
+    taken = from.allocate(bytes, stream);
+    if (taken == nullptr)
+      throw out_of_memory("the allocator has no " + std::to_string(bytes) + " bytes");
+    memory owned = own(taken, lent);
+    if (detail::address_of(taken) % alignment != 0)
+      throw error("the allocator must align memory to " + std::to_string(alignment) + " bytes");
+    return owned;
+  }
+
+  static memory allocate_pitched(std::size_t line_bytes, std::size_t lines, std::size_t& pitch,
+                                 const allocator& from, stream_t stream) {
+    const auto widest = static_cast<std::size_t>(attribute(cudaDevAttrMaxPitch));
+    pitch = round_up(line_bytes, usual_pitch);
+    if (pitch > widest) {
+      throw shape_error("a row of " + std::to_string(line_bytes) +
+                        " bytes is past the largest pitch, " + std::to_string(widest));
+    }
+    if (from.is_stream_ordered()) return allocate(pitch * lines, 256, from, stream);
+    void* taken = nullptr;
+    check(cudaMallocPitch(&taken, &pitch, line_bytes, lines), "cudaMallocPitch",
+          {line_bytes, lines});
+    return own(taken, nullptr);
+  }
+
+  static void copy(void* to, const void* from, std::size_t bytes, direction way, stream_t stream) {
+    if (bytes == 0) return;
+    check(cudaMemcpyAsync(to, from, bytes, kind(way), stream), "cudaMemcpyAsync", {bytes});
+  }
+  static void copy_lines(std::byte* to, std::size_t to_pitch, const std::byte* from,
+                         std::size_t from_pitch, std::size_t line_bytes, std::size_t lines,
+                         direction way, stream_t stream) {
+    check(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, line_bytes, lines, kind(way), stream),
+          "cudaMemcpy2DAsync", {line_bytes, lines});
+  }
+  static void wait(stream_t stream) {
+    check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
+  }
+
+  /// One value, after the stream's earlier work.
+  template <class T>
+  static T read(const T* on_device, stream_t stream) {
+    T value;
+    copy(&value, on_device, sizeof(T), direction::download, stream);
+    wait(stream);
+    return value;
+  }
+
+  /// For work in which the host has a part, since a graph would replay only the device's.
+  static void refuse_capture(stream_t stream, const char* what) {
+    if (detail::capturing_graph(stream) == nullptr) return;
+    throw error(std::string("a CUDA graph cannot capture ") + what +
+                "; do it before or after the capture");
+  }
+
+  static int current() { return detail::current_device(); }
+  static int attribute(cudaDeviceAttr which) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, current()), "cudaDeviceGetAttribute");
+    return value;
+  }
+
+  /// The device that kernels should read `memory` on. Throws if none can.
+  static int holding(const void* memory, const char* what) {
+    const cudaPointerAttributes found = detail::attributes_of(memory);
+    if (found.type == cudaMemoryTypeUnregistered) {
+      throw error(std::string(what) + " are not on a device; for host memory, make an array of " +
+                  "layouts::flat_rows or layouts::rows_of");
+    }
+    return found.type == cudaMemoryTypeDevice ? found.device : current();
+  }
+
+ private:
+  static memory own(void* taken, std::shared_ptr<const deleter::loan> lent) {
+    return {static_cast<std::byte*>(taken), {detail::context::current(), std::move(lent)}};
+  }
+  static cudaMemcpyKind kind(direction way) {
+    return way == direction::upload ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+  }
+};
+
+/// Page-locked host memory, for allocate_in.
+struct pinned {
+  struct deleter {
+    detail::context made_in;
+    bool registered = false;  // or else from cudaHostAlloc
+
+    void operator()(std::byte* memory) const noexcept {
+      if (made_in.is_alive()) registered ? cudaHostUnregister(memory) : cudaFreeHost(memory);
+      if (registered) std::free(memory);
+    }
+  };
+  using memory = std::unique_ptr<std::byte, deleter>;
+
+  /// Huge pages lock in under half of cudaHostAlloc's time, where the system allows that at all.
+  static memory allocate(std::size_t bytes, std::size_t /*alignment*/) {
+    constexpr std::size_t huge_page = 2 << 20;
+    const std::size_t page = bytes < huge_page ? page_bytes : huge_page;
+    unique_memory<host> pages = allocate_in<host>(bytes, page);
+    madvise(pages.get(), round_up(bytes, page), MADV_HUGEPAGE);  // only a hint
+    const cudaError_t status = cudaHostRegister(pages.get(), bytes, cudaHostRegisterDefault);
+    if (status == cudaSuccess) return {pages.release(), {detail::context::current(), true}};
+    if (status == cudaErrorMemoryAllocation) check(status, "cudaHostRegister", {bytes});
+    cudaGetLastError();
+    return from_driver(bytes);
+  }
+
+  static memory from_driver(std::size_t bytes) {
+    void* taken = nullptr;
+    check(cudaHostAlloc(&taken, bytes, cudaHostAllocDefault), "cudaHostAlloc", {bytes});
+    return {static_cast<std::byte*>(taken), {detail::context::current(), false}};
+  }
+
+  static bool holds(const void* memory) {
+    return detail::attributes_of(memory).type == cudaMemoryTypeHost;
+  }
+};
+
+}  // namespace layouts

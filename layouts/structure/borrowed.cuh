@@ -1,0 +1,88 @@
+// A view of someone else's device memory, together with a plan of its own.
+#pragma once
+
+#include <new>
+
+#include "layouts/structure/survey.cuh"
+
+namespace layouts {
+
+namespace detail {
+
+/// Shares memory on the host. In a kernel, whose launch has copied only its bytes, it does nothing.
+class keep_alive {
+  using owner = std::shared_ptr<std::byte>;
+
+ public:
+  explicit keep_alive(const owner& memory) { new (bytes_) owner(memory); }
+  LAYOUTS_HD keep_alive([[maybe_unused]] const keep_alive& other) {
+#ifndef __CUDA_ARCH__
+    new (bytes_) owner(other.get());
+#endif
+  }
+  keep_alive& operator=(const keep_alive& other) {
+    if (this != &other) const_cast<owner&>(get()) = other.get();
+    return *this;
+  }
+  LAYOUTS_HD ~keep_alive() {  // NOLINT(modernize-use-equals-default): not on the host
+#ifndef __CUDA_ARCH__
+    get().~owner();
+#endif
+  }
+
+ private:
+  const owner& get() const { return *std::launder(reinterpret_cast<const owner*>(bytes_)); }
+
+  alignas(owner) std::byte bytes_[sizeof(owner)];
+};
+
+}  // namespace detail
+
+/// Copies share the plan. The rows' memory stays its owner's, and their lengths must not change.
+template <class View>
+class borrowed : public planned<View, device> {
+ public:
+  /// With no plan, for a launch that cannot wait for one.
+  explicit borrowed(const View& rows)
+      : planned<View, device>{rows, {.shape = {.rows = rows.rows()}, .device = device::current()}},
+        tiles_(nullptr) {}
+
+  /// Waits for the stream, to learn the lengths.
+  borrowed(const View& rows, int number, const allocator& from, stream_t stream) : borrowed(rows) {
+    using T = typename View::value_type;
+    const device::guard own(number);
+    device::refuse_capture(stream, "layouts::borrow");
+    const detail::survey<detail::no_tables<T>, detail::length_in<View>> found(
+        {{rows}, {.rows = rows.rows()}, false, number}, 1, from, stream);
+    const detail::row_summary& whole = found.whole();
+    if (whole.origin > PTRDIFF_MAX) throw shape_error("the first offset is negative");
+
+    detail::tile_table tiles{nullptr, detail::tiling(sizeof(T)).tiles_in(found.shape()),
+                             whole.origin};
+    const std::shared_ptr<std::byte> memory = device::allocate(
+        (tiles.count + 1) * sizeof(detail::position), alignof(detail::position), from, stream);
+    tiles.starts = reinterpret_cast<detail::position*>(memory.get());
+    found.link({}, tiles);
+    tiles_ = detail::keep_alive(memory);
+    const bool packed = whole.gaps <= tiles.count / 4;  // most tiles then have no gap
+    this->plan = {found.shape(), packed, !packed && whole.wide_gaps > whole.gaps / 2,
+                  tiles,         false,  number};
+  }
+
+  /// The same rows, each read as a row-major matrix, for as_batch().
+  borrowed as_matrices(matrix_size size) const {
+    borrowed batch = *this;
+    batch.plan.shape = detail::as_matrices(this->plan.shape, size);
+    return batch;
+  }
+
+  /// Valid as long as this object or a copy of it.
+  planned<View, device> view() const& { return *this; }
+  /// The view of a temporary keeps the plan alive itself.
+  borrowed view() && { return *this; }
+
+ private:
+  detail::keep_alive tiles_;
+};
+
+}  // namespace layouts

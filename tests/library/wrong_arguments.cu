@@ -1,0 +1,93 @@
+// Each case must fail with one short error, which has the words in its comment. With no case chosen
+// the file must compile. tests/wrong_arguments checks both.
+#include <array>
+#include <map>
+
+#include "layouts/all.cuh"
+
+struct point {
+  float x, y;
+};
+
+struct node {
+  std::array<float, 2> values;
+};
+
+struct deduced {
+  template <class T>
+  __device__ auto operator()(T value) const {
+    return value;
+  }
+};
+
+struct no_rows : layouts::padded_view<float> {
+  void rows() const = delete;
+  static no_rows allocate(const layouts::extent& shape, layouts::arena& memory) {
+    return {padded_view::allocate(shape, memory)};
+  }
+};
+
+/// As Eigen describes a row of a column-major matrix.
+struct every_other {
+  enum : std::int8_t { InnerStrideAtCompileTime = -1 };
+  [[nodiscard]] float* data() const;
+  [[nodiscard]] std::size_t size() const;
+};
+
+void calls(std::vector<std::vector<float>>& rows, float* out, const int* offsets) {
+  layouts::flattened<float> data(rows);
+  [[maybe_unused]] const auto read_only =
+      layouts::borrow(static_cast<const float*>(out), offsets, 1);
+  [[maybe_unused]] std::vector<node> nodes;
+  [[maybe_unused]] std::map<int, std::vector<float>> keyed;
+  [[maybe_unused]] point* points = nullptr;
+
+#if CASE == 1  // pass array.view()
+  layouts::reduce_rows(data, out);
+#elif CASE == 2   // this takes a view
+  layouts::transform_elements(rows, deduced{});
+#elif CASE == 3   // needs __device__
+  layouts::transform_elements(data.view(), [](float x) { return x; });
+#elif CASE == 4   // return its new value
+  layouts::transform_elements(data.view(), [] __device__(float& x) { x = 1; });
+#elif CASE == 5   // (T& element, size_t row, unsigned i)
+  layouts::for_each_element(data.view(), [] __device__(float& x) { x = 1; });
+#elif CASE == 6   // (auto row, size_t number)
+  layouts::for_each_row(data.view(), [] __device__(auto row) { row[0] = 1; });
+#elif CASE == 7   // `out` must point
+  layouts::reduce_rows(data.view(), rows[0]);
+#elif CASE == 8   // give an `op`
+  layouts::reduce_rows(data.view(), points);
+#elif CASE == 9   // `op` must take two
+  layouts::reduce_rows(data.view(), out, 0, deduced{});
+#elif CASE == 10  // the view's are const
+  layouts::transform_elements(read_only.view(), deduced{});
+#elif CASE == 11  // another element type
+  const layouts::flattened<int> wrong(rows);
+#elif CASE == 12  // a range of contiguous ranges
+  const layouts::flattened<float> wrong(rows[0]);
+#elif CASE == 13  // would be a copy
+  data.upload(layouts::rows_of(nodes, [](const node& each) { return each.values; }));
+#elif CASE == 14  // numbered from 0
+  layouts::rows_of(keyed, [](auto& row) { return std::span(row); });
+#elif CASE == 15  // a map have no numbers
+  data.download(keyed);
+#elif CASE == 16  // must be neighbours
+  data.upload(layouts::rows_of(nodes, [](const node&) { return every_other{}; }));
+#elif CASE == 17  // these are const
+  data.download(std::as_const(rows));
+#elif CASE == 18  // keeps the element type
+  const layouts::padded<int> wrong(data.view());
+#elif CASE == 19  // offsets and lengths must be integers
+  layouts::borrow(offsets, out, 1);
+#elif CASE == 20  // batch() of a layouts::matrices
+  layouts::reduce_lines(data.view(), out, 0, layouts::plus{}, deduced{});
+#elif CASE == 21  // a view needs rows() const
+  static_assert(sizeof(layouts::array<no_rows>) > 0);
+#elif CASE == 22  // use layouts::copy
+  data.upload(read_only.view());
+#else
+  layouts::transform_elements(data.view(), deduced{});
+  layouts::reduce_rows(data.view(), out, {}, {}, deduced{});
+#endif
+}
