@@ -77,8 +77,6 @@ file(GLOB untimed common/google_benchmark.cpp common/printable.cpp common/safe_f
 list(FILTER untimed EXCLUDE REGEX describe.cpp)
 set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS -O2)
 set_property(SOURCE ${untimed} PROPERTY COMPILE_OPTIONS -O0)
-set_property(SOURCE input/conversion.cpp PROPERTY COMPILE_DEFINITIONS
-             LAYOUTBENCH_LENGTHS_SCRIPT="${PROJECT_SOURCE_DIR}/scripts/lengths.py")
 
 # Kernel files are compiled against the library as the program knows it, wherever it is installed.
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}

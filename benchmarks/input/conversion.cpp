@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "benchmarks/common/words.hpp"
+#include "benchmarks/folders.hpp"
 #include "benchmarks/input/numbers.hpp"
 
 namespace layoutbench {
@@ -95,9 +96,10 @@ std::string conversion_hint(const file_spec& file, const options& asked) {
   const auto arguments = reading_arguments(file);
   if (!arguments) return "";
   std::error_code absent;
-  const bool has_script = fs::exists(LAYOUTBENCH_LENGTHS_SCRIPT, absent);
+  const std::string script = LAYOUTBENCH_SOURCE_FOLDER "/scripts/lengths.py";
+  const bool has_script = fs::exists(script, absent);
   std::string hint = "\nTo convert it, run";  // scripts/run looks for these words
-  hint += has_script ? ":\n  " + shell_quote(LAYOUTBENCH_LENGTHS_SCRIPT)
+  hint += has_script ? ":\n  " + shell_quote(script)
                      : " this, after `pip install .` in the source folder:\n  layoutbench-lengths";
   hint += " " + command_of(*arguments);
   if (contains(asked.shapes, "-")) return hint;  // which is taken

@@ -27,7 +27,7 @@ def all_match(cells: Any, pattern: str) -> bool:
     # The first few cells nearly always settle it.
     return all(
         pc.all(pc.match_substring_regex(part, pattern), min_count=0).as_py()
-        for part in (cells[:100], pc.unique(cells))
+        for part in (cells[:100], cells)
     )
 
 
@@ -104,7 +104,7 @@ def _doubt_about_more_columns(lines: Lines, names: list[str] | None, numbered: b
 
 
 def _is_fractional(*columns: Any) -> bool:
-    return any(np.any(np.asarray(pc.unique(each).cast(pa.float64())) % 1) for each in columns)
+    return any(np.any(np.asarray(each.cast(pa.float64())) % 1) for each in columns)
 
 
 def _ends_in_a_note(first: Any, second: Any) -> bool:

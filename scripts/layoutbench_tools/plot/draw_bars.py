@@ -1,5 +1,6 @@
 """Draws a table of bars."""
 
+import textwrap
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
@@ -18,6 +19,7 @@ TICKS = 0.35
 NAMES = 2.1
 LETTER = 0.07
 SMALL_LETTER = 0.06
+BOLD_LETTER = 0.085
 SHARES = 3.6
 # Greys, since colours belong to the layouts; neighbours differ most.
 PART_COLOURS = ("#39424e", "#aab4c0", "#e6e9ed", "#75808e", "#11151a")
@@ -50,7 +52,7 @@ def draw(
             c for fellow in fellows for c in fellow.columns if c.scale.title == column.scale.title
         ]
         _set_scale(axes, column, alike, ticks=min(7, max(2, int(bar_width / 0.55))))
-        heading = style.fit(column.scale.title, 40) + " (log scale)" * (axes.get_xscale() == "log")
+        heading = _heading(column, axes, bar_width + _labels_width(column))
         sheet.text(left, HEADING / 2, heading, weight="bold", size=8.5)
         _draw_bars(axes, rows, bars, colours)
         for index, bar in enumerate(bars):
@@ -67,6 +69,14 @@ def draw(
 
 def _middle(row: int) -> float:
     return HEADING + ROW * (row + 0.5)
+
+
+def _heading(column: Column, axes: Axes, width: float) -> str:
+    """In two lines at most, so that a long name stays off its neighbour's."""
+    letters = max(1, int(width / BOLD_LETTER))
+    text = style.fit(column.scale.title, 40) + " (log scale)" * (axes.get_xscale() == "log")
+    first, *rest = textwrap.wrap(text, letters) or [""]
+    return f"{first}\n{style.fit(' '.join(rest), letters)}" if rest else first
 
 
 def _name(row: Candidate) -> str:
