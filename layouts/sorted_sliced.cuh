@@ -23,6 +23,20 @@ struct sorted_sliced_view {
   static constexpr std::uint32_t loose_rows = loose_slices * slice_rows;
   static constexpr std::size_t loose = ~std::size_t{0};
 
+  /// The compiler cannot know the stride, so it keeps a loop's loads behind its stores, and each
+  /// would wait for memory. Instead, at every eighth element a warp asks for the next eight.
+  struct row_type : strided_row<T> {
+    LAYOUTS_HD T& operator[](std::size_t i) const {
+      T* element = this->first + i * this->stride;
+#ifdef __CUDA_ARCH__
+      constexpr std::uint32_t ahead = 8;
+      if (i % ahead == 0)
+        detail::prefetch_on_device(element + slice_rows + threadIdx.x % slice_rows * (ahead - 1));
+#endif
+      return *element;
+    }
+  };
+
   T* values;
   std::uint32_t* lengths;
   std::uint16_t* order;  // both count within a window
@@ -33,8 +47,8 @@ struct sorted_sliced_view {
 
   LAYOUTS_HD std::size_t rows() const { return count; }
   LAYOUTS_HD std::size_t row_for(std::size_t n) const { return window_of(n) + order[n]; }
-  LAYOUTS_HD strided_row<T> operator[](std::size_t row) const {
-    return stored_at(window_of(row) + ranks[row]);
+  LAYOUTS_HD row_type operator[](std::size_t row) const {
+    return {stored_at(window_of(row) + ranks[row])};
   }
 
   /// The same as (*this)[row_for(n)], with fewer loads.

@@ -43,20 +43,19 @@ template <class Space, class Out, class Op, class Term, class... Arguments>
 consteval bool check_reduction() {
   using Acc = std::remove_pointer_t<Out>;
   if constexpr (!std::is_pointer_v<Out> || std::is_const_v<Acc> || std::is_void_v<Acc>) {
-    static_assert(sizeof(Out) == 0,
-                  "`out` must point to where the results go, in the data's memory");
+    static_assert(sizeof(Out) == 0, "out must point to where the results go, in the data's memory");
   } else if constexpr (!takes<Op, Acc&, Acc&>) {
-    static_assert(sizeof(Op) == 0, "`op` must take two values of the type that `out` points to");
+    static_assert(sizeof(Op) == 0, "op must take two values of the type that out points to");
   } else if constexpr (!takes<Term, Arguments...>) {
-    static_assert(sizeof...(Arguments) != 1, "`transform` must take an element: (T x)");
+    static_assert(sizeof...(Arguments) != 1, "transform must take an element: (T x)");
     static_assert(sizeof...(Arguments) == 1,
-                  "`term` must take (T x, size_t matrix, unsigned column)");
+                  "term must take (T x, size_t matrix, unsigned column)");
   } else if constexpr (std::is_same_v<Op, plus> && !requires(Acc a) { a + a; }) {
-    static_assert(sizeof(Op) == 0, "the type of `out` has no +, so give an `op`");
+    static_assert(sizeof(Op) == 0, "the results' type has no +, so give an op");
   } else if constexpr (std::is_same_v<Term, identity> &&
                        !(std::is_constructible_v<Acc, Arguments> && ...)) {
     static_assert(sizeof(Term) == 0,
-                  "an element does not convert to the type of `out`, so give a `transform`");
+                  "an element does not convert to the results' type, so give a transform");
   } else {
     return check_runs_in<Space, Op, Term>();
   }

@@ -1,6 +1,7 @@
 // Copying elements between any two views whose rows have the same lengths.
 #pragma once
 
+#include "layouts/device/slice_transpose.cuh"
 #include "layouts/device/tile_index.cuh"
 #include "layouts/schedule/dispatch.cuh"
 
@@ -64,66 +65,6 @@ __global__ void __launch_bounds__(tile_threads)
   }
 }
 
-/// A warp's way between a slice of interleaved rows, of which each lane has one, and the same rows
-/// with contiguous elements. Both sides are coalesced, by a transpose in shared memory.
-template <class T>
-class slice_transpose {
- public:
-  static constexpr bool pays = sizeof(T) <= 16;
-  static constexpr std::uint32_t most_columns =
-      1U << log2_up(lesser<std::size_t>(128 / sizeof(T), 32) / 2 + 1);
-
-  /// Moves the columns from `first` on. `columns` is a power of two.
-  template <class From, class To>
-  __device__ void move(const From& from, const To& to, std::uint32_t first, std::uint32_t columns) {
-    pass</*Reading=*/true>(from, first, columns);
-    __syncwarp();
-    pass</*Reading=*/false>(to, first, columns);
-    __syncwarp();
-  }
-
- private:
-  static constexpr unsigned in_flight = copies_in_flight<T>;
-
-  template <bool Reading, class Row>
-  __device__ void pass(const Row& own, std::uint32_t first, std::uint32_t columns) {
-    const unsigned lane = threadIdx.x % warp_threads;
-    const unsigned column_bits = __ffs(columns) - 1;
-    const std::uint32_t left = own.size() - lesser(first, own.size());
-#pragma unroll 1
-    for (std::uint32_t step = 0; step < columns; step += in_flight) {
-      uninitialized<T, in_flight> values;
-      T* cells[in_flight];
-#pragma unroll
-      for (unsigned u = 0; u < in_flight; ++u) {
-        unsigned row = lane;
-        unsigned column = step + u;
-        auto* element = &own[std::size_t{first} + (strided<Row> ? column : 0)];
-        std::uint32_t length = left;
-        if constexpr (!strided<Row>) {
-          row = (column * warp_threads + lane) >> column_bits;
-          column = lane & (columns - 1);
-          element = shuffle(element, row) + column;
-          length = shuffle(left, row);
-        }
-        cells[u] = column < length ? &cells_[row * (most_columns + 1) + column] : nullptr;
-        if constexpr (Reading) {
-          if (cells[u] != nullptr) values[u] = *element;
-        } else {
-          if (cells[u] != nullptr) *element = *cells[u];
-        }
-      }
-#pragma unroll
-      for (unsigned u = 0; u < in_flight; ++u) {
-        if (Reading && cells[u] != nullptr) *cells[u] = values[u];
-      }
-    }
-  }
-
-  // The odd width spreads a column over the banks.
-  uninitialized<T, warp_threads*(most_columns + 1)> cells_;
-};
-
 /// A lane for each row of whichever view is interleaved, and map.parts warps for each slice.
 template <class From, class To>
 __global__ void __launch_bounds__(group_threads) copy_by_slice(From from, To to, mapping map) {
@@ -138,11 +79,7 @@ __global__ void __launch_bounds__(group_threads) copy_by_slice(From from, To to,
   if constexpr (slice_transpose<T>::pays && (contiguous<row_of<From>> || contiguous<row_of<To>>)) {
     __shared__ uninitialized<slice_transpose<T>, group_threads / warp_threads> transposes;
     if (me.item != n) source.length = target.length = 0;
-    const std::uint32_t longest = warp_max(source.length);
-    std::uint32_t columns = slice_transpose<T>::most_columns;
-    while (columns / 2 >= greater(longest, copies_in_flight<T>)) columns /= 2;
-    for (std::uint32_t first = me.part * columns; first < longest; first += map.parts * columns)
-      transposes[threadIdx.x / warp_threads].move(source, target, first, columns);
+    transposes[threadIdx.x / warp_threads].move(source, target, me.part, map.parts);
   } else if (me.item == n) {
     constexpr unsigned in_flight = copies_in_flight<T>;
     for (std::uint32_t first = me.part * in_flight; first < source.size();

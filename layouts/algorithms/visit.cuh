@@ -16,7 +16,7 @@ __global__ void __launch_bounds__(tile_threads)
     constexpr std::uint32_t access_bytes = 64;
     for (std::uint32_t at = threadIdx.x * access_bytes; at < own.elements() * sizeof(*elements);
          at += tile_threads * access_bytes)
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(address_of(elements) + at));
+      prefetch_on_device(reinterpret_cast<const std::byte*>(elements) + at);
   };
   bool prefetched = false;
   if constexpr (packable_view<View>) {
@@ -41,7 +41,15 @@ __global__ void __launch_bounds__(group_threads)
   if (me.item >= view.rows()) return;
   const auto row = stored_at(view, me.item);
   const std::size_t number = row_for(view, me.item);
-  for (std::uint32_t i = me.part * map.lanes + me.lane; i < row.size(); i += map.threads()) {
+  const std::uint32_t own = me.part * map.lanes + me.lane;
+  constexpr std::uint32_t steps_ahead = 8;
+  const auto prefetch = [&](std::uint32_t i) {
+    if (i < row.size()) prefetch_on_device(&row[i]);
+  };
+#pragma unroll
+  for (std::uint32_t step = 1; step < steps_ahead; ++step) prefetch(own + step * map.threads());
+  for (std::uint32_t i = own; i < row.size(); i += map.threads()) {
+    prefetch(i + steps_ahead * map.threads());
     visit(row[i], number, i);
   }
 }
@@ -56,7 +64,9 @@ void run_visit(const planned<View, device>& data, const Visit& visit, const laun
     launch_kernel("visit_by_tile", visit_by_tile<View, Visit>, data.plan.tiles.count, tile_threads,
                   how.stream, data, data.plan.tiles, visit);
   };
-  dispatch(profile_of(data, /*writes=*/true), how, by_groups, by_tiles);
+  work_profile work = profile_of(data, /*writes=*/true);
+  work.by_element = true;
+  dispatch(work, how, by_groups, by_tiles);
 }
 
 template <class Visit>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <bit>
-#include <functional>
 
 #include "layouts/transfer/kernels.cuh"
 #include "layouts/transfer/textbook.hpp"
@@ -69,7 +68,7 @@ class storage {
     run(direction::upload, rows, how, [] {}, values);
     if (has_tables_) return;
     tables_are_built(how.stream);
-    if (fill_padding_) fill_padding_(how.stream);
+    fill_padding(how.stream);
   }
 
   /// If it throws for a wrong length, the host's rows are as they were.
@@ -123,8 +122,15 @@ class storage {
     }
   }
 
-  /// `fill` is called again whenever an upload has overwritten the padding.
-  void keep_padding(std::function<void(stream_t)> fill) { fill_padding_ = std::move(fill); }
+  using padding_filler = void (*)(const storage&, const void* value, stream_t);
+
+  /// Fills it now, if there are tables, and again whenever an upload has overwritten it.
+  void keep_padding(padding_filler fill, const void* value, stream_t stream) {
+    padding_ = allocate_in<host>(design_.layout().element_bytes);
+    std::memcpy(padding_.get(), value, design_.layout().element_bytes);
+    fill_ = fill;
+    fill_padding(stream);
+  }
 
   const layouts::extent& extent() const { return design_.extent(); }
   const layouts::shape& shape() const { return design_.shape(); }
@@ -168,6 +174,10 @@ class storage {
     return placed;
   }
 
+  void fill_padding(stream_t stream) const {
+    if (fill_ != nullptr && has_tables_) fill_(*this, padding_.get(), stream);
+  }
+
   void require_count(const source& rows) const {
     if (rows.rows() == extent().rows) return;
     throw shape_error("the host has " + std::to_string(rows.rows()) + " rows where the array has " +
@@ -194,9 +204,7 @@ class storage {
     if (rows.rows() == 0) return before_writing();
     const auto turn = staging_->take_turn();
     const bool checked = way == direction::download && !rows.resizes_rows();
-    const auto restore_padding = [&] {
-      if (fill_padding_ && has_tables_) fill_padding_(how.stream);
-    };
+    const auto restore_padding = [&] { fill_padding(how.stream); };
     const transfer_job job{way,
                            {shape(), rows, design_.layout().element_bytes, checked},
                            design_,
@@ -309,7 +317,8 @@ class storage {
   unique_memory<Space> memory_;
   separate_records<Space> separate_;
   arrangement placed_;
-  std::function<void(stream_t)> fill_padding_;
+  padding_filler fill_ = nullptr;
+  unique_memory<host> padding_;  // its value
   std::uint64_t host_hash_ = 0;
   bool has_tables_ = false;
 };

@@ -34,10 +34,6 @@ struct tiling {
     return element + row * row_weight;
   }
 
-  LAYOUTS_HD std::size_t tiles_in(const extent& shape) const {
-    return divide_up(work_before(shape.elements, shape.rows), size);
-  }
-
   /// Where `tile` starts, given the row in which its cut falls.
   LAYOUTS_HD position start(std::size_t tile, std::size_t first_element, std::uint32_t row,
                             std::uint32_t length) const {
@@ -56,8 +52,15 @@ struct tiling {
 struct tile_table {
   position* starts = nullptr;  // count + 1 of them; null if there are no tiles
   std::size_t count = 0;
-  std::size_t origin = 0;  // offset(0) of a packed view
+  std::size_t origin = 0;          // offset(0) of a packed view
+  std::uint32_t equal_length = 0;  // of all rows, or 0 if they differ
 };
+
+LAYOUTS_HD inline tile_table tiles_for(const extent& shape, std::size_t element_bytes) {
+  const tiling cut(element_bytes);
+  return {nullptr, divide_up(cut.work_before(shape.elements, shape.rows), cut.size), 0,
+          shape.equal_rows() ? shape.longest : 0};
+}
 
 /// Rows that start this many bytes apart share no access to memory.
 inline constexpr std::size_t far_apart = 192;

@@ -25,8 +25,9 @@ struct buffer : region {
   std::size_t offset;  // of the pointer, in the parent
 };
 
-/// Leaves the buffers that are not empty in `order`, by their host addresses.
-inline std::vector<std::size_t> by_host_address(const std::vector<buffer>& buffers) {
+/// The numbers of the buffers that are not empty, by their host addresses.
+template <class Buffer>
+std::vector<std::size_t> by_host_address(const std::vector<Buffer>& buffers) {
   std::vector<std::pair<std::uintptr_t, std::size_t>> keyed;
   for (std::size_t i = 0; i < buffers.size(); ++i) {
     if (buffers[i].bytes > 0) keyed.emplace_back(address_of(buffers[i].host), i);
@@ -47,9 +48,10 @@ class address_map {
       if (each.bytes > 0) regions_.push_back(each);
     }
     const auto by_device = [](const region& a, const region& b) {
-      return std::less()(a.device, b.device);
+      return address_of(a.device) < address_of(b.device);
     };
-    std::stable_sort(regions_.begin(), regions_.end(), by_device);
+    if (!std::is_sorted(regions_.begin(), regions_.end(), by_device))
+      std::sort(regions_.begin(), regions_.end(), by_device);
     note_pointers(buffers);
   }
 

@@ -1,12 +1,12 @@
 // How a program names the pointers in its struct, and the buffers that they lead to on the host.
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
 #include "layouts/core/limits.cuh"
 #include "layouts/host/error.hpp"
+#include "layouts/host/invoke.hpp"
 #include "layouts/transfer/host_copy.hpp"
 
 namespace layouts {
@@ -114,7 +114,7 @@ class line_level {
     if constexpr (std::is_invocable_v<const Width&, const Struct&, std::size_t>) {
       return product_of(width_(structs_[owner(i)], line(i)));
     } else {
-      return product_of(std::invoke(width_, structs_[owner(i)]));
+      return product_of(detail::invoke(width_, structs_[owner(i)]));
     }
   }
   std::size_t owner(std::size_t i) const { return owners_[i]; }
@@ -134,8 +134,8 @@ template <class Struct, class T, class... Factors, class Visit>
 void for_each_level(const member<Struct, T, Factors...>& named, std::span<const Struct> structs,
                     const Visit& visit) {
   const auto size_of = [named](const Struct& each) {
-    return product_of(std::invoke(named.size, each), std::invoke(named.second, each),
-                      std::invoke(named.third, each));
+    return product_of(detail::invoke(named.size, each), detail::invoke(named.second, each),
+                      detail::invoke(named.third, each));
   };
   visit(member_level<decltype(size_of), Struct, T>{structs, named.pointer, size_of});
 }

@@ -22,6 +22,23 @@ __device__ inline unsigned arrivals() {
 
 #endif
 
+/// Starts a copy of one element to shared memory, past the registers where its size allows.
+template <class T>
+__device__ void start_element_copy(T* to, const T* from) {
+  if constexpr (sizeof(T) == alignof(T) && sizeof(T) >= sizeof(unsigned) &&
+                sizeof(T) <= packet_bytes) {
+    __pipeline_memcpy_async(to, from, sizeof(T));
+  } else {
+    *to = *from;
+  }
+}
+
+/// Waits for the element and packet copies that this thread has started.
+__device__ inline void finish_copies() {
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+}
+
 /// Starts a copy of aligned packets to shared memory. All threads call it.
 template <unsigned Threads>
 __device__ void start_packet_copy(std::byte* to, const std::byte* from, std::uint32_t bytes) {

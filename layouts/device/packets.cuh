@@ -175,11 +175,11 @@ class edge {
 };
 
 /// Neighbouring packets that one thread loads together.
-template <class Row>
+template <class Row, unsigned Size = packets<Row>::in_flight>
 class burst {
  public:
   using cut = packets<Row>;
-  static constexpr unsigned size = cut::in_flight;
+  static constexpr unsigned size = Size;
 
   __device__ explicit burst(const cut& body) : body_(body) {}
 
@@ -225,7 +225,9 @@ __device__ void read_in_order(const Row& row, const Visit& visit) {
   const packets<Row> body(row);
   const edge<Row> tail(row, body.tail(), body.length);
   const edge<Row> head(row, 0, body.head);
-  burst<Row> next(body);
+  // Interleaved rows come an element at a time, so it takes more of them to fill 64 bytes.
+  constexpr bool doubled = strided<Row> && sizeof(element_of<Row>) <= 4;
+  burst<Row, packets<Row>::in_flight*(doubled ? 2 : 1)> next(body);
   next.load(0, body.count);
   head.for_each(visit);
 #pragma unroll 1

@@ -25,7 +25,8 @@ class tile {
       : view_(view),
         from_(tiles.starts[blockIdx.x]),
         to_(tiles.starts[blockIdx.x + 1]),
-        origin_(tiles.origin) {}
+        origin_(tiles.origin),
+        equal_length_(tiles.equal_length) {}
 
   __device__ const View& view() const { return view_; }
   __device__ const position& from() const { return from_; }
@@ -95,16 +96,27 @@ class tile {
     return __syncthreads_and(neighbours ? 1 : 0) != 0 ? first_element : nullptr;
   }
 
-  /// The same for a packed view. A barrier must follow.
+  /// The same for a packed view, with some empty rows past the last. A barrier must follow.
   template <class Note>
   __device__ void find_packed_rows(const Note& note) const {
-    const std::size_t first = origin_ + from_.element;
-#pragma unroll 4
-    for (std::uint32_t row = threadIdx.x; row < rows(); row += Threads) {
-      const std::size_t begin = greater(view_.offset(std::size_t{from_.row} + row), first);
-      const std::size_t end = view_.offset(std::size_t{from_.row} + row + 1);
-      note(row, static_cast<std::uint32_t>(begin - first),
-           static_cast<std::uint32_t>(lesser<std::size_t>(end - first, elements())));
+    constexpr unsigned in_flight = 4;
+    // Offsets in one tile are close together, so their low halves are enough.
+    const auto start_of = [&](std::uint32_t row) -> std::uint32_t {
+      if (row == 0 || row >= rows()) return row == 0 ? 0 : elements();
+      if (equal_length_ != 0) return row * equal_length_ - from_.skip;
+      return view_.offset(std::size_t{from_.row} + row) - (origin_ + from_.element);
+    };
+#pragma unroll 1
+    for (std::uint32_t base = threadIdx.x; base < rows(); base += in_flight * Threads) {
+      std::uint32_t begins[in_flight];
+      std::uint32_t ends[in_flight];
+#pragma unroll
+      for (unsigned i = 0; i < in_flight; ++i) {
+        begins[i] = start_of(base + i * Threads);
+        ends[i] = start_of(base + i * Threads + 1);
+      }
+#pragma unroll
+      for (unsigned i = 0; i < in_flight; ++i) note(base + i * Threads, begins[i], ends[i]);
     }
   }
 
@@ -177,6 +189,7 @@ class tile {
   position from_;
   position to_;
   std::size_t origin_;
+  std::uint32_t equal_length_;
   row_end* ends_ = nullptr;
   // The row that find() is in.
   std::uint32_t cursor_ = 0;

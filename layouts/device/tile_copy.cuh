@@ -64,12 +64,7 @@ __device__ std::uint32_t fetch(tile<View, Threads>& own, bool in_bulk, std::byte
     return neighbour_copy<Threads>(buffer, neighbours, bytes, in_bulk).finish();
   }
   own.for_each_own([&](std::uint32_t k, const auto& place) {
-    T* to = reinterpret_cast<T*>(buffer) + k;
-    if constexpr (sizeof(T) == alignof(T) && sizeof(T) >= sizeof(unsigned)) {
-      __pipeline_memcpy_async(to, place.element, sizeof(T));
-    } else {
-      *to = *place.element;
-    }
+    start_element_copy(reinterpret_cast<T*>(buffer) + k, place.element);
   });
   return 0;
 }
@@ -88,8 +83,7 @@ template <class View, unsigned Threads>
 __device__ auto stage(tile<View, Threads>& own, bool in_bulk, std::byte* buffer, row_end* ends) {
   using T = value_of<View>;
   const std::uint32_t shift = fetch(own, in_bulk, buffer, ends);
-  __pipeline_commit();
-  __pipeline_wait_prior(0);
+  finish_copies();
   __syncthreads();
   if constexpr (vectorisable<T>) {
     const std::uint32_t begin = shift / sizeof(T);

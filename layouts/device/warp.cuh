@@ -9,28 +9,15 @@ namespace layouts::detail {
 inline constexpr unsigned warp_threads = 32;
 inline constexpr unsigned whole_warp = 0xffffffff;
 
-/// Any value through a shuffle of words.
-template <class T, class Move>
-__device__ T shuffle_words(const T& value, const Move& move) {
+template <class T>
+__device__ T shuffle_down(const T& value, unsigned distance) {
   unsigned words[divide_up(sizeof(T), sizeof(unsigned))] = {};
   memcpy(words, &value, sizeof(T));
 #pragma unroll
-  for (unsigned& word : words) word = move(word);
+  for (unsigned& word : words) word = __shfl_down_sync(whole_warp, word, distance);
   uninitialized<T> moved;
   memcpy(&moved[0], words, sizeof(T));
   return moved[0];
-}
-
-template <class T>
-__device__ T shuffle_down(const T& value, unsigned distance) {
-  return shuffle_words(value,
-                       [=](unsigned word) { return __shfl_down_sync(whole_warp, word, distance); });
-}
-
-template <class T>
-__device__ T shuffle(const T& value, unsigned lane) {
-  return shuffle_words(
-      value, [=](unsigned word) { return __shfl_sync(whole_warp, word, static_cast<int>(lane)); });
 }
 
 __device__ inline std::uint32_t warp_max(std::uint32_t value) {

@@ -4,8 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <chrono>
-#include <condition_variable>
+#include <condition_variable>  // and with it steady_clock, at far less cost than <chrono>
 #include <exception>
 #include <memory>
 #include <mutex>

@@ -26,23 +26,18 @@ struct device {
   using guard = detail::device_guard;
 
   struct deleter {
-    /// What it takes to give memory back in the order of a stream.
-    struct loan {
-      allocator from;
-      std::size_t bytes;
-      stream_t stream;
-      int device;
-    };
-
     detail::context made_in;
-    std::shared_ptr<const loan> lent;  // null for cudaMalloc's memory
+    allocator from;
+    std::size_t bytes = 0;
+    stream_t stream = nullptr;
+    int device = 0;
 
     void operator()(std::byte* memory) const noexcept try {
       if (!made_in.is_alive()) return;
-      if (!lent) return static_cast<void>(cudaFree(memory));
-      const guard own(lent->device);
-      if (lent->from.pool == nullptr) return lent->from.free(memory, lent->bytes, lent->stream);
-      cudaFreeAsync(memory, lent->stream);
+      if (!from.is_stream_ordered()) return static_cast<void>(cudaFree(memory));
+      const guard own(device);
+      if (from.own() != nullptr) return from.own()->free(memory, bytes, stream);
+      cudaFreeAsync(memory, stream);
     } catch (...) {  // NOLINT(bugprone-empty-catch): a destructor cannot throw
     }
   };
@@ -51,21 +46,18 @@ struct device {
   static memory allocate(std::size_t bytes, std::size_t alignment, const allocator& from = {},
                          stream_t stream = nullptr) {
     void* taken = nullptr;
-    if (!from.is_stream_ordered()) {
-      check(cudaMalloc(&taken, bytes), "cudaMalloc", {bytes});
-      return own(taken, nullptr);
-    }
-    const auto lent =
-        std::make_shared<const deleter::loan>(deleter::loan{from, bytes, stream, current()});
-    if (from.pool != nullptr) {
-      check(cudaMallocFromPoolAsync(&taken, bytes, from.pool, stream), "cudaMallocFromPoolAsync",
+    if (from.own() != nullptr) {
+      taken = from.own()->allocate(bytes, stream);
+      if (taken == nullptr)
+        throw out_of_memory("the allocator has no " + std::to_string(bytes) + " bytes");
+    } else if (from.pool() != nullptr) {
+      check(cudaMallocFromPoolAsync(&taken, bytes, from.pool(), stream), "cudaMallocFromPoolAsync",
             {bytes});
-      return own(taken, lent);
+    } else {
+      check(cudaMalloc(&taken, bytes), "cudaMalloc", {bytes});
     }
-    taken = from.allocate(bytes, stream);
-    if (taken == nullptr)
-      throw out_of_memory("the allocator has no " + std::to_string(bytes) + " bytes");
-    memory owned = own(taken, lent);
+    memory owned(static_cast<std::byte*>(taken),
+                 {detail::context::current(), from, bytes, stream, current()});
     if (detail::address_of(taken) % alignment != 0)
       throw error("the allocator must align memory to " + std::to_string(alignment) + " bytes");
     return owned;
@@ -83,7 +75,7 @@ struct device {
     void* taken = nullptr;
     check(cudaMallocPitch(&taken, &pitch, line_bytes, lines), "cudaMallocPitch",
           {line_bytes, lines});
-    return own(taken, nullptr);
+    return {static_cast<std::byte*>(taken), {detail::context::current()}};
   }
 
   static void copy(void* to, const void* from, std::size_t bytes, direction way, stream_t stream) {
@@ -134,9 +126,6 @@ struct device {
   }
 
  private:
-  static memory own(void* taken, std::shared_ptr<const deleter::loan> lent) {
-    return {static_cast<std::byte*>(taken), {detail::context::current(), std::move(lent)}};
-  }
   static cudaMemcpyKind kind(direction way) {
     return way == direction::upload ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
   }

@@ -24,7 +24,8 @@ struct work_profile {
   bool can_balance = false;
   bool writes = false;
   bool sparse = false;
-  bool by_line = false;  // the rows are the lines of matrices
+  bool by_line = false;     // the rows are the lines of matrices
+  bool by_element = false;  // accesses are to single elements, not to packets
   int device = 0;
 
   std::size_t mean_bytes() const {
@@ -62,6 +63,9 @@ inline std::size_t threads_for_mean(const work_profile& work) {
   const std::size_t mean = work.mean_bytes();
   if (!work.writes)
     return std::bit_floor(greater<std::size_t>(mean / tuning.read_bytes_per_thread, 1));
+  if (work.by_element)
+    return std::bit_floor(
+        greater<std::size_t>(mean / work.element_bytes / tuning.visits_per_thread, 1));
   if (mean <= tuning.written_alone_bytes) return 1;
   return std::bit_ceil(greater<std::size_t>(mean / tuning.written_bytes_per_thread, 2));
 }

@@ -30,6 +30,7 @@ inline constexpr struct {
   // How many threads suit a row.
   std::size_t read_bytes_per_thread = 80;
   std::size_t written_bytes_per_thread = 72;
+  std::size_t visits_per_thread = 2;
   std::size_t written_alone_bytes = 32;     // up to this mean, one thread writes a row
   std::uint32_t interleaved_per_part = 32;  // elements
 

@@ -77,7 +77,7 @@ class blueprint {
     tile_table tiles;
     std::uint64_t* hashes = nullptr;
     if (how_.on_device && extent_.rows > 0) {
-      tiles.count = tiling(layout_.element_bytes).tiles_in(extent_);
+      tiles = tiles_for(extent_, layout_.element_bytes);
       tiles.starts = memory.take<position>(tiles.count + 1);
       if (memory.has_records()) hashes = memory.take<std::uint64_t>(2);
     }

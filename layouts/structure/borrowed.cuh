@@ -57,8 +57,8 @@ class borrowed : public planned<View, device> {
     const detail::row_summary& whole = found.whole();
     if (whole.origin > PTRDIFF_MAX) throw shape_error("the first offset is negative");
 
-    detail::tile_table tiles{nullptr, detail::tiling(sizeof(T)).tiles_in(found.shape()),
-                             whole.origin};
+    detail::tile_table tiles = detail::tiles_for(found.shape(), sizeof(T));
+    tiles.origin = whole.origin;
     const std::shared_ptr<std::byte> memory = device::allocate(
         (tiles.count + 1) * sizeof(detail::position), alignof(detail::position), from, stream);
     tiles.starts = reinterpret_cast<detail::position*>(memory.get());

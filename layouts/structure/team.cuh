@@ -21,6 +21,12 @@ struct one_thread {
     for (std::size_t i = 0; i < count; ++i) work(i);
   }
 
+  LAYOUTS_NO_SPACE_CHECK
+  template <class Number, class ValueOf>
+  LAYOUTS_HD static void fill(Number* values, std::uint32_t count, const ValueOf& value_of) {
+    for (std::uint32_t i = 0; i < count; ++i) values[i] = value_of(i);
+  }
+
   /// An exclusive sum in place, with the total in values[count].
   template <class Number>
   LAYOUTS_HD static void scan(Number* values, std::uint32_t count) {
@@ -46,8 +52,16 @@ struct one_block {
 
   template <class Work>
   __device__ static void for_each(std::size_t count, const Work& work) {
-#pragma unroll 4
+#pragma unroll 1
     for (std::size_t i = threadIdx.x; i < count; i += team_threads) work(i);
+    __syncthreads();
+  }
+
+  /// values[i] = value_of(i), with several loads in flight.
+  template <class Number, class ValueOf>
+  __device__ static void fill(Number* values, std::uint32_t count, const ValueOf& value_of) {
+#pragma unroll 4
+    for (std::uint32_t i = threadIdx.x; i < count; i += team_threads) values[i] = value_of(i);
     __syncthreads();
   }
 
@@ -58,8 +72,10 @@ struct one_block {
     const std::uint32_t first = lesser(threadIdx.x * part_rows, count);
     const std::uint32_t last = lesser(first + part_rows, count);
     sum own = 0;
+#pragma unroll 1
     for (std::uint32_t i = first; i < last; ++i) own += values[i];
     auto [before, total] = scan_block<team_threads>(own, warp_totals);
+#pragma unroll 1
     for (std::uint32_t i = first; i < last; ++i) {
       const Number next = values[i];
       values[i] = static_cast<Number>(before);

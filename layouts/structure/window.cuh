@@ -72,11 +72,13 @@ class window {
   template <class View>
   LAYOUTS_HD void link(const View& view, const tile_table& tiles, window_start before,
                        const table_writer& tables) const {
-    Team::for_each(rows_, [&](std::size_t i) { memory_.starts[i] = length_(i); });
+    Team::fill(memory_.starts, rows_, length_);
     Team::scan(memory_.starts, rows_);
     if (tiles.starts != nullptr)
       start_tiles(tiling(sizeof(typename View::value_type)), tiles, before.elements, tables);
-    if (counts_slots<View> || sorts_rows<View> || shape_.spacing > 1) count_slots<View>();
+    if constexpr (!always_packed<View>) {
+      if (counts_slots<View> || sorts_rows<View> || shape_.spacing > 1) count_slots<View>();
+    }
     Team::for_each(rows_, [&](std::size_t n) {
       const std::size_t i = row_at<View>(n);
       view.link(
@@ -112,10 +114,8 @@ class window {
     std::uint16_t* counts = memory_.sort.counts;
     std::uint16_t* from = memory_.order;
     std::uint16_t* to = memory_.sort.spare;
-    Team::for_each(rows_, [&](std::size_t i) {
-      memory_.sort.lengths[i] = length_(i);
-      from[i] = static_cast<std::uint16_t>(i);
-    });
+    Team::fill(memory_.sort.lengths, rows_, length_);
+    Team::fill(from, rows_, [](std::size_t i) { return static_cast<std::uint16_t>(i); });
     for (std::uint32_t shift = 0; shift < 32 && shape_.longest >> shift > 0;
          shift += Team::digit_bits) {
       const auto count_rows = [&](bool moving) {
@@ -151,7 +151,7 @@ class window {
     const auto start_of = [&](std::size_t tile) {
       if (tile == tiles.count) return end_of(shape_);
       std::uint32_t row = 0;
-      for (std::uint32_t step = window_rows / 2; step > 0; step /= 2) {
+      for (std::uint32_t step = 1U << log2_up(rows_); step > 0; step /= 2) {
         if (row + step < rows_ && work_before(row + step) <= tile * cut.size) row += step;
       }
       return cut.start(tile, first_element + memory_.starts[row],

@@ -4,12 +4,12 @@
 
 #include <concepts>
 #include <cstddef>
-#include <functional>
 #include <iterator>
 #include <span>
 #include <type_traits>
 #include <utility>
 
+#include "layouts/host/invoke.hpp"
 #include "layouts/host/readable.hpp"
 
 namespace layouts {
@@ -77,12 +77,13 @@ auto rows_of(Structs& structs, Projection projection) {
                 "a list are not");
   if constexpr (numbered) {
     using item = decltype(structs[0]);
-    static_assert(std::is_reference_v<item> ||
-                      !std::is_reference_v<std::invoke_result_t<const Projection&, item>>,
-                  "these structs are given by value, so their rows would be copies");
+    static_assert(
+        std::is_reference_v<item> ||
+            !std::is_reference_v<decltype(detail::invoke(projection, std::declval<item>()))>,
+        "these structs are given by value, so their rows would be copies");
     return indexed_rows{std::size(structs),
                         [&structs, projection](std::size_t i) -> decltype(auto) {
-                          return std::invoke(projection, structs[i]);
+                          return detail::invoke(projection, structs[i]);
                         }};
   } else {
     return pointer_source<char, int>{};

@@ -178,7 +178,8 @@ TEST_F(Borrow, AnAllocatorOfYourOwnGetsEverythingBack) {
                                           {.stream = stream.get(), .memory = counting});
   EXPECT_GT(calls, 0);
   EXPECT_EQ(held, 0);
-  const layouts::allocator empty{[](std::size_t, cudaStream_t) { return nullptr; }, {}};
+  const layouts::allocator empty{[](std::size_t, cudaStream_t) { return nullptr; },
+                                 [](auto... /*never*/) {}};
   EXPECT_THROW(layouts::flattened<word>(nested<word>{{1}}, {.memory = empty}),
                layouts::out_of_memory);
 }

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstring>
+#include <functional>
 
 #include "layouts/all.cuh"
 #include "tests/library/shapes.hpp"

@@ -54,11 +54,11 @@ void calls(std::vector<std::vector<float>>& rows, float* out, const int* offsets
   layouts::for_each_element(data.view(), [] __device__(float& x) { x = 1; });
 #elif CASE == 6   // (auto row, size_t number)
   layouts::for_each_row(data.view(), [] __device__(auto row) { row[0] = 1; });
-#elif CASE == 7   // `out` must point
+#elif CASE == 7   // out must point
   layouts::reduce_rows(data.view(), rows[0]);
-#elif CASE == 8   // give an `op`
+#elif CASE == 8   // give an op
   layouts::reduce_rows(data.view(), points);
-#elif CASE == 9   // `op` must take two
+#elif CASE == 9   // op must take two
   layouts::reduce_rows(data.view(), out, 0, deduced{});
 #elif CASE == 10  // the view's are const
   layouts::transform_elements(read_only.view(), deduced{});
