@@ -98,7 +98,6 @@ def test_a_file_of_many_pieces_keeps_its_order_and_is_refused_if_cut(lengths, na
     assert "(as " in lengths(name, Path(name).read_bytes()[:-50])
 
 
-@pytest.mark.skipif(int(pa.__version__.split(".")[0]) < 18, reason="needs PyArrow 18")
 def test_arrows_views(lengths):
     words = pa.array([["abc", "de"], None, ["f"]], pa.list_view(pa.string_view()))
     write_stream(pa.table({"x": words}), "a.arrows", 2)

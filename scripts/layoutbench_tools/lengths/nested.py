@@ -11,7 +11,7 @@ from .paths import NoSuchColumnError, check_level, split_path
 from .request import Request
 from .values import descend_printed
 
-VIEWS = {"string_view": pa.large_string(), "binary_view": pa.large_binary()}
+VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
 
 
 class Route:
@@ -75,9 +75,9 @@ def _plain_type(type_: Any) -> Any:
         return _plain_type(type_.value_type)
     if isinstance(type_, pa.MapType):
         return pa.list_(pa.struct([type_.key_field, type_.item_field]))
-    if type(type_).__name__.endswith("ListViewType"):  # by name, as PyArrow 15 has no views
+    if isinstance(type_, pa.ListViewType | pa.LargeListViewType):
         return pa.large_list(type_.value_field)
-    return VIEWS.get(str(type_), type_) if type_.num_fields == 0 else type_
+    return VIEWS.get(type_, type_) if type_.num_fields == 0 else type_
 
 
 def _plain(array: Any) -> Any:
@@ -85,7 +85,7 @@ def _plain(array: Any) -> Any:
         return _plain(array.storage)
     if isinstance(array, pa.DictionaryArray):
         return _plain(array.dictionary).take(array.indices)
-    if type(array).__name__.endswith("ListViewArray"):
+    if isinstance(array, pa.ListViewArray | pa.LargeListViewArray):
         ends = pc.cumulative_sum(array.value_lengths().fill_null(0).cast(pa.int64()))
         offsets = pa.concat_arrays([pa.array([0]), ends])
         return pa.LargeListArray.from_arrays(offsets, array.flatten(), mask=array.is_null())
