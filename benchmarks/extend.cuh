@@ -59,6 +59,9 @@ void add_workload(registry& to) {
       "a workload needs prepare(typed_rows<T>&, const shape_summary&, std::uint64_t seed)");
   detail::add_reference<Workload, T>(to);
   detail::add_kernels_everywhere<Workload>(to, built_in_views<T>{});
+#ifdef __CUDACC__
+  detail::add_kernels<borrowed_view<T>, layouts::device>(to, layouts::type_list<Workload>{});
+#endif
   if constexpr (sizeof...(OwnViews) > 0) {
     detail::add_kernels_everywhere<Workload>(to, layouts::type_list<OwnViews...>{});
   }
@@ -69,6 +72,9 @@ template <class T>
 void add_type(registry& to, const std::string& name) {
   detail::add_element_type<T>(to, name, workloads::all{});
   detail::add_layouts_everywhere(to, built_in_views<T>{});
+#ifdef __CUDACC__
+  detail::add_borrowed<T>(to);
+#endif
 }
 
 }  // namespace layoutbench

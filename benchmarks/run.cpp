@@ -81,6 +81,7 @@ void describe(const options& asked, registry cases) {
 std::unique_ptr<backend> open_backend(const options& asked, const registry& cases,
                                       layouts::thread_pool& threads) {
   const auto on_cpu = [&](const std::string& why) {
+    if (asked.from_device()) throw usage_error("--source device needs a GPU (" + why + ")");
     if (asked.kernels.empty()) return make_cpu_backend(threads);
     throw usage_error("--kernel needs a GPU (" + why +
                       "); `layoutbench describe --kernel` only compiles, and needs none");

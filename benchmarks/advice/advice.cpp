@@ -18,6 +18,7 @@ using predictions = std::vector<prediction>;
 /// Lower is simpler to program against.
 std::pair<std::ptrdiff_t, bool> complexity(const candidate& choice, const shape_summary& data,
                                            const names& simplest_first) {
+  if (choice.layout == borrowed_layout) return {-2, false};
   const bool is_plain_array = choice.layout == "padded" && data.min_length == data.max_length;
   const auto place = std::ranges::find(simplest_first, choice.layout) - simplest_first.begin();
   return {is_plain_array ? -1 : place, choice.recipe != "tuned"};
@@ -67,6 +68,8 @@ std::string reason(const predictions& ranking, const prediction& winner) {
       {"the upload", &life::upload_s},
       {"the kernels", &life::kernels_s},
       {"the download", &life::download_s},
+      {"converting in", &life::convert_in_s},
+      {"converting back", &life::convert_back_s},
       {"freeing", &life::free_s},
   });
   const auto& [name, part] = *std::ranges::max_element(
@@ -77,8 +80,10 @@ std::string reason(const predictions& ranking, const prediction& winner) {
 }
 
 std::string memory_line(const life& winner, const shape_summary& data) {
-  return fmt::format("It takes {}, {} the data.", format_bytes(winner.device_bytes),
-                     format_ratio(ratio(winner.device_bytes, data.payload_bytes)));
+  if (winner.layout == borrowed_layout) return "It leaves the data where it is, and copies none.";
+  return fmt::format("It takes {}, {} the data{}.", format_bytes(winner.device_bytes),
+                     format_ratio(ratio(winner.device_bytes, data.payload_bytes)),
+                     winner.from_device ? ", beside the rows that it is converted from" : "");
 }
 
 std::string break_even_line(const std::optional<overtaking>& rival) {
@@ -119,7 +124,7 @@ names advice_lines(const recommendation& advice, const predictions& ranking, con
   lines.push_back(advice.reason);
   if (winner.device_bytes > 0 && data.payload_bytes > 0) lines.push_back(memory_line(winner, data));
   if (ranking.size() > 1) lines.push_back(break_even_line(advice.break_even));
-  lines.push_back(repeat_line(ranking, winner));
+  if (!winner.from_device) lines.push_back(repeat_line(ranking, winner));
   for (const char* layout : {"pointer_structs", "double_pointer"}) {
     if (const auto line = recipe_line(ranking, layout)) lines.push_back(*line);
   }

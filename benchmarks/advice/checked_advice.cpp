@@ -13,8 +13,9 @@ std::vector<recommendation> checked_advice(const bench& run, recorder& record) {
   std::vector<recommendation> checked;
   for (recommendation& advice : advise(about, cases, run.asked.passes, run.cases.layout_names)) {
     const result& kernel = *find_choice(cases, advice)->kernel(advice.workload);
-    const usage winner{advice,       advice.workload, run.type.name,       kernel.capacity,
-                       about.height, about.width,     run.device.is_gpu(), kernel.schedule};
+    const usage winner{
+        advice,      advice.workload,     run.type.name,   kernel.capacity,     about.height,
+        about.width, run.device.is_gpu(), kernel.schedule, kernel.from_device()};
     if (const loaded_file* file = file_named(run.files, advice.workload)) {
       advice.code = kernel_program(*file, winner, *kernel.launch, kernel.in_place, record.rows());
       const names reasons = kernel_reasons(advice, cases, about);

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <iterator>
 #include <numeric>
+#include <sstream>
 
 #include "benchmarks/input/shape_spec.hpp"
 #include "benchmarks/kernel_files/headers.hpp"
@@ -97,6 +98,36 @@ std::string fill_on_host(const kernel_file& file) {
       join(numbers));
 }
 
+/// What array_declaration() expects of rows that start on the device.
+std::string put_on_device(const std::string& type) {
+  return fmt::format(R"(  std::vector<{0}> flat;
+  std::vector<unsigned> ends{{0}};
+  for (auto& row : rows) {{
+    flat.insert(flat.end(), row.begin(), row.end());
+    ends.push_back(flat.size());
+  }}
+  const auto put = []<class T>(const std::vector<T>& from) {{
+    T* to = nullptr;
+    layouts::check(cudaMalloc(&to, from.size() * sizeof(T)), "cudaMalloc");
+    cudaMemcpy(to, from.data(), from.size() * sizeof(T), cudaMemcpyHostToDevice);
+    return to;
+  }};
+  {0}* values = put(flat);
+  const unsigned* offsets = put(ends);
+  const size_t count = rows.size();
+  cudaMemPool_t pool;
+  cudaDeviceGetDefaultMemPool(&pool, 0);
+)",
+                     type);
+}
+
+std::string indented(const std::string& statements) {
+  std::string text;
+  std::istringstream lines(statements);
+  for (std::string line; std::getline(lines, line);) text += "  " + line + "\n";
+  return text;
+}
+
 std::string fill_on_device(const kernel_file& file) {
   if (file.make_elements_symbol.empty()) return "";
   const bool takes_random = file.facts.make_element_arguments == 3;
@@ -181,13 +212,17 @@ int main() {{
                   program, build_command(file, program),
                   file.borrows_element ? "using element = " + winner.type + ";\n" : "",
                   whole_path(file.path), file.result ? out_allocator : "", winner.type, data.rows);
-  text += size_rows(data) + fill_on_host(file) + "\n  " + array_declaration(winner);
+  text += size_rows(data) + fill_on_host(file);
+  if (winner.from_device) text += put_on_device(winner.type);
+  text += "\n" + indented(array_declaration(winner));
   if (!file.setup_symbol.empty())
     text += fmt::format("  setup<<<{}, {}>>>();\n", setup_grid.blocks, setup_grid.threads);
-  text += fill_on_device(file) +
-          "  using View = decltype(data)::view_type;\n  const View view = data.view();\n" +
-          launch_passes(file, launch);
-  if (in_place) text += "  data.download(rows);\n";
+  const std::string view = winner.layout == borrowed_layout
+                               ? "layouts::csr_view<" + winner.type + ", unsigned>"
+                               : "decltype(data)::view_type";
+  text += fill_on_device(file) + "  using View = " + view +
+          ";\n  const View view = data.view();\n" + launch_passes(file, launch);
+  if (in_place) text += indented(hand_back(winner));
   if (file.result) text += "  cudaFree(out);\n";
   return text + "}\n";
 }

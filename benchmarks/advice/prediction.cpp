@@ -28,63 +28,103 @@ double relative_noise(const result& part) {
   return std::max(noise_of(part.time), floor);
 }
 
+/// Adds up one candidate's life, part by part.
+class life_sum {
+ public:
+  life_sum(const case_results& measured, const result& kernel)
+      : measured_(measured), kernel_(kernel) {
+    static_cast<candidate&>(whole_) = measured;
+    whole_.device_bytes = measured.device_bytes();
+    whole_.modelled_placement = kernel.modelled_placement;
+  }
+
+  void add_kernels(std::size_t passes) {
+    whole_.later_pass_s = kernel_.later_pass_s.value_or(kernel_.time.median_s);
+    const double noise = std::max(relative_noise(kernel_), launch_noise_s / whole_.later_pass_s);
+    whole_.pass_noise_s = whole_.later_pass_s * noise;
+    whole_.kernels_s = add(kernel_.first_pass_s.value_or(kernel_.time.median_s) +
+                               (static_cast<double>(passes - 1) * whole_.later_pass_s),
+                           noise);
+  }
+
+  void add_transfers() {
+    whole_.allocate_s = add(find(phase_kind::allocate));
+    whole_.upload_s = add(find(phase_kind::upload, true));
+    const double output_s = kernel_.output_s.value_or(0);  // a kernel file may have rows as well
+    double later_download_s = output_s;
+    if (kernel_.in_place) {
+      const result& later = find(phase_kind::download);
+      later_download_s += later.time.median_s;
+      // The first upload's staging is smaller than that of a program which repeats its transfers.
+      whole_.download_s = add(
+          find(phase_kind::upload, true).next_download_s.value_or(later.time.median_s) + output_s,
+          relative_noise(later));
+    } else {
+      whole_.download_s = add(output_s, host_noise_floor);
+    }
+    whole_.free_s = add(find(phase_kind::free, true));
+    whole_.repeated_s = whole_.allocate_s + find(phase_kind::upload).time.median_s +
+                        whole_.kernels_s + later_download_s + find(phase_kind::free).time.median_s;
+  }
+
+  /// The output stays on the device, like the rows.
+  void add_conversions() {
+    const auto add_copy = [&](phase_kind way) {
+      const result& copy = find(way);
+      return add(copy.first_pass_s.value_or(copy.time.median_s), relative_noise(copy));
+    };
+    const result& allocation = find(phase_kind::allocate);
+    whole_.allocate_s = add(allocation) + add(allocation.borrow_s.value_or(0), host_noise_floor);
+    if (measured_.layout != borrowed_layout) {
+      whole_.convert_in_s = add_copy(phase_kind::convert_in);
+      if (kernel_.in_place) whole_.convert_back_s = add_copy(phase_kind::convert_back);
+    }
+    whole_.free_s = add(find(phase_kind::free));
+    whole_.repeated_s = whole_.total_s;
+    whole_.from_device = true;
+  }
+
+  [[nodiscard]] std::optional<prediction> total() const {
+    return is_complete_ ? std::optional(whole_) : std::nullopt;
+  }
+
+ private:
+  const result& find(phase_kind kind, bool first_call = false) {
+    static const result missing;
+    const result* part = measured_.phase(kind, first_call);
+    if (part == nullptr) part = &missing;
+    is_complete_ &= part->verified;
+    return *part;
+  }
+
+  /// The parts are measured apart, so their errors add in quadrature.
+  double add(double part_s, double noise) {
+    whole_.total_s += part_s;
+    whole_.noise_s = std::hypot(whole_.noise_s, part_s * noise);
+    return part_s;
+  }
+
+  double add(const result& part) {
+    whole_.extrapolated |= part.extrapolated;
+    return add(part.time.median_s, relative_noise(part));
+  }
+
+  const case_results& measured_;
+  const result& kernel_;
+  prediction whole_;
+  bool is_complete_ = true;
+};
+
 }  // namespace
 
 std::optional<prediction> predict(const case_results& measured, std::string_view workload,
                                   std::size_t passes) {
   const result* kernel = measured.kernel(workload);
   if (kernel == nullptr || !kernel->verified || measured.has(outcome::failed)) return std::nullopt;
-
-  prediction whole;
-  static_cast<candidate&>(whole) = measured;
-  whole.device_bytes = measured.device_bytes();
-  whole.modelled_placement = kernel->modelled_placement;
-
-  bool is_complete = true;
-  const auto find = [&](phase_kind kind, bool first_call) -> const result& {
-    static const result missing;
-    const result* part = measured.phase(kind, first_call);
-    if (part == nullptr) part = &missing;
-    is_complete &= part->verified;
-    return *part;
-  };
-  // The parts are measured apart, so their errors add in quadrature.
-  const auto add = [&](double part_s, double noise) {
-    whole.total_s += part_s;
-    whole.noise_s = std::hypot(whole.noise_s, part_s * noise);
-    return part_s;
-  };
-  const auto add_phase = [&](phase_kind kind, bool first_call) {
-    const result& part = find(kind, first_call);
-    whole.extrapolated |= part.extrapolated;
-    return add(part.time.median_s, relative_noise(part));
-  };
-
-  whole.later_pass_s = kernel->later_pass_s.value_or(kernel->time.median_s);
-  const double pass_noise = std::max(relative_noise(*kernel), launch_noise_s / whole.later_pass_s);
-  whole.pass_noise_s = whole.later_pass_s * pass_noise;
-  whole.allocate_s = add_phase(phase_kind::allocate, true);
-  whole.upload_s = add_phase(phase_kind::upload, true);
-  whole.kernels_s = add(kernel->first_pass_s.value_or(kernel->time.median_s) +
-                            (static_cast<double>(passes - 1) * whole.later_pass_s),
-                        pass_noise);
-  double later_download_s = kernel->output_s.value_or(0);
-  if (kernel->in_place) {
-    const result& later = find(phase_kind::download, false);
-    const double output_s = later_download_s;  // a kernel file may have results as well
-    later_download_s += later.time.median_s;
-    // The first upload's staging is smaller than that of a program which repeats its transfers.
-    whole.download_s =
-        add(find(phase_kind::upload, true).next_download_s.value_or(later.time.median_s) + output_s,
-            relative_noise(later));
-  } else {
-    whole.download_s = add(later_download_s, host_noise_floor);
-  }
-  whole.free_s = add_phase(phase_kind::free, true);
-  whole.repeated_s = whole.allocate_s + find(phase_kind::upload, false).time.median_s +
-                     whole.kernels_s + later_download_s +
-                     find(phase_kind::free, false).time.median_s;
-  return is_complete ? std::optional(whole) : std::nullopt;
+  life_sum sum(measured, *kernel);
+  sum.add_kernels(passes);
+  kernel->from_device() ? sum.add_conversions() : sum.add_transfers();
+  return sum.total();
 }
 
 bool is_tie(const life& a, const life& b) {

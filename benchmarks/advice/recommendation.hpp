@@ -11,12 +11,15 @@ struct life : candidate {
   double upload_s = 0;
   double kernels_s = 0;
   double download_s = 0;
+  double convert_in_s = 0;  // these two take the transfers' place for rows that start on the device
+  double convert_back_s = 0;
   double free_s = 0;
   double total_s = 0;
   double noise_s = 0;       // how far total_s may be off
   double later_pass_s = 0;  // what each further pass adds
   double repeated_s = 0;    // total_s for a program that keeps its staging
   std::size_t device_bytes = 0;
+  bool from_device = false;
   bool extrapolated = false;
   bool modelled_placement = false;
 };

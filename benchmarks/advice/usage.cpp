@@ -24,16 +24,14 @@ std::string kernel(const usage& of) {
                                  : fmt::format(", {{layouts::schedule::{}}}", of.schedule);
   if (of.workload == "scale") {
     return fmt::format(
-        "layouts::transform_elements(data.view(), {}(auto value) {{ return 2 * value; }}{});\n"
-        "data.download(rows);\n",
-        lambda, launch);
+        "layouts::transform_elements(data.view(), {}(auto value) {{ return 2 * value; }}{});\n{}",
+        lambda, launch, hand_back(of));
   }
   if (of.workload == "normalize") {
     return fmt::format(
         "layouts::for_each_element(data.view(),  // sums is in {}\n"
-        "    {}(auto& value, std::size_t row, unsigned) {{ value /= sums[row]; }}{});\n"
-        "data.download(rows);\n",
-        memory, lambda, launch);
+        "    {}(auto& value, std::size_t row, unsigned) {{ value /= sums[row]; }}{});\n{}",
+        memory, lambda, launch, hand_back(of));
   }
   if (of.workload == "reduce") {
     return fmt::format(
@@ -42,9 +40,10 @@ std::string kernel(const usage& of) {
   }
   if (of.workload == "matvec") {
     return fmt::format(
-        "layouts::reduce_lines(data.batch(), out, 0, layouts::plus{{}},  // out and x are in {}\n"
+        "layouts::reduce_lines({}, out, 0, layouts::plus{{}},  // out and x are in {}\n"
         "    {}(auto value, std::size_t m, unsigned c) {{ return value * x[m * {} + c]; }}{});\n",
-        memory, lambda, of.width, launch);
+        of.layout == borrowed_layout ? "layouts::as_batch(data.view())" : "data.batch()", memory,
+        lambda, of.width, launch);
   }
   if (of.workload == "walk") {
     return fmt::format(
@@ -55,9 +54,10 @@ std::string kernel(const usage& of) {
         lambda, memory);
   }
   if (of.workload == "smooth") {
-    return of.on_device ? "const auto view = data.view();  // thread n updates "
-                          "view[layouts::row_for(view, n)]\n"
-                        : "const auto view = data.view();  // loop over view[row][i]\n";
+    return fmt::format("const auto view = data.view();  // {}\n{}",
+                       of.on_device ? "thread n updates view[layouts::row_for(view, n)]"
+                                    : "loop over view[row][i]",
+                       hand_back(of));
   }
   return "const auto view = data.view();  // pass it to your kernel, and read view[row][i]\n";
 }
@@ -65,18 +65,36 @@ std::string kernel(const usage& of) {
 }  // namespace
 
 std::string array_declaration(const usage& of) {
-  std::string type = array_type(of);
-  std::string arguments = "rows";
-  if (of.width > 0) {
-    type = fmt::format("layouts::matrices<{}>", type);
-    arguments += fmt::format(", {{{}, {}}}", of.height, of.width);
+  const std::string size = of.width > 0 ? fmt::format("{{{}, {}}}", of.height, of.width) : "";
+  std::string borrow;
+  names arguments{of.from_device ? "source.view()" : "rows"};
+  if (of.width > 0) arguments.push_back(size);
+  if (of.recipe == "textbook") arguments.emplace_back("{.recipe = layouts::recipe::textbook}");
+  if (of.from_device) {
+    borrow = "layouts::borrow(values, offsets, count, {.memory = pool})";
+    if (of.layout == borrowed_layout)
+      return fmt::format("const auto data = {}{};\n", borrow,
+                         of.width > 0 ? ".as_matrices(" + size + ")" : "");
+    borrow = "const auto source = " + borrow + ";\n";
+    arguments.emplace_back("{.memory = pool}");
   }
-  if (of.recipe == "textbook") arguments += ", {.recipe = layouts::recipe::textbook}";
-  return fmt::format("{} data({});\n", type, arguments);
+  const std::string type = array_type(of);
+  return fmt::format("{}{} data({});\n", borrow,
+                     of.width > 0 ? "layouts::matrices<" + type + ">" : type, join(arguments));
+}
+
+std::string hand_back(const usage& of) {
+  if (!of.from_device) return "data.download(rows);\n";
+  return of.layout == borrowed_layout ? "" : "layouts::copy(data.view(), source.view());\n";
 }
 
 std::string usage_code(const usage& of) {
-  return "#include <layouts/all.cuh>\n" + array_declaration(of) + kernel(of);
+  const char* given =
+      of.from_device
+          ? "// values and count + 1 offsets are in device memory, and pool is a cudaMemPool_t\n"
+          : "";
+  return fmt::format("#include <layouts/all.cuh>\n{}{}{}", given, array_declaration(of),
+                     kernel(of));
 }
 
 }  // namespace layoutbench

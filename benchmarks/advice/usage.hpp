@@ -16,12 +16,16 @@ struct usage : candidate {
   std::uint32_t width = 0;
   bool on_device = true;
   std::string schedule;  // may be empty
+  bool from_device = false;
 };
 
-/// The statement that makes `data` from `rows`.
+/// The statements that make `data` from `rows`, or from `values`, `offsets`, `count` and `pool`.
 std::string array_declaration(const usage& of);
 
-/// Includes, then statements that expect `rows` on the host, and `out`, `x` and `sums` beside the
+/// The statement, if it takes one, that puts changed rows back where they came from.
+std::string hand_back(const usage& of);
+
+/// Includes, then statements that expect those names, and `out`, `x` and `sums` beside the
 /// data.
 std::string usage_code(const usage& of);
 

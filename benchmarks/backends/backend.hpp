@@ -35,6 +35,8 @@ class backend {
 
   virtual buffer allocate(std::size_t bytes) = 0;
   virtual buffer allocate_pinned(std::size_t bytes) = 0;
+  /// A stream-ordered pool that keeps what is freed to it. The CPU has none.
+  virtual std::shared_ptr<CUmemPoolHandle_st> make_pool() { return nullptr; }
   virtual void poison_bytes(std::span<std::byte> memory) = 0;
   virtual void clear_bytes(std::span<std::byte> memory) = 0;
   virtual void copy_within(std::byte* to, const std::byte* from, std::size_t bytes) = 0;

@@ -104,6 +104,22 @@ class cuda_backend final : public backend {
   buffer allocate(std::size_t bytes) override { return allocate_in<device>(bytes); }
   buffer allocate_pinned(std::size_t bytes) override { return layouts::pinned::from_driver(bytes); }
 
+  std::shared_ptr<CUmemPoolHandle_st> make_pool() override {
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location = {cudaMemLocationTypeDevice, device::current()};
+    cudaMemPool_t made = nullptr;
+    check(cudaMemPoolCreate(&made, &properties), "cudaMemPoolCreate");
+    std::shared_ptr<CUmemPoolHandle_st> pool(made, [](cudaMemPool_t old) {
+      cudaDeviceSynchronize();  // or its memory would be released only later
+      cudaMemPoolDestroy(old);
+    });
+    std::uint64_t kept_bytes = UINT64_MAX;
+    check(cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &kept_bytes),
+          "cudaMemPoolSetAttribute");
+    return pool;
+  }
+
   void poison_bytes(std::span<std::byte> memory) override { set_bytes(memory, poison); }
   void clear_bytes(std::span<std::byte> memory) override { set_bytes(memory, 0); }
   void copy_within(std::byte* to, const std::byte* from, std::size_t bytes) override {

@@ -12,20 +12,35 @@ using built_in_views = layouts::all_views<T, LAYOUTBENCH_CAPACITIES>;
 
 using built_in_types = layouts::type_list<std::uint8_t, std::int32_t, float, double>;
 
+/// The rows of --source device, where they are.
+template <class T>
+using borrowed_view = layouts::csr_view<T, std::uint32_t>;
+
 namespace detail {
 
 template <class View, class Space>
 class array_of final : public any_array {
-  using rows_type = typed_rows<typename View::value_type>;
+  using T = typename View::value_type;
+  using rows_type = typed_rows<T>;
+  static constexpr bool on_device = !std::is_same_v<Space, layouts::host>;
 
  public:
-  array_of(const layouts::shape& rows, const layouts::options& how) : array_(rows, how) {}
+  template <class Rows>
+  array_of(const Rows& rows, const layouts::options& how) : array_(rows, how) {}
 
   void upload(host_rows& rows, const layouts::transfer& how) override {
     static_cast<rows_type&>(rows).visit([&](const auto& source) { array_.upload(source, how); });
   }
   void download(host_rows& rows, const layouts::transfer& how) override {
     static_cast<rows_type&>(rows).visit([&](auto& target) { array_.download(target, how); });
+  }
+  void convert([[maybe_unused]] layouts::direction way,
+               [[maybe_unused]] const void* borrowed) override {
+    if constexpr (on_device) {
+      const auto& source = *static_cast<const layouts::planned<borrowed_view<T>, Space>*>(borrowed);
+      way == layouts::direction::upload ? layouts::copy(source, array_.view())
+                                        : layouts::copy(array_.view(), source);
+    }
   }
   [[nodiscard]] std::vector<std::span<std::byte>> allocations() const override {
     return array_.allocations();
@@ -45,6 +60,27 @@ class array_of final : public any_array {
   layouts::array<View, Space> array_;
   std::optional<layouts::planned<View, Space>> view_;
 };
+
+#ifdef __CUDACC__
+template <class Rows>
+Rows shaped_like(const device_rows& source, const Rows& rows) {
+  return source.width == 0 ? rows : rows.as_matrices({source.height, source.width});
+}
+
+template <class View>
+std::unique_ptr<any_array> make_from_lengths(const device_rows& rows, const layouts::options& how) {
+  return std::unique_ptr<any_array>(new array_of<View, layouts::device>(
+      shaped_like(rows, layouts::device_lengths(rows.lengths, rows.count)), how));
+}
+
+template <class T>
+std::shared_ptr<const void> borrow_rows(const device_rows& rows, const layouts::options& how) {
+  const auto owner = std::make_shared<layouts::borrowed<borrowed_view<T>>>(shaped_like(
+      rows, layouts::borrow(static_cast<T*>(rows.values), rows.offsets, rows.count, how)));
+  return {owner,
+          static_cast<const layouts::planned<borrowed_view<T>, layouts::device>*>(owner.get())};
+}
+#endif
 
 template <class Workload, class T>
 concept suits = requires(typed_rows<T>& rows, const shape_summary& shape) {
@@ -85,6 +121,10 @@ void add_view(registry& to, bool for_rows, bool for_matrices) {
                         typeid(layouts::planned<View, Space>),
                         !std::is_same_v<Space, layouts::host>, for_rows, for_matrices, capacity,
                         layouts::array<View, Space>::footprint, array_of<View, Space>::make});
+#ifdef __CUDACC__
+  if constexpr (std::is_same_v<Space, layouts::device>)
+    to.layouts.back().from_lengths = make_from_lengths<View>;
+#endif
 }
 
 template <class View, class Space>
@@ -94,6 +134,26 @@ void add_layout_in(registry& to) {
   if constexpr (!std::is_same_v<View, batch_view>) add_view<batch_view, Space>(to, false, true);
   add_kernels<View, Space>(to, workloads::all{});
 }
+
+#ifdef __CUDACC__
+template <class T>
+void add_borrowed(registry& to) {
+  const auto footprint = [](const layouts::shape& rows, const layouts::options& /*how*/) {
+    const std::size_t offset_bytes = (rows.extent().rows + 1) * sizeof(std::uint32_t);
+    return layouts::footprint{rows.extent().elements * sizeof(T) + offset_bytes, offset_bytes,
+                              false};
+  };
+  to.layouts.push_back({.name = borrowed_layout,
+                        .type = typeid(T),
+                        .view = typeid(layouts::planned<borrowed_view<T>, layouts::device>),
+                        .on_device = true,
+                        .for_rows = true,
+                        .for_matrices = true,
+                        .footprint = footprint,
+                        .borrow = borrow_rows<T>});
+  add_kernels<borrowed_view<T>, layouts::device>(to, workloads::all{});
+}
+#endif
 
 template <class Workload, class T>
 void add_reference(registry& to) {
@@ -129,6 +189,7 @@ struct shard {
   static void add(registry& to, layouts::type_list<Types...> /*types*/) {
     [&]<std::size_t... Index>(std::index_sequence<Index...>) {
       (add_views<Index>(to, built_in_views<Types>{}), ...);
+      (add_borrowed_if<Shards - 1 - Index % Shards == Shard, Types>(to), ...);
     }(std::index_sequence_for<Types...>{});
   }
 
@@ -142,6 +203,13 @@ struct shard {
   template <bool Mine, class View>
   static void add_if(registry& to) {
     if constexpr (Mine) add_layout_in<View, Space>(to);
+  }
+
+  template <bool Mine, class T>
+  static void add_borrowed_if([[maybe_unused]] registry& to) {
+#ifdef __CUDACC__
+    if constexpr (Mine) add_borrowed<T>(to);
+#endif
   }
 };
 

@@ -13,12 +13,24 @@
 
 namespace layoutbench {
 
+/// Rows that are already on the device, back to back.
+struct device_rows {
+  void* values;
+  const std::uint32_t* offsets;
+  const std::uint32_t* lengths;
+  std::size_t count;
+  std::uint32_t height;  // both 0 unless the rows are matrices
+  std::uint32_t width;
+};
+
 /// A layouts::array of any kind.
 class any_array {
  public:
   virtual ~any_array() = default;
   virtual void upload(host_rows& rows, const layouts::transfer& how) = 0;
   virtual void download(host_rows& rows, const layouts::transfer& how) = 0;
+  /// Copies from or, as a download, to the view that a layout_entry's `borrow` gave.
+  virtual void convert(layouts::direction /*way*/, const void* /*borrowed*/) {}
   [[nodiscard]] virtual std::vector<std::span<std::byte>> allocations() const = 0;
   /// The layouts::planned view, after an upload.
   virtual const void* view() = 0;
@@ -44,6 +56,10 @@ struct layout_entry {
   std::function<layouts::footprint(const layouts::shape&, const layouts::options&)> footprint;
   std::function<std::unique_ptr<any_array>(const layouts::shape&, const layouts::options&)>
       allocate;
+
+  // For --source device. `borrowed` has only the second, which gives its planned view.
+  std::unique_ptr<any_array> (*from_lengths)(const device_rows&, const layouts::options&) = nullptr;
+  std::shared_ptr<const void> (*borrow)(const device_rows&, const layouts::options&) = nullptr;
 };
 
 struct workload_entry {

@@ -150,7 +150,7 @@ void add_data_options(CLI::App& app, const catalog& known, options& asked) {
   size->excludes(rows);
   sizes->excludes(size)->excludes(rows)->excludes(lengths);
   add_choice(app, "--type", "element type", known.types, asked.type);
-  add_choice(app, "--source", "how the host holds the rows", known.sources, asked.source);
+  add_choice(app, "--source", "where the rows start", known.sources, asked.source);
   add_value(app, "--seed", "N", "for generated shapes and data [1]",
             [&](text value) { asked.seed = parse_count(value); });
 }
@@ -223,6 +223,18 @@ void refuse_shared_files(const options& asked) {
   }
 }
 
+void narrow_to_source(const catalog& known, options& asked) {
+  if (!asked.from_device()) {
+    const bool takes_all = asked.layouts.size() > known.layouts.size();
+    if (std::erase(asked.layouts, borrowed_layout) > 0 && !takes_all)
+      throw usage_error("only rows on the device can be borrowed: add --source device");
+    return;
+  }
+  if (!contains(asked.recipes, "tuned"))
+    throw usage_error("the textbook recipe starts on the host, so --source device has none");
+  asked.recipes = {"tuned"};
+}
+
 void sort_unique(std::vector<std::size_t>& values) {
   const std::set sorted(values.begin(), values.end());
   values.assign(sorted.begin(), sorted.end());
@@ -237,10 +249,11 @@ std::optional<options> parse_options(int argc, const char* const* argv, const ca
   app.allow_extras()->fallthrough()->require_subcommand(0, 1)->footer(footer);
   app.get_formatter()->column_width(22);
   app.set_version_flag("--version", version);
-  catalog with_files = known;
-  add_kernel_options(app, with_files, asked);
+  catalog on_offer = known;
+  on_offer.layouts.emplace(on_offer.layouts.begin(), borrowed_layout);
+  add_kernel_options(app, on_offer, asked);
   add_data_options(app, known, asked);
-  add_case_options(app, with_files, asked);
+  add_case_options(app, on_offer, asked);
   add_run_options(app, asked);
   const auto* describe = app.add_subcommand(
       "describe", "shape statistics and each layout's memory; only compiles a --kernel");
@@ -281,6 +294,7 @@ std::optional<options> parse_options(int argc, const char* const* argv, const ca
   if (asked.action != command::measure && !asked.json.empty()) {
     throw usage_error("describe, list and starter write no report, so they take no --json");
   }
+  narrow_to_source(known, asked);
   sort_unique(asked.sweep_lengths);
   sort_unique(asked.sweep_sizes);
   return asked;

@@ -20,9 +20,12 @@ struct catalog {
   names schedules;
   names only_when_named;  // of the workloads
   names recipes{"textbook", "tuned"};
-  names sources{"nested", "shuffled", "flat", "pinned"};
+  names sources{"nested", "shuffled", "flat", "pinned", "device"};
   names phases{"transfers", "kernels"};
 };
+
+/// The candidate of --source device that leaves the data where it is.
+inline constexpr const char* borrowed_layout = "borrowed";
 
 enum class command : std::uint8_t { measure, describe, list, starter };
 
@@ -67,6 +70,8 @@ struct options {
   std::string benchmark_out;  // kept apart so that it can be replaced safely
   std::string command_line;   // shell-quoted, starting with "layoutbench"
   names arguments;            // as typed, starting with the program
+
+  [[nodiscard]] bool from_device() const { return source == "device"; }
 };
 
 /// Returns nothing after printing --help or --version. Throws usage_error.

@@ -51,6 +51,7 @@ std::string marker(const view_kind& view) { return "<view " + view.spelled("") +
 
 /// Whether the text names the view, as the compiler spells it among a template's arguments.
 bool names_view(std::string_view text, const view_kind& view) {
+  if (view.layout == borrowed_layout) return has(text, "=layouts::csr_view<");
   return has(text,
              "=layouts::" + view.layout + (view.only_matrices ? "_matrices" : "") + "_view<") &&
          (!view.capacity || has(text, fmt::format(", {}UL>", *view.capacity)));
@@ -227,6 +228,7 @@ __device__ auto layoutbench_result = layoutbench::rtc::tagged<layoutbench::rtc::
 }  // namespace
 
 std::string view_kind::spelled(const std::string& element) const {
+  if (layout == borrowed_layout) return "layouts::csr_view<" + element + ", unsigned>";
   const std::string view = fmt::format("layouts::{}_view<{}{}>", layout, element,
                                        capacity ? fmt::format(", {}", *capacity) : "");
   return only_matrices ? "layouts::matrix_view<" + view + ">" : view;

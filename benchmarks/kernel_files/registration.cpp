@@ -27,8 +27,9 @@ std::vector<view_kind> views_for(const options& asked, const registry& cases) {
   });
   std::vector<view_kind> views;
   for (const layout_entry& entry : cases.layouts) {
-    if (entry.type != typeid(float) || entry.on_device || !(entry.for_rows || has_matrices))
-      continue;
+    // Each view is listed for the device and for the host, but for `borrowed`.
+    const bool is_repeat = entry.on_device && entry.name != borrowed_layout;
+    if (entry.type != typeid(float) || is_repeat || !(entry.for_rows || has_matrices)) continue;
     if (entry.name == reference_layout) {
       views.emplace(views.begin(), entry);
     } else if (contains(asked.layouts, entry.name)) {
@@ -60,6 +61,11 @@ void require_shared_rows(const std::vector<kernel_file>& files, const options& a
     }
     const bool is_built_in = !built_in_name(file.element).empty();
     if (!is_built_in) blaming(file.path, [&] { require_opaque_fits(file.element); });
+    if (!is_built_in && asked.from_device()) {
+      throw usage_error(file.path +
+                        " has an element type of its own, and --source device takes only those of "
+                        "--type");
+    }
     if (with_built_in && (!is_built_in || !file.make_elements_symbol.empty())) {
       throw usage_error(file.path +
                         " has elements of its own, which the built-in workloads cannot run on: "

@@ -26,10 +26,14 @@ std::unique_ptr<host_rows> dataset::make_rows() const {
     form.order = order;
   } else if (source == "flat") {
     form.allocate = [](std::size_t bytes) { return layouts::allocate_in<layouts::host>(bytes); };
-  } else if (source == "pinned") {
+  } else if (source == "pinned" || source == "device") {
     form.allocate = [&](std::size_t bytes) { return run_.device.allocate_pinned(bytes); };
   }
   return run_.type.make_rows(form, run_.staging.threads());
+}
+
+device_source& dataset::on_device() {
+  return on_device_ ? *on_device_ : on_device_.emplace(run_.device, shape_);
 }
 
 layouts::shape dataset::scan(layouts::staging& with) {

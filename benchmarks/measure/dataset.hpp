@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "benchmarks/measure/bench.hpp"
+#include "benchmarks/measure/device_source.hpp"
 
 namespace layoutbench {
 
@@ -13,6 +13,9 @@ class dataset {
 
   [[nodiscard]] const shape& about() const { return shape_; }
   host_rows& rows() { return *rows_; }
+
+  /// For --source device. Whoever uses it fills it first.
+  device_source& on_device();
 
   /// Scans the rows as a user's call would.
   layouts::shape scan(layouts::staging& with);
@@ -46,6 +49,7 @@ class dataset {
   std::unique_ptr<host_rows> rows_ = make_rows();
   layouts::shape scanned_ = scan(run_.staging);
   std::unique_ptr<host_rows> copy_;
+  std::optional<device_source> on_device_;
   std::vector<std::size_t> sweep_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "benchmarks/common/interrupts.hpp"
 #include "benchmarks/common/units.hpp"
+#include "benchmarks/measure/real_life.hpp"
 
 namespace layoutbench {
 namespace {
@@ -240,33 +241,21 @@ void file_job::measure(resident& rows, result& taken) {
 }
 
 double file_job::time_life(const fit& layout, unsigned threads) {
-  host_rows& copy = data_.poisoned_copy();
   output_.poison_output();
-  run_.device.wait();
-  data_.settle(/*first_call=*/true);
-
-  pausing_clock clock(run_.device);
-  {
-    layouts::staging own(run_.staging_limits());
-    const auto array =
-        layout.entry->allocate(data_.scan(own), {.recipe = layout.recipe, .staging = &own});
-    array->upload(data_.rows(), {.staging = &own});
-    std::optional<file_kernel> kernel;
-    clock.leave_out([&] {
-      kernel.emplace(run_, file_, *layout.entry, *array, data_);
-      if (changes_rows_) kernel->save_rows();
-      reset(*kernel);
-    });
-    for (std::size_t pass = 0; pass < run_.asked.passes; ++pass) {
-      stop_if_interrupted();
-      if (pass > 0 && needs_restoring()) clock.leave_out([&] { reset(*kernel); });
-      kernel->launch(threads, out().data());
-    }
-    clock.leave_out([&] { kernel.reset(); });
-    output_.fetch_output();
-    if (changes_rows_) array->download(copy, {.staging = &own});
+  real_life life(run_, data_, layout);
+  std::optional<file_kernel> kernel;
+  life.leave_out([&] {
+    kernel.emplace(run_, file_, *layout.entry, life.array(), data_);
+    if (changes_rows_) kernel->save_rows();
+    reset(*kernel);
+  });
+  for (std::size_t pass = 0; pass < run_.asked.passes; ++pass) {
+    stop_if_interrupted();
+    if (pass > 0 && needs_restoring()) life.leave_out([&] { reset(*kernel); });
+    kernel->launch(threads, out().data());
   }
-  const double seconds = clock.seconds();
+  life.leave_out([&] { kernel.reset(); });
+  const double seconds = life.end(changes_rows_, [&] { output_.fetch_output(); });
   check_out();
   if (changes_rows_) check_rows();
   return seconds;

@@ -4,6 +4,7 @@
 
 #include "benchmarks/common/interrupts.hpp"
 #include "benchmarks/common/units.hpp"
+#include "benchmarks/measure/real_life.hpp"
 
 namespace layoutbench {
 namespace {
@@ -101,6 +102,15 @@ void sample_kernel(const bench& run, const action& launch, measurement& taken,
 
 resident::resident(const bench& run, dataset& data, const fit& layout)
     : run_(run), data_(data), layout_(layout), modelled_(layout.records > run.allowed.records) {
+  if (run.asked.from_device()) {
+    auto array = std::make_unique<converted_array>(run, data, *layout.entry);
+    array->borrow();
+    array->allocate();
+    made_.device_bytes = array->device_bytes();
+    made_.array = std::move(array);
+    upload();
+    return;
+  }
   // Without separate records the recipes place the rows alike, and the tuned one is quicker.
   const bool separate = layout.records > 0 && !modelled_;
   made_ = allocate(run, *layout.entry, data.scanned(),
@@ -186,33 +196,25 @@ double time_whole_life(const bench& run, dataset& data, const fit& layout, job& 
                        schedule kind) {
   const workload_traits& traits = work.traits();
   const kernel_entry& kernel = find_kernel(run, *layout.entry, traits.name);
-  host_rows& copy = data.poisoned_copy();
   work.poison_output();
-  run.device.wait();
-  data.settle(/*first_call=*/true);
 
   // The reference is of one pass, so the last of several must start from the rows as they were.
   const bool starts_over = traits.in_place && !traits.undoes_itself;
-  pausing_clock clock(run.device);
-  {
-    layouts::staging own(run.staging_limits());
-    const auto array =
-        layout.entry->allocate(data.scan(own), {.recipe = layout.recipe, .staging = &own});
-    array->upload(data.rows(), {.staging = &own});
-    kernel_call call = work.call(kind);
-    call.launch.staging = &own;
-    const void* view = array->view();
-    for (std::size_t left = run.asked.passes; left > 0; --left, ++call.pass) {
-      stop_if_interrupted();
-      if (starts_over && left == 1 && call.pass > 0) {
-        clock.leave_out([&] { array->upload(data.rows(), {.staging = &run.staging}); });
-        call.pass = 0;
-      }
-      kernel.run(view, call);
+  real_life life(run, data, layout);
+  kernel_call call = work.call(kind);
+  call.launch.staging = &life.staging();
+  const void* view = life.array().view();
+  for (std::size_t left = run.asked.passes; left > 0; --left, ++call.pass) {
+    stop_if_interrupted();
+    if (starts_over && left == 1 && call.pass > 0) {
+      life.leave_out([&] { life.array().upload(data.rows(), {.staging = &run.staging}); });
+      call.pass = 0;
     }
-    traits.in_place ? array->download(copy, {.staging = &own}) : work.fetch_output();
+    kernel.run(view, call);
   }
-  const double seconds = clock.seconds();
+  const double seconds = life.end(traits.in_place, [&] {
+    if (!traits.in_place) work.fetch_output();
+  });
 
   if (!traits.in_place) {
     work.check_output();

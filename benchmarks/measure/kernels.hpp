@@ -41,27 +41,7 @@ void sample_kernel(
 /// What a program sees that launches passes back to back and then waits.
 void time_passes(const bench& run, const action& launch, result& taken);
 
-/// The wall time of work on the device, but for steps that are no part of it.
-class pausing_clock {
- public:
-  explicit pausing_clock(backend& device) : device_(device) {}
-
-  void leave_out(const action& step) {
-    device_.wait();
-    left_out_s_ += seconds_of([&] {
-      step();
-      device_.wait();
-    });
-  }
-  [[nodiscard]] double seconds() const { return watch_.seconds() - left_out_s_; }
-
- private:
-  backend& device_;
-  stopwatch watch_;
-  double left_out_s_ = 0;
-};
-
-/// A shape's rows, uploaded in one layout.
+/// A shape's rows, uploaded or converted to one layout.
 class resident {
  public:
   resident(const bench& run, dataset& data, const fit& layout);

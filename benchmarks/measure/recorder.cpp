@@ -131,7 +131,10 @@ std::optional<double> recorder::ceiling_of(const test_case& which, bool in_place
   const ceiling_rates& rates = found_.ceilings;
   if (which.phase == phase_kind::upload) return rates.upload_gbps;
   if (which.phase == phase_kind::download) return rates.download_gbps;
-  if (which.phase != phase_kind::kernel || run_.asked.cache != "cold") return std::nullopt;
+  if (run_.asked.cache != "cold") return std::nullopt;
+  if (which.phase == phase_kind::convert_in || which.phase == phase_kind::convert_back)
+    return rates.device_copy_gbps;
+  if (which.phase != phase_kind::kernel) return std::nullopt;
   if (which.workload->prepare == nullptr)
     return in_place ? rates.device_copy_gbps : rates.device_read_gbps;
   if (which.workload->traits.limit == ceiling::read) return rates.device_read_gbps;

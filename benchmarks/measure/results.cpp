@@ -5,7 +5,8 @@
 namespace layoutbench {
 
 std::string to_string(phase_kind phase) {
-  constexpr std::array words{"allocate", "upload", "kernel", "download", "free"};
+  constexpr std::array words{"allocate",     "upload",   "convert_in", "kernel",
+                             "convert_back", "download", "free"};
   return words.at(static_cast<std::size_t>(phase));
 }
 

@@ -14,7 +14,15 @@
 
 namespace layoutbench {
 
-enum class phase_kind : std::uint8_t { allocate, upload, kernel, download, free };
+enum class phase_kind : std::uint8_t {
+  allocate,
+  upload,
+  convert_in,
+  kernel,
+  convert_back,
+  download,
+  free
+};
 enum class outcome : std::uint8_t { ok, skipped, failed };
 
 std::string to_string(phase_kind phase);
@@ -36,6 +44,8 @@ struct measurement {
   std::string cache;                  // kernels only
   std::size_t throttled_samples = 0;  // taken at a lowered clock
   bool device_busy = false;           // other work was seen on the GPU
+
+  [[nodiscard]] bool from_device() const { return source == "device"; }
 };
 
 /// How the warps of a plain loop over each row fare in a layout.
@@ -71,6 +81,7 @@ struct result : measurement {
   // releases the staging too.
   bool first_call = false;
   std::optional<double> next_download_s;  // after a first upload, on the staging that it left
+  std::optional<double> borrow_s;  // of an allocation for rows on the device, which needs it first
   bool extrapolated = false;
   bool modelled_placement = false;
 

@@ -92,6 +92,15 @@ void shape_run::measure(const test_case& which, std::size_t repetition, result& 
   taken.table_bytes = layout.table_bytes;
   if (which.phase == phase_kind::kernel) return measure_kernel(which, repetition, layout, taken);
 
+  if (run_.asked.from_device()) {
+    return remember(conversions_, fmt::format("{}/{}", which.layout, repetition),
+                    [&] {
+                      resident_.reset();
+                      require_room(run_, layout, data_.about());
+                      return measure_conversions(run_, data_, *layout.entry);
+                    })
+        .fill_in(taken);
+  }
   const lives& found =
       remember(lives_, fmt::format("{}/{}/{}", which.layout, which.recipe, repetition), [&] {
         resident_.reset();

@@ -4,6 +4,7 @@
 #include <future>
 #include <map>
 
+#include "benchmarks/measure/conversions.hpp"
 #include "benchmarks/measure/file_job.hpp"
 #include "benchmarks/measure/test_case.hpp"
 #include "benchmarks/measure/transfers.hpp"
@@ -52,6 +53,7 @@ class shape_run {
   memo<std::unique_ptr<file_job>> file_jobs_;
   memo<fit> fits_;
   memo<lives> lives_;
+  memo<conversions> conversions_;
   memo<result> kernels_;
   memo<std::array<peer, 2>> transfer_peers_;
 };

@@ -45,7 +45,7 @@ class case_list {
           add({{}, 0, peer.name, phase_kind::kernel, false, workload});
       }
     }
-    if (!contains(run_.asked.phases, "transfers")) return;
+    if (!contains(run_.asked.phases, "transfers") || run_.asked.from_device()) return;
     for (const transfer_peer& peer : transfer_peers()) {
       for (const phase_kind phase : {phase_kind::upload, phase_kind::download})
         add({{}, 0, peer.name, phase});
@@ -55,6 +55,12 @@ class case_list {
  private:
   void add_transfers(const candidate& choice) {
     add({choice, 0, "", phase_kind::allocate});
+    if (run_.asked.from_device()) {
+      for (const phase_kind phase : {phase_kind::convert_in, phase_kind::convert_back}) {
+        if (choice.layout != borrowed_layout) add({choice, 0, "", phase});
+      }
+      return add({choice, 0, "", phase_kind::free});
+    }
     for (const phase_kind phase : {phase_kind::upload, phase_kind::download, phase_kind::free}) {
       for (const bool first_call : {false, true}) add({choice, 0, "", phase, first_call});
     }

@@ -80,10 +80,10 @@ enum class squeeze : std::uint8_t { nothing, spaces, free, other_percentages };
 text_table build_ranking(const std::vector<case_results>& rows, const std::vector<life>& lives,
                          const names& workloads, squeeze level) {
   const std::string leader = leading_workload(rows);
-  text_table table{
-      .rows = {{"layout", "recipe", "life", "memory", "alloc", "upload", "1st up", "down", "free"}},
-      .left_columns = 2,
-      .gap = level == squeeze::nothing ? 2U : 1U};
+  text_table table{.rows = {{"layout", "recipe", "life", "memory", "alloc", "upload", "1st up",
+                             "down", "convert in", "convert back", "free"}},
+                   .left_columns = 2,
+                   .gap = level == squeeze::nothing ? 2U : 1U};
   for (const auto& workload : workloads) table.rows[0].insert(table.rows[0].end(), {workload, ""});
 
   for (const case_results& row : rows) {
@@ -98,6 +98,8 @@ text_table build_ranking(const std::vector<case_results>& rows, const std::vecto
                 cell(row.phase(phase_kind::upload, false)),
                 cell(row.phase(phase_kind::upload, true)),
                 cell(row.phase(phase_kind::download, false)),
+                cell(row.phase(phase_kind::convert_in, false)),
+                cell(row.phase(phase_kind::convert_back, false)),
                 level < squeeze::free ? cell(row.phase(phase_kind::free, false)) : ""};
     for (const std::string& workload : workloads) {
       const result* kernel = row.kernel(workload);

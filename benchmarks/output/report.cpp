@@ -30,11 +30,16 @@ object fields(const overtaking& other) {
 }
 
 object fields(const life& whole) {
+  const auto if_from_device = [&](double seconds) {
+    return whole.from_device ? std::optional(seconds) : std::nullopt;
+  };
   return fields(static_cast<const candidate&>(whole))
       .add("allocate_s", whole.allocate_s)
       .add("upload_s", whole.upload_s)
       .add("kernels_s", whole.kernels_s)
       .add("download_s", whole.download_s)
+      .add("convert_in_s", if_from_device(whole.convert_in_s))
+      .add("convert_back_s", if_from_device(whole.convert_back_s))
       .add("free_s", whole.free_s)
       .add("total_s", whole.total_s)
       .add("noise_s", whole.noise_s)
@@ -118,6 +123,7 @@ object fields(const result& ours) {
       .add("later_pass_s", ours.later_pass_s)
       .add("pitch_bytes", ours.pitch_bytes)
       .add("launch", ours.launch)
+      .add("borrow_s", ours.borrow_s)
       .add("output_s", ours.output_s)
       .add("next_download_s", ours.next_download_s);
 }

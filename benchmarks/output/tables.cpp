@@ -15,7 +15,8 @@ namespace {
 
 /// No transfer can be faster than the link, so the link's rate has changed since it was measured.
 bool outran_link(const result& ours) {
-  return ours.phase != phase_kind::kernel && ours.fraction_of_limit.value_or(0) > 1.05;
+  return (ours.phase == phase_kind::upload || ours.phase == phase_kind::download) &&
+         ours.fraction_of_limit.value_or(0) > 1.05;
 }
 
 void print_device(std::ostream& out, const report& run) {
@@ -39,8 +40,11 @@ void print_device(std::ostream& out, const report& run) {
 
 void print_legend(std::ostream& out, const report& run) {
   if (run.results.empty()) return;
-  print_wrapped(
-      out, "Times are medians, and % is of the limit. A first upload also sets up its staging.", 0);
+  const std::string set_up =
+      run.results.front().from_device()
+          ? "For borrowed, alloc is the borrow call, which every life includes."
+          : "A first upload also sets up its staging.";
+  print_wrapped(out, "Times are medians, and % is of the limit. " + set_up, 0);
   if (std::ranges::any_of(run.results, [](const result& each) { return each.reads.has_value(); }))
     print_wrapped(out, "gather is in reads a second; chase is the time of one read.", 0);
   if (std::ranges::any_of(run.results,
@@ -177,9 +181,12 @@ void print_shape(std::ostream& out, const report& run, const shape_summary& data
   out << '\n';
   print_shape_heading(out, data);
   if (leading != nullptr) {
+    const bool from_device = leading->ranking.front().from_device;
     print_wrapped(out,
-                  fmt::format("Ranked by whole life: allocate, upload, {} of {}, download, free.",
-                              format_count(leading->passes, "pass", "passes"), leading->workload));
+                  fmt::format("Ranked by whole life: {}, {} of {}, {}, free.",
+                              from_device ? "borrow, allocate, convert in" : "allocate, upload",
+                              format_count(leading->passes, "pass", "passes"), leading->workload,
+                              from_device ? "convert back what changed" : "download"));
   }
   ranking_table(cases, leading != nullptr ? leading->ranking : std::vector<life>{}).print(out);
   print_problems(out, group_problems(cases, peers));

@@ -91,6 +91,15 @@ TEST(options, lists_come_in_catalog_order_without_repeats) {
             (std::vector<std::size_t>{1024, 1 << 20}));
 }
 
+TEST(options, offer_borrowing_only_for_rows_on_the_device) {
+  EXPECT_EQ(parse("--source device").layouts,
+            (names{"borrowed", "pitched", "flattened", "padded"}));
+  EXPECT_EQ(parse("--source device").recipes, names{"tuned"});
+  EXPECT_EQ(parse("--layouts all").layouts, (names{"pitched", "flattened", "padded"}));
+  expect_refusals(parse, {{"--layouts borrowed,padded", "add --source device"},
+                          {"--source device --recipes textbook", "starts on the host"}});
+}
+
 TEST(options, take_every_value) {
   const options asked = parse(
       "--shape - giant --rows 1e6 --type u8 --source flat --cache warm --passes 7 --device 01 "

@@ -215,6 +215,44 @@ TEST(advice, says_what_the_recipe_alone_gains) {
   EXPECT_TRUE(has(advise(run, 1).at(0).lines.back(), "200 s (extrapolated) into 20.0 s: 10.0x"));
 }
 
+/// The transfers become conversions, which `borrowed` lacks, and each borrow takes 0.5 s.
+report on_device(report run) {
+  std::erase_if(run.results, [](const result& each) {
+    return each.first_call || (each.layout == "borrowed" && (each.phase == phase_kind::upload ||
+                                                             each.phase == phase_kind::download));
+  });
+  for (result& each : run.results) {
+    each.source = "device";
+    each.output_s = 99;
+    if (each.phase == phase_kind::upload) each.phase = phase_kind::convert_in;
+    if (each.phase == phase_kind::download) each.phase = phase_kind::convert_back;
+    if (each.phase == phase_kind::allocate && each.layout != "borrowed") each.borrow_s = 0.5;
+  }
+  return run;
+}
+
+TEST(advice, counts_conversions_and_no_transfer_for_rows_on_the_device) {
+  const report run =
+      on_device(made_up_run({{"borrowed", 0, 2}, {"sliced", 10, 1}}, {"reduce", "scale"}));
+  const auto few = advise(run, 1);
+  EXPECT_EQ(few[0].layout, "borrowed");
+  EXPECT_EQ(few[0].predicted_s, 1 + 2 + 1);
+  EXPECT_EQ(few[0].break_even.value_or(overtaking{}).passes, 11U);
+  const auto many = advise(run, 100);
+  EXPECT_EQ(many[0].predicted_s, 1.5 + 10 + 100 + 1);
+  EXPECT_EQ(many[1].predicted_s, 1.5 + 10 + 100 + 3 + 1);
+
+  const std::string text = printed(run);
+  EXPECT_TRUE(has(text, "convert in  convert back"));
+  for (const char* word : {"upload", "down", "staging"}) EXPECT_FALSE(has(text, word));
+}
+
+TEST(advice, leaves_the_data_where_it_is_in_a_tie) {
+  report run = on_device(made_up_run({{"borrowed", 0, 1}, {"padded", 1, 0.995}}));
+  run.shapes[0].min_length = run.shapes[0].max_length;
+  EXPECT_EQ(advise(run, 10'000).at(0).layout, "borrowed");
+}
+
 TEST(tables, rank_by_life_and_end_with_the_leading_code) {
   report run = made_up_run({{"pitched", 1, 5}, {"flattened", 10, 1}}, {"scale", "reduce"});
   run.advice = advise(run, 100);

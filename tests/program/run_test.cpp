@@ -309,7 +309,31 @@ TEST_F(Program, TakesGoogleBenchmarksFlags) {
 
 TEST_F(Program, RefusesADeviceThatIsNotThere) { EXPECT_EQ(run_with("--device 99"), 2); }
 
+TEST_F(Program, RefusesRowsOnTheDeviceWithoutOne) { EXPECT_EQ(run_on_cpu("--source device"), 2); }
+
 using OnDevice = Program;
+
+TEST_F(OnDevice, RowsThatStartThereAreBorrowedOrConverted) {
+  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
+  for (const std::string type : {"u8", "f64"}) {
+    ASSERT_EQ(run_with("--device 0 --source device --size 400KiB --shape uniform:0-40 matrices:3x5 "
+                       "--workloads scale,reduce,matvec,smooth,gather,normalize --passes 3 "
+                       "--benchmark_filter=-overlapping --type " +
+                       type),
+              0)
+        << type;
+    EXPECT_EQ(values("layout", "ok").size(), built_in_layouts().size() + 1);
+    EXPECT_EQ(values("phase", "ok"),
+              (std::set<json>{"allocate", "convert_in", "kernel", "convert_back", "free"}));
+    EXPECT_EQ(values("reason", "skipped"), std::set<json>{});
+    const json found = report();
+    EXPECT_EQ(found["advice"].size(), type == "u8" ? 4 + 5 : 5 + 6);
+    for (const json& advice : found["advice"]) {
+      EXPECT_EQ(advice["ranking"].size(), built_in_layouts().size() + 1);
+      EXPECT_EQ(advice["ranking"][0]["upload_s"], 0);
+    }
+  }
+}
 
 TEST_F(OnDevice, EveryTypeScheduleAndPeerIsRight) {
   if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";

@@ -13,8 +13,11 @@ int main(int argc, char** argv) {
     const std::string code = layoutbench::usage_code(of);
     const std::size_t body = code.find('\n') + 1;
     out << code.substr(0, body) << "void use" << count++
-        << "(std::vector<std::vector<float>>& rows, [[maybe_unused]] float* out, [[maybe_unused]] "
-           "const float* x, [[maybe_unused]] const float* sums) {\n"
+        << "([[maybe_unused]] std::vector<std::vector<float>>& rows, [[maybe_unused]] float* out, "
+           "[[maybe_unused]] "
+           "const float* x, [[maybe_unused]] const float* sums, [[maybe_unused]] float* values, "
+           "[[maybe_unused]] const unsigned* offsets, [[maybe_unused]] std::size_t count, "
+           "[[maybe_unused]] layouts::pool_t pool) {\n"
         << code.substr(body) << "}\n";
   };
   out << "#pragma GCC diagnostic ignored \"-Wunused\"\n";
@@ -25,6 +28,12 @@ int main(int argc, char** argv) {
   }
   for (const std::string workload : {"scale", "reduce", "matvec", "walk", "gather", "normalize"}) {
     write({{"flattened", "textbook"}, workload, "f32", {}, 4, 4, on_device, "warp"});
+  }
+  if (on_device) {
+    for (const std::string layout : {"borrowed", "sliced"}) {
+      write({{layout, "tuned"}, "scale", "f32", {}, 0, 0, true, "auto", true});
+      write({{layout, "tuned"}, "matvec", "f32", {}, 4, 4, true, "auto", true});
+    }
   }
   return out.good() ? 0 : 1;
 }

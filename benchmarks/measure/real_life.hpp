@@ -1,0 +1,36 @@
+// The data's whole life, run for real as a program would run it.
+#pragma once
+
+#include "benchmarks/measure/converted_array.hpp"
+#include "benchmarks/measure/fit.hpp"
+
+namespace layoutbench {
+
+/// The caller runs the passes between its construction and end().
+class real_life {
+ public:
+  /// Starts the clock, and then allocates the array and fills it.
+  real_life(const bench& run, dataset& data, const fit& layout);
+
+  [[nodiscard]] any_array& array() const { return *array_; }
+  [[nodiscard]] layouts::staging& staging() const { return *staging_; }
+
+  /// Does a step that is no part of the life off the clock.
+  void leave_out(const action& step);
+
+  /// Hands back what the passes wrote, frees the array, and returns the life's wall time. Rows that
+  /// were changed are then in the dataset's copy.
+  double end(bool changed_rows, const action& fetch_output);
+
+ private:
+  const bench& run_;
+  dataset& data_;
+  host_rows& copy_;
+  std::unique_ptr<layouts::staging> staging_;
+  std::unique_ptr<any_array> array_;
+  converted_array* converted_ = nullptr;  // the array, if the rows start on the device
+  stopwatch watch_;
+  double left_out_s_ = 0;
+};
+
+}  // namespace layoutbench
