@@ -70,8 +70,9 @@ int cuda_architecture(int number);
 /// A line of text for each. Throws as make_cuda_backend does.
 names cuda_devices();
 
-/// The host memory that this process can still take, within its container's limit.
-std::size_t available_host_bytes();
+/// The host memory that this process can still take, within every limit on it. It reads /proc and
+/// /sys under `root`.
+std::size_t available_host_bytes(const std::string& root = "/");
 
 std::string cpu_name();
 

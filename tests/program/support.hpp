@@ -42,6 +42,7 @@ class scratch_folder {
 
   /// Returns the file's path.
   [[nodiscard]] std::string write(const std::string& name, const std::string& text) const {
+    std::filesystem::create_directories((root_ / name).parent_path());
     std::ofstream(path(name)) << text;
     return path(name);
   }
