@@ -32,6 +32,7 @@ std::string marks(const result& ours) {
 
 /// Modelled placement concerns all of a case's kernels, so it is marked once, on the recipe.
 std::string recipe_cell(const case_results& row) {
+  if (row.results.front()->from_device()) return "";  // there is only one
   const bool modelled = std::ranges::any_of(row.results, &result::modelled_placement);
   return row.recipe + std::string(modelled ? 1 : 0, modelled_mark);
 }

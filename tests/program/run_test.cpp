@@ -317,7 +317,7 @@ TEST_F(OnDevice, RowsThatStartThereAreBorrowedOrConverted) {
   if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
   for (const std::string type : {"u8", "f64"}) {
     ASSERT_EQ(run_with("--device 0 --source device --size 400KiB --shape uniform:0-40 matrices:3x5 "
-                       "--workloads scale,reduce,matvec,smooth,gather,normalize --passes 3 "
+                       "--workloads all --passes 3 "
                        "--benchmark_filter=-overlapping --type " +
                        type),
               0)
@@ -327,7 +327,8 @@ TEST_F(OnDevice, RowsThatStartThereAreBorrowedOrConverted) {
               (std::set<json>{"allocate", "convert_in", "kernel", "convert_back", "free"}));
     EXPECT_EQ(values("reason", "skipped"), std::set<json>{});
     const json found = report();
-    EXPECT_EQ(found["advice"].size(), type == "u8" ? 4 + 5 : 5 + 6);
+    const std::size_t workloads = values("workload", "ok").size() - 1;  // one is null
+    EXPECT_EQ(found["advice"].size(), 2 * workloads - 1);               // matvec needs matrices
     for (const json& advice : found["advice"]) {
       EXPECT_EQ(advice["ranking"].size(), built_in_layouts().size() + 1);
       EXPECT_EQ(advice["ranking"][0]["upload_s"], 0);
