@@ -90,7 +90,7 @@ class deep_copy {
 
   /// The structs on the device. Where a size is 0, the pointer is null.
   Struct* data() const {
-    if (structs_) return structs_->view().values;
+    if (structs_) return structs_->view().template as<flattened_view<Struct>>().values;
     return map_ ? reinterpret_cast<Struct*>(map_->structs()) : nullptr;
   }
   std::size_t size() const { return size_; }
@@ -149,7 +149,9 @@ class deep_copy {
     const sample_verdict sample = sample_overlap(structs);
     if (sample == sample_verdict::overlap) return false;
     const options with{.stream = how.stream, .staging = how.staging};
-    structs_.emplace(detail::plain_array<const Struct>{{structs}}, with);
+    const detail::plain_array<const Struct> plain{{structs}};
+    structs_ = allocate<flattened_view<Struct>>(detail::source_of(plain), with);
+    structs_->upload(detail::source_of(plain), how, {.waits = false});
     for_each_level(structs, [&](std::size_t /*number*/, const auto& level) {
       allocate_level(structs, level, with);
     });
@@ -159,25 +161,35 @@ class deep_copy {
       for_each_level(structs, [&](std::size_t number, const auto& level) {
         const bool values = has_values(number);
         if (values || !levels_[number]->has_tables())
-          with_source<true>(level,
-                            [&](const auto& rows) { levels_[number]->upload(rows, how, values); });
+          with_source<true>(level, [&](const auto& rows) {
+            levels_[number]->upload(rows, how, {values, /*waits=*/false});
+          });
       });
     };
     const bool searches = sample == sample_verdict::unsure;
     if (searches) {
       upload_where([&](std::size_t number) { return holds_tables(number); });
-      if (detail::any_overlap(on_device_, structs, how.stream)) return false;
+      const arena& last = levels_.back()->placed().memory;  // whose values have yet to come
+      if (detail::any_overlap(on_device_, structs, {last.base(), last.value_bytes()}, how.stream))
+        return false;
     }
     upload_where([&](std::size_t number) { return !searches || !holds_tables(number); });
     for (const detail::device_level& level : on_device_)
       for_each_index<space>(level.buffers.count, detail::point_at_buffers{level},
                             {.stream = how.stream});
     moved_ = allocate_in<device>(sizeof(unsigned));
+    device::wait(how.stream);
     return true;
   } catch (const shape_error&) {
     return false;  // the other way says what is wrong, if anything is
   } catch (const out_of_memory&) {
     return false;  // sharing that the sample missed may be the cause
+  }
+
+  template <class View>
+  std::unique_ptr<storage> allocate(const detail::source& rows, const options& how) const {
+    return std::make_unique<storage>(detail::erase<View>(), detail::kernels_for<View, device>(),
+                                     detail::scan(rows, staging_->threads()), how);
   }
 
   template <class Level>
@@ -186,11 +198,8 @@ class deep_copy {
     using view = detail::gapped_view<T>;
     static_assert(std::is_trivially_copyable_v<T>,
                   "what a member points to must be trivially copyable");
-    with_source<true>(level, [&](const auto& rows) {
-      levels_.push_back(std::make_unique<storage>(detail::erase<view>(),
-                                                  detail::kernels_for<view, device>(),
-                                                  detail::scan(rows, staging_->threads()), how));
-    });
+    with_source<true>(level,
+                      [&](const auto& rows) { levels_.push_back(allocate<view>(rows, how)); });
     const view& made = levels_.back()->view().template as<view>();
     detail::device_level placed{
         {reinterpret_cast<std::byte*>(made.values), made.starts, made.count, sizeof(T), view::gap},
@@ -270,8 +279,8 @@ class deep_copy {
           [&](const auto&... each) { ((downloaded.*each.pointer = on_host.*each.pointer), ...); },
           members_);
     };
-    structs_->download(
-        detail::merged_array<Struct, decltype(keep_pointers)>{{structs}, keep_pointers}, how);
+    detail::merged_array<Struct, decltype(keep_pointers)> merged{{structs}, keep_pointers};
+    structs_->download(detail::source_of(merged), how);
   }
 
   std::vector<detail::buffer> list_buffers(std::span<const Struct> structs) const {
@@ -323,7 +332,7 @@ class deep_copy {
   std::size_t size_;
   int device_ = device::current();
   std::shared_ptr<staging> staging_;  // so that all levels use the same threads
-  std::optional<flattened<Struct>> structs_;
+  std::unique_ptr<storage> structs_;
   std::vector<std::unique_ptr<storage>> levels_;
   std::vector<detail::device_level> on_device_;
   unique_memory<device> moved_;

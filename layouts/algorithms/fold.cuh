@@ -6,6 +6,9 @@
 #ifdef __CUDACC__
 #include "layouts/device/packets.cuh"
 #endif
+#ifndef __CUDACC_RTC__
+#include "layouts/host/walk.hpp"
+#endif
 
 namespace layouts {
 

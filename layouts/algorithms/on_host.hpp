@@ -1,6 +1,7 @@
 // The algorithms in host memory: threads take ranges of rows, and there are no schedules.
 #pragma once
 
+#include "layouts/host/walk.hpp"
 #include "layouts/schedule/cost_model.hpp"
 #include "layouts/transfer/staging.hpp"
 

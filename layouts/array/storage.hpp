@@ -61,11 +61,10 @@ class storage {
     return {textbook, spacing_for(layout, textbook ? 0 : how.record_alignment), on_device};
   }
 
-  /// Without `values`, it only builds the tables.
-  void upload(const source& rows, const transfer& how, bool values = true) {
+  void upload(const source& rows, const transfer& how, upload_mode mode = {}) {
     const typename Space::guard own(device_);
     prepare(rows, how);
-    run(direction::upload, rows, how, [] {}, values);
+    run(direction::upload, rows, how, [] {}, mode);
     if (has_tables_) return;
     tables_are_built(how.stream);
     fill_padding(how.stream);
@@ -200,7 +199,7 @@ class storage {
   }
 
   void run(direction way, const source& rows, const transfer& how,
-           function_ref<void()> before_writing, bool values = true) {
+           function_ref<void()> before_writing, upload_mode mode = {}) {
     if (rows.rows() == 0) return before_writing();
     const auto turn = staging_->take_turn();
     const bool checked = way == direction::download && !rows.resizes_rows();
@@ -214,7 +213,7 @@ class storage {
                            how.stream,
                            before_writing,
                            restore_padding,
-                           values};
+                           mode};
     if (placed_.memory.per_record()) {
       separate_.transfer(job);
     } else if (!tuned_) {

@@ -71,36 +71,4 @@ concept strided = std::is_base_of_v<strided_row<element_of<Row>>, Row>;
 template <class Row>
 concept folded = std::same_as<Row, folded_row<decltype(Row::lines)>>;
 
-namespace detail {
-
-/// Calls visit(first, count) for each stretch of neighbouring elements in [begin, end) of a row.
-LAYOUTS_NO_SPACE_CHECK
-template <class Row, class Visit>
-LAYOUTS_HD void for_each_stretch(const Row& row, std::uint32_t begin, std::uint32_t end,
-                                 const Visit& visit) {
-  if constexpr (contiguous<Row>) {
-    if (begin < end) visit(row.elements + begin, end - begin);
-  } else if constexpr (folded<Row>) {
-    std::uint32_t column = begin % row.width;
-    for (std::uint32_t line = begin / row.width; begin < end; ++line, column = 0) {
-      const std::uint32_t count = lesser(row.width - column, end - begin);
-      visit(row.lines[line] + column, count);
-      begin += count;
-    }
-  } else {
-    for (; begin < end; ++begin) visit(&row[begin], 1U);
-  }
-}
-
-/// Calls visit(element, index) for [begin, end) of a row, in order.
-LAYOUTS_NO_SPACE_CHECK
-template <class Row, class Visit>
-LAYOUTS_HD void walk(const Row& row, std::uint32_t begin, std::uint32_t end, const Visit& visit) {
-  for_each_stretch(row, begin, end, [&](auto* first, std::uint32_t count) {
-    for (std::uint32_t i = 0; i < count; ++i) visit(first[i], begin + i);
-    begin += count;
-  });
-}
-
-}  // namespace detail
 }  // namespace layouts

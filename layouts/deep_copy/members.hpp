@@ -53,18 +53,18 @@ nested_member(member_pointer<Struct, T**>, Height, Width)
 
 namespace detail {
 
+[[noreturn]] inline void refuse_size() {
+  throw shape_error("a struct has a size that is negative, or more than any memory holds");
+}
+
 template <class... Factors>
 std::size_t product_of(Factors... factors) {
-  constexpr std::size_t most = std::size_t{1} << 48;
-  std::size_t product = 1;
-  const auto multiply = [&](auto factor) {
-    if (static_cast<std::int64_t>(factor) < 0 ||
-        __builtin_mul_overflow(product, static_cast<std::size_t>(factor), &product) ||
-        product > most)
-      throw shape_error("a struct has a size that is negative, or more than any memory holds");
-  };
-  (multiply(factors), ...);
-  return product;
+  std::int64_t product = 1;
+  if (((static_cast<std::int64_t>(factors) < 0 ||
+        __builtin_mul_overflow(product, static_cast<std::int64_t>(factors), &product)) ||
+       ...))
+    refuse_size();
+  return static_cast<std::size_t>(product);
 }
 
 /// A level is one kind of buffer: what a member points to, or the lines that its tables point to.

@@ -62,16 +62,18 @@ struct insert_start {
   }
 };
 
-/// A thread for each cell's worth of the level's bytes, so that one large buffer is shared out too.
+/// A thread for each piece of the level's bytes, so that one large buffer is shared out too.
 struct search_piece {
+  static constexpr std::size_t bytes = 4 * start_grid::cell_bytes;
+
   start_grid grid;
   device_level level;
   std::size_t first_node;
 
   __device__ void operator()(std::size_t piece) const {
     const gapped_bytes& buffers = level.buffers;
-    const std::size_t last = lesser((piece + 1) * start_grid::cell_bytes, level.bytes);
-    std::size_t at = piece * start_grid::cell_bytes;
+    const std::size_t last = lesser((piece + 1) * bytes, level.bytes);
+    std::size_t at = piece * bytes;
     for (std::size_t i = buffers.buffer_with(at / buffers.element_bytes); at < last; ++i) {
       if (buffers.starts[i] == buffers.starts[i + 1])
         i = buffers.buffer_with(at / buffers.element_bytes);
@@ -84,10 +86,11 @@ struct search_piece {
   }
 };
 
-/// The pointers in `levels` are still the host's. It waits for the stream.
+/// The pointers in `levels` are still the host's. It waits for the stream, and works in `spare`
+/// memory if that is enough.
 template <class Struct>
 bool any_overlap(std::span<const device_level> levels, std::span<const Struct> structs,
-                 stream_t stream) {
+                 std::span<std::byte> spare, stream_t stream) {
   // Dependent types, so that only programs with a deep_copy compile the kernels.
   using space = std::conditional_t<sizeof(Struct) != 0, device, void>;
   std::size_t buffers = 0;
@@ -95,9 +98,10 @@ bool any_overlap(std::span<const device_level> levels, std::span<const Struct> s
   if (buffers >= start_grid::none) return true;  // which only sends them the slow way
 
   const std::size_t heads = std::bit_ceil(buffers);
-  const unique_memory<device> memory =
-      allocate_in<device>(buffers * sizeof(start_grid::node) + (heads + 1) * sizeof(std::uint32_t));
-  auto* nodes = reinterpret_cast<start_grid::node*>(memory.get());
+  const std::size_t bytes =
+      buffers * sizeof(start_grid::node) + (heads + 1) * sizeof(std::uint32_t);
+  const unique_memory<device> more = allocate_in<device>(bytes > spare.size() ? bytes : 0);
+  auto* nodes = reinterpret_cast<start_grid::node*>(more ? more.get() : spare.data());
   auto* words = reinterpret_cast<std::uint32_t*>(nodes + buffers);
   const start_grid grid{nodes, words, heads - 1, words + heads};
   fill_bytes(words, 0xff, heads * sizeof(*words), stream);
@@ -113,7 +117,7 @@ bool any_overlap(std::span<const device_level> levels, std::span<const Struct> s
   }
   first = 0;
   for (const device_level& level : levels) {
-    for_each_index<space>(divide_up(level.bytes, start_grid::cell_bytes),
+    for_each_index<space>(divide_up(level.bytes, search_piece::bytes),
                           search_piece{grid, level, first}, {.stream = stream});
     first += level.buffers.count;
   }

@@ -6,6 +6,7 @@
 #include <new>
 #include <span>
 
+#include "layouts/host/walk.hpp"
 #include "layouts/structure/shape.hpp"
 #include "layouts/structure/window.cuh"
 

@@ -8,6 +8,11 @@
 
 namespace layouts::detail {
 
+struct upload_mode {
+  bool values = true;  // or only the tables
+  bool waits = true;   // or it may return while the last batches cross, for the host to work on
+};
+
 /// What one transfer has to do.
 struct transfer_job {
   direction way;
@@ -21,7 +26,7 @@ struct transfer_job {
   function_ref<void()> before_writing;
   /// Comes after an upload that overwrote the padding.
   function_ref<void()> restore_padding;
-  bool moves_values = true;
+  upload_mode mode;
 };
 
 /// Copies [from, to) between the host's rows and an arrangement that is in host memory too.
@@ -62,7 +67,7 @@ void move_values(const transfer_job& job, const arena& image) {
 template <class Space>
 void transfer_flat(const transfer_job& job) {
   const arena& memory = job.placed.memory;
-  if (job.moves_values) {
+  if (job.mode.values) {
     job.side.check(host_side::begin(), job.side.end());
     move_bytes<Space>(job.way, job.side.rows.flat(), memory.base(), memory.value_bytes(),
                       job.stream);
@@ -105,7 +110,7 @@ template <class Space>
 void transfer_directly(const transfer_job& job) {
   job.before_writing();
   const bool flat = job.placed.memory.packed() && job.side.rows.flat() != nullptr;
-  flat || !job.moves_values ? transfer_flat<Space>(job) : transfer_image<Space>(job);
+  flat || !job.mode.values ? transfer_flat<Space>(job) : transfer_image<Space>(job);
   // A copy from the host may still be reading, even pageable memory, when its call returns.
   if (flat || job.way == direction::upload) Space::wait(job.stream);
 }

@@ -77,12 +77,15 @@ struct host_side {
   }
 
   void check_all(thread_pool& threads) const {
-    const auto start_of = [&](std::size_t block) {
-      return position{0, static_cast<std::uint32_t>(lesser(block * block_rows, rows.rows())), 0};
+    const auto check_blocks = [&](std::size_t first, std::size_t last) {
+      for (std::size_t block = first; block < last; ++block) {
+        const auto row = static_cast<std::uint32_t>(block * block_rows);
+        const auto count = static_cast<std::uint32_t>(shape.rows_in(block));
+        if (!rows.surely_has(row, count, shape.lengths_in(block).data()))
+          check({0, row, 0}, {0, row + count, 0});
+      }
     };
-    threads.for_each_range(
-        shape.blocks(), rows.rows() * row_header_bytes,
-        [&](std::size_t first, std::size_t last) { check(start_of(first), start_of(last)); });
+    threads.for_each_range(shape.blocks(), rows.rows() * sizeof(std::uint32_t), check_blocks);
   }
 
   /// Plain copies, through the cache.

@@ -26,6 +26,17 @@ struct transfer_buffers final : transfer_buffers_base {
   std::size_t host_bytes = 0;
   std::size_t device_bytes = 0;
 
+  ~transfer_buffers() override {
+    if (made_in.is_alive()) drain();
+  }
+
+  /// An upload may leave its last batches under way. Any error of theirs is the stream's to report.
+  void drain() const noexcept {
+    for (const unique_event& event : crossed) {
+      if (event) cudaEventSynchronize(event.get());
+    }
+  }
+
   std::size_t bytes() const override { return host_bytes + device_bytes; }
 
   template <class Space>
@@ -56,6 +67,7 @@ class pipeline {
         pinned::holds(flat + payload - 1)) {
       pinned_rows_ = flat;
     }
+    buffers_.drain();
     cut_into_batches();
     reserve_buffers();
   }
@@ -64,9 +76,10 @@ class pipeline {
     const auto work = [this](std::size_t piece) { work_on(piece); };
     const auto send = [this](std::size_t batch) { start(batch); };
     const auto has_crossed = [this](std::size_t batch) { return has_passed(crossed(batch)); };
-    const ring_job steps{
-        job_.way,   table_batches_ + value_batches_, batch_pieces_, ring_size_, work, send,
-        has_crossed};
+    const ring_job steps{job_.way,      table_batches_ + value_batches_,
+                         batch_pieces_, ring_size_,
+                         work,          send,
+                         has_crossed,   job_.mode.waits || pinned_rows_ != nullptr};
     if (job_.way == direction::download && !packed()) {
       order(job_.stream, buffers_.kernels.get());
     }
@@ -76,6 +89,7 @@ class pipeline {
       if (job_.way == direction::download && pinned_rows_ == nullptr) turning.start();
       job_.before_writing();
       turning.run(job_.staging.threads(), work_bytes());
+      if (!steps.waits_for_last) order(buffers_.kernels.get(), job_.stream);
     } catch (...) {
       // Nothing may still be using the buffers. An error of these calls would hide the first one.
       cudaStreamSynchronize(job_.stream);
@@ -117,7 +131,7 @@ class pipeline {
         1, buffer_bytes_ /
                std::max({buffer_bytes_ / most_pieces, smallest_piece, 2 * side_.element_bytes}));
     piece_work_ = room / batch_pieces_ / side_.element_bytes;
-    if (job_.moves_values) value_batches_ = divide_up(side_.work(), batch_work());
+    if (job_.mode.values) value_batches_ = divide_up(side_.work(), batch_work());
     // Short rows are bound by the host and long ones by the bus. Batches that stride through the
     // data mix the two, so that neither waits for the other. A coprime stride meets each once.
     batch_stride_ = value_batches_ * 3 / 8;

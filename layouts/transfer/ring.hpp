@@ -21,6 +21,7 @@ struct ring_job {
   function_ref<void(std::size_t piece)> work;         // on any thread
   function_ref<void(std::size_t batch)> start;        // starts the batch across the bus
   function_ref<bool(std::size_t batch)> has_crossed;  // asked in order, and must not block
+  bool waits_for_last = true;  // or an upload ends once its last batch has started
 };
 
 class ring {
@@ -89,7 +90,7 @@ class ring {
       if (started_ == (upload ? worked_ : with_free_buffers(worked_))) break;
       job_.start(started_++);
     }
-    if (worked_ == job_.batches && crossed_ == job_.batches) {
+    if (worked_ == job_.batches && (crossed_ == job_.batches || !job_.waits_for_last)) {
       over_ = true;
       wake_sleepers();
     }

@@ -18,6 +18,11 @@ class source {
   /// Lengths past 32 bits are given as the largest 32-bit number.
   virtual void lengths(std::size_t first, std::size_t count, std::uint32_t* out) const = 0;
   virtual void segments(std::size_t first, std::size_t count, segment* out) const = 0;
+  /// A quick way to tell that the rows have these lengths, and memory for them.
+  virtual bool surely_has(std::size_t /*first*/, std::size_t /*count*/,
+                          const std::uint32_t* /*lengths*/) const {
+    return false;
+  }
   /// The first value if all rows lie back to back, or null.
   virtual std::byte* flat() const = 0;
   virtual bool resizes_rows() const = 0;
@@ -134,6 +139,17 @@ class source_of final : public source {
       require_span(found);
       out[i] = {bytes_of(std::data(found)), saturated(std::size(found)), 0};
     }
+  }
+
+  bool surely_has(std::size_t first, std::size_t count,
+                  const std::uint32_t* lengths) const override {
+    for (std::size_t i = 0; i < count; ++i) {
+      auto&& found = row_at(first + i);
+      require_span(found);
+      if (std::size(found) != lengths[i] || (std::data(found) == nullptr && lengths[i] > 0))
+        return false;
+    }
+    return true;
   }
 
   std::byte* flat() const override {
