@@ -7,6 +7,7 @@ install(EXPORT layouts NAMESPACE layoutbench:: DESTINATION ${package_dir})
 
 if(LAYOUTBENCH_BENCHMARK)
   install(TARGETS layoutbench)
+  install(DIRECTORY examples/kernels DESTINATION ${CMAKE_INSTALL_DATADIR}/layoutbench)
   install(TARGETS layoutbench_harness EXPORT harness)
   install(EXPORT harness NAMESPACE layoutbench:: DESTINATION ${package_dir})
   # Under a folder of our own, since "benchmarks" is too common a name for a shared prefix.
