@@ -55,7 +55,9 @@ target_compile_options(layoutbench_harness INTERFACE $<$<CONFIG:>:-O2>)
 if(with_cuda)
   add_shards(device ${device_shards} cu)
   target_sources(layoutbench_harness PRIVATE peers/kernel_peers.cu peers/transfer_peers.cu backends/cuda.cu
-                 backends/cuda_module.cu kernel_files/nvrtc.cpp)
+                 backends/cuda_module.cu kernel_files/nvrtc.cpp kernel_files/opaque_array.cu
+                 kernel_files/opaque_layouts.cpp kernel_files/opaque_type.cpp)
+  set_property(SOURCE kernel_files/opaque_layouts.cpp PROPERTY COMPILE_OPTIONS -O1)
   target_link_libraries(layoutbench_harness PRIVATE CUDA::cublas CUDA::cusparse CUDA::cudart_static
                         CUDA::nvrtc ${CMAKE_DL_LIBS})
   list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_headers)
@@ -66,7 +68,7 @@ add_shards(host ${host_shards} cpp)
 
 file(GLOB sources CONFIGURE_DEPENDS
      common/*.cpp input/*.cpp cases/*.cpp kernel_files/*.cpp measure/*.cpp advice/*.cpp output/*.cpp)
-list(FILTER sources EXCLUDE REGEX "nvrtc[.]cpp$")
+list(FILTER sources EXCLUDE REGEX "kernel_files/(nvrtc|no_nvrtc|opaque_[a-z]+)[.]cpp$")
 list(APPEND sources backends/architecture.cpp backends/machine.cpp run.cpp suite.cpp)
 target_sources(layoutbench_harness PRIVATE ${sources} backends/cpu.cpp)
 # These take longer to optimise than to run.

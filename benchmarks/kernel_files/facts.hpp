@@ -42,6 +42,12 @@ struct file_facts {
   bool has_element;
 };
 
+/// Stands in for a file's element wherever it is only moved. A copy keeps the padding too.
+template <unsigned long Bytes, unsigned long Alignment>
+struct alignas(Alignment) opaque {
+  unsigned char bytes[Bytes];
+};
+
 /// Sums over the warps of a plain loop through each row.
 struct warp_totals {
   unsigned long long lane_steps;   // as every lane waits for its warp's longest row

@@ -96,7 +96,7 @@ std::vector<kernel_file> compile_kernel_files(const options& asked, const regist
 const type_entry& add_kernel_files(const std::vector<kernel_file>& files, const options& asked,
                                    registry& cases) {
   std::string name = files.empty() ? asked.type : built_in_name(files[0].element);
-  if (name.empty()) add_opaque_type(cases, name = "element", files[0]);
+  if (name.empty()) add_opaque_type(cases, name = "element", files[0], asked.action == command::measure);
   const type_entry& type = *std::ranges::find(cases.types, name, &type_entry::name);
   for (const named_file& file : asked.kernels) {
     std::erase_if(cases.workloads,
