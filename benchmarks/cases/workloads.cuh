@@ -196,6 +196,62 @@ struct walk {
   }
 };
 
+/// Averages each element with the one before it, as that has become.
+template <class View>
+LAYOUTS_HD void smooth_row(const View& view, std::size_t n) {
+  using T = typename View::value_type;
+  const auto row = view[layouts::row_for(view, n)];
+  if (row.size() == 0) return;
+  T state = row[0];
+  for (unsigned i = 0; i < row.size(); ++i) {
+    state = static_cast<T>((state + row[i]) / 2);
+    row[i] = state;
+  }
+}
+
+#ifdef __CUDACC__
+template <class View>
+__global__ void smooth_kernel(View view) {
+  const std::size_t n = blockIdx.x * std::size_t{blockDim.x} + threadIdx.x;
+  if (n < view.rows()) smooth_row(view, n);
+}
+#endif
+
+/// A recurrence in place, as a beginner writes it: a thread a row, and a plain loop.
+struct smooth {
+  static constexpr workload_traits traits{"smooth", scheduling::by_row, ceiling::copy,
+                                          /*in_place=*/true};
+
+  template <number T>
+  static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t /*seed*/) {
+    problem made;
+    T* next = made.expected.hold<T>(shape.elements).data();
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      next = std::partial_sum(rows[row].begin(), rows[row].end(), next,
+                              [](T state, T value) { return static_cast<T>((state + value) / 2); });
+    }
+    made.bytes = 2 * shape.payload_bytes;
+    return made;
+  }
+
+  template <class View>
+  static void run(const layouts::planned<View, layouts::host>& view, const kernel_call& call) {
+    layouts::detail::run_indices(
+        layouts::host{}, view.rows(), layouts::detail::traffic(view),
+        [&](std::size_t n) { smooth_row<View>(view, n); }, call.launch);
+  }
+
+#ifdef __CUDACC__
+  template <class View>
+  static void run(const layouts::planned<View, layouts::device>& view, const kernel_call& call) {
+    constexpr unsigned threads = 256;
+    layouts::detail::launch_kernel("smooth_kernel", smooth_kernel<View>,
+                                   layouts::divide_up(view.rows(), threads), threads,
+                                   call.launch.stream, view);
+  }
+#endif
+};
+
 struct alignas(8) place {
   std::uint32_t row;
   std::uint32_t index;
@@ -291,6 +347,6 @@ struct chase {
   }
 };
 
-using all = layouts::type_list<scale, reduce, matvec, walk, gather, chase, normalize>;
+using all = layouts::type_list<scale, reduce, matvec, walk, smooth, gather, chase, normalize>;
 
 }  // namespace layoutbench::workloads

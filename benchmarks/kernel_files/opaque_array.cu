@@ -9,8 +9,8 @@ namespace {
 using layouts::detail::any_layout;
 using device_storage = layouts::detail::storage<layouts::device>;
 
-/// The size of a std::vector, so that transfers cost what they would with one. The library takes its
-/// first byte and its length, and gets the elements' size from the layout.
+/// The size of a std::vector, so that transfers cost what they would with one. The library takes
+/// its first byte and its length, and gets the elements' size from the layout.
 struct opaque_row {
   std::byte* first = nullptr;
   std::size_t length = 0;
@@ -131,7 +131,8 @@ layouts::footprint opaque_footprint(const any_layout& layout, const layouts::sha
 
 std::unique_ptr<any_array> make_opaque_array(const any_layout& layout,
                                              const layouts::detail::layout_kernels& kernels,
-                                             const layouts::shape& rows, const layouts::options& how) {
+                                             const layouts::shape& rows,
+                                             const layouts::options& how) {
   return std::make_unique<opaque_array>(layout, kernels, rows, how);
 }
 

@@ -16,6 +16,7 @@ layouts::footprint opaque_footprint(const layouts::detail::any_layout& layout,
 /// It takes only rows from make_opaque_rows.
 std::unique_ptr<any_array> make_opaque_array(const layouts::detail::any_layout& layout,
                                              const layouts::detail::layout_kernels& kernels,
-                                             const layouts::shape& rows, const layouts::options& how);
+                                             const layouts::shape& rows,
+                                             const layouts::options& how);
 
 }  // namespace layoutbench

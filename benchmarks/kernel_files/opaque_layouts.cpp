@@ -26,8 +26,8 @@ struct table_entry {
   any_layout layout{};
 };
 
-/// Each size costs build time. So it takes from `Small` what does not depend on the size, and leaves
-/// out what only arrays in host memory need.
+/// Each size costs build time. So it takes from `Small` what does not depend on the size, and
+/// leaves out what only arrays in host memory need.
 template <class View, class Small, bool OnlyMatrices>
 constexpr table_entry entry_for() {
   table_entry entry{View::name, 0, OnlyMatrices};
@@ -45,12 +45,14 @@ constexpr table_entry entry_for() {
 template <class View, class Small>
 constexpr std::array<table_entry, 2> entries_for() {
   using layouts::matrix_view;
-  if constexpr (alignof(typename View::value_type) > plain_alignment && !requires { View::capacity; }) {
+  if constexpr (alignof(typename View::value_type) > plain_alignment &&
+                !requires { View::capacity; }) {
     return {};
   } else if constexpr (std::is_same_v<View, matrix_view<View>>) {
     return {entry_for<View, Small, false>()};
   } else {
-    return {entry_for<View, Small, false>(), entry_for<matrix_view<View>, matrix_view<Small>, true>()};
+    return {entry_for<View, Small, false>(),
+            entry_for<matrix_view<View>, matrix_view<Small>, true>()};
   }
 }
 

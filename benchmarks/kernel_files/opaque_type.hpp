@@ -9,6 +9,7 @@ namespace layoutbench {
 void require_opaque_fits(const value_format& element);
 
 /// Adds the file's element type, in the layouts that the file was compiled for.
-void add_opaque_type(registry& to, const std::string& name, const kernel_file& file, bool will_allocate);
+void add_opaque_type(registry& to, const std::string& name, const kernel_file& file,
+                     bool will_allocate);
 
 }  // namespace layoutbench

@@ -26,14 +26,16 @@ std::vector<view_kind> views_for(const options& asked, const registry& cases) {
     return std::holds_alternative<matrices_spec>(parse_shape_spec(spec));
   });
   std::vector<view_kind> views;
-  for (const layout_entry& entry : cases.layouts) {
-    // Each view is listed for the device and for the host, but for `borrowed`.
-    const bool is_repeat = entry.on_device && entry.name != borrowed_layout;
-    if (entry.type != typeid(float) || is_repeat || !(entry.for_rows || has_matrices)) continue;
-    if (entry.name == reference_layout) {
-      views.emplace(views.begin(), entry);
-    } else if (contains(asked.layouts, entry.name)) {
-      views.emplace_back(entry);
+  names wanted{std::string(reference_layout)};
+  for (const std::string& layout : asked.layouts) add_once(wanted, layout);
+  for (const std::string& layout : wanted) {
+    for (const layout_entry& entry : cases.layouts) {
+      // Each view is listed for the device and for the host, but for `borrowed`.
+      const bool is_repeat = entry.on_device && entry.name != borrowed_layout;
+      if (entry.name == layout && entry.type == typeid(float) && !is_repeat &&
+          (entry.for_rows || has_matrices)) {
+        views.emplace_back(entry);
+      }
     }
   }
   return views;
@@ -96,7 +98,8 @@ std::vector<kernel_file> compile_kernel_files(const options& asked, const regist
 const type_entry& add_kernel_files(const std::vector<kernel_file>& files, const options& asked,
                                    registry& cases) {
   std::string name = files.empty() ? asked.type : built_in_name(files[0].element);
-  if (name.empty()) add_opaque_type(cases, name = "element", files[0], asked.action == command::measure);
+  if (name.empty())
+    add_opaque_type(cases, name = "element", files[0], asked.action == command::measure);
   const type_entry& type = *std::ranges::find(cases.types, name, &type_entry::name);
   for (const named_file& file : asked.kernels) {
     std::erase_if(cases.workloads,

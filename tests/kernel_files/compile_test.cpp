@@ -2,7 +2,10 @@
 #include <fmt/core.h>
 
 #include "benchmarks/advice/kernel_program.hpp"
+#include "benchmarks/kernel_files/opaque_array.hpp"
+#include "benchmarks/kernel_files/opaque_layouts.hpp"
 #include "benchmarks/kernel_files/registration.hpp"
+#include "layouts/all.cuh"
 #include "tests/kernel_files/support.hpp"
 
 namespace layoutbench {
@@ -75,18 +78,19 @@ TEST_F(Describe, WithoutAnElementTheTypeOptionDecides) {
 TEST_F(Describe, TakesTheUsersHeadersAndCommonOnes) {
   write("beside.cuh", "inline float twice(float x) { return 2 * x; }");
   write("elsewhere/far.cuh", "constexpr int far = 1;");
-  std::string text =
-      "\xEF\xBB\xBF#include \"beside.cuh\"\r\n#include <far.cuh>\r\n#define T float\n";
+  std::string text = "\xEF\xBB\xBF#include \"beside.cuh\"\r\n#include <far.cuh>\r\n";
   for (const char* header :
        {"algorithm", "array", "cassert", "cmath", "cstdint", "cstdio", "limits", "math.h",
         "stdint.h", "type_traits", "utility", "cuda_runtime.h", "cooperative_groups.h",
         "cub/cub.cuh", "layouts/all.cuh"}) {
     text += fmt::format("#include <{}>\n", header);
   }
-  text += kernel_with(
-      "out[r] = std::max(twice(far), std::sqrt(row[0])) + std::uint32_t{1} + uint8_t{1} + FLT_MAX "
-      "+ INFINITY + M_PI + std::numeric_limits<T>::min() + layouts::fold(row, 0.F, "
-      "layouts::plus{});");
+  text += "#define T float\n" +
+          kernel_with(
+              "out[r] = std::max(twice(far), std::sqrt(row[0])) + std::uint32_t{1} + uint8_t{1} + "
+              "FLT_MAX "
+              "+ INFINITY + M_PI + std::numeric_limits<T>::min() + layouts::fold(row, 0.F, "
+              "[](float a, float b) { return a + b; });");
   EXPECT_TRUE(refuses(text, "--include"));
   ASSERT_EQ(describe(text, "--include elsewhere"), 0) << output;
   expect_every_layout();
@@ -124,6 +128,7 @@ TEST_F(Describe, RefusesWrongDeclarations) {
            {"constexpr int threads_per_row = 64, threads_per_block = 96;", "a multiple of"},
            {"#define threads_per_row 32", "not be macros"},
            {"__device__ float make_element(float* wrong) { return 1; }", "make_element must be"},
+           {"struct element { char x[21]; };", "pad it to 24"},
            {"struct element { float x[1000]; };", "4,000 bytes"}}) {
     EXPECT_TRUE(refuses(declaration + "\n" + kernel_with(""), message));
   }
@@ -165,6 +170,32 @@ TEST_F(Describe, NoticesAKernelThatIgnoresRowFor) {
   EXPECT_TRUE(has(output, "It does not call layouts::row_for"));
 }
 
+template <class... Views>
+void expect_same_memory(layouts::type_list<Views...> /*views*/, const layouts::shape& rows) {
+  const registry cases = built_in();
+  const auto compare = [&]<class View>(View* /*type*/) {
+    using T = typename View::value_type;
+    layout_entry entry = cases.layouts.front();
+    entry.name = View::name;
+    if constexpr (requires { View::capacity; }) entry.capacity = View::capacity;
+    const value_format format({sizeof(T), alignof(T), 0}, {});
+    EXPECT_EQ(opaque_footprint(opaque_layout(view_kind(entry), format), rows, {}).bytes,
+              opaque_footprint(layouts::detail::erase<View>(), rows, {}).bytes)
+        << View::name << " of " << sizeof(T) << " bytes, aligned to " << alignof(T);
+  };
+  (compare(static_cast<Views*>(nullptr)), ...);
+}
+
+TEST(OpaqueLayouts, TakeTheMemoryThatTheRealTypeWould) {
+  std::vector<std::vector<char>> rows(1000);
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i].resize(i * i % 6);
+  const layouts::shape lengths = layouts::shape_of(rows);
+  expect_same_memory(layouts::all_views<std::array<char, 3>, 5>{}, lengths);
+  expect_same_memory(layouts::all_views<std::array<double, 3>, 5>{}, lengths);
+  expect_same_memory(layouts::all_views<opaque<48, 16>, 16>{}, lengths);
+  expect_same_memory(layouts::all_views<opaque<256, 32>, 5>{}, lengths);
+}
+
 using PrintedProgram = CommandLine;
 
 TEST_F(PrintedProgram, CompilesByItsOwnCommand) {
@@ -185,7 +216,8 @@ TEST_F(PrintedProgram, CompilesByItsOwnCommand) {
             "matrices:2x3",
             {{"embedded", "tuned"}, "", "", 16, 2, 3}}}) {
     const std::string name = std::filesystem::path(kernel).stem();
-    const options asked{.shapes = {spec}, .rows = 100, .kernels = {{kernel, name}}};
+    const options asked{
+        .shapes = {spec}, .rows = 100, .kernels = {{kernel, name}}, .layouts = {winner.layout}};
     const kernel_file file = compile_kernel_files(asked, cases).front();
     const std::string code =
         kernel_program(file, winner, {file.facts.threads_per_row, 256}, true,

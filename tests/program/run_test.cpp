@@ -155,7 +155,7 @@ class Program : public testing::Test {
   const std::string real_layouts =
       " --layouts "
       "pointer_structs,double_pointer,pitched,flattened,embedded,padded,transposed,sliced"
-      " --workloads scale,reduce,matvec,walk,gather,chase ";
+      " --workloads scale,reduce,matvec,walk,smooth,gather,chase ";
   fs::path folder = fs::temp_directory_path() / ("layoutbench_run_" + std::to_string(getpid()));
   fs::path path = folder / "report.json";
 };
@@ -170,7 +170,7 @@ TEST_F(Program, MeasuresAndVerifiesEveryType) {
     EXPECT_EQ(values("layout", "ok").size(), 8);
     EXPECT_EQ(values("verified", "ok"), std::set<json>{true});
     EXPECT_TRUE(values("layout", "skipped").empty());
-    EXPECT_EQ(report()["advice"].size(), 5 + 6);
+    EXPECT_EQ(report()["advice"].size(), 6 + 7);
   }
 }
 
