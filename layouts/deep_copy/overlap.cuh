@@ -64,7 +64,7 @@ struct insert_start {
 
 /// A thread for each piece of the level's bytes, so that one large buffer is shared out too.
 struct search_piece {
-  static constexpr std::size_t bytes = 4 * start_grid::cell_bytes;
+  static constexpr std::size_t bytes = start_grid::cell_bytes;
 
   start_grid grid;
   device_level level;

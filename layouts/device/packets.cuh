@@ -89,15 +89,9 @@ struct packets {
     return same_bytes<packet>(loaded);
   }
 
-  /// For a thread that will read on alone: DRAM delivers whole lines far faster than halves, and a
-  /// warp that has read a line of interleaved words has no more use for it.
+  /// For a thread that will read on alone: DRAM delivers whole lines far faster than halves.
   __device__ packet load_with_line(std::size_t p) const {
 #if __CUDA_ARCH__ >= 750
-    if constexpr (strided<Row> && sizeof(T) == sizeof(unsigned) && alignof(T) == sizeof(T)) {
-      unsigned word = 0;
-      asm volatile("ld.L1::no_allocate.u32 %0, [%1];" : "=r"(word) : "l"(address_of(p)) : "memory");
-      return same_bytes<packet>(word);
-    }
     if constexpr (wide && contiguous<Row>) {
       packet loaded;
       asm volatile("ld.L2::128B.v4.u32 {%0, %1, %2, %3}, [%4];"
@@ -181,11 +175,11 @@ class edge {
 };
 
 /// Neighbouring packets that one thread loads together.
-template <class Row, unsigned Size = packets<Row>::in_flight>
+template <class Row>
 class burst {
  public:
   using cut = packets<Row>;
-  static constexpr unsigned size = Size;
+  static constexpr unsigned size = cut::in_flight;
 
   __device__ explicit burst(const cut& body) : body_(body) {}
 
@@ -225,35 +219,45 @@ class burst {
   typename cut::packet loaded_[size];
 };
 
-template <unsigned InFlight, bool WholeLines, class Row, class Visit>
-__device__ void read_in_bursts(const Row& row, const Visit& visit) {
-  const packets<Row> body(row);
-  const edge<Row> tail(row, body.tail(), body.length);
-  const edge<Row> head(row, 0, body.head);
-  burst<Row, InFlight> next(body);
-  next.load(0, body.count);
-  head.for_each(visit);
+/// For a row of a slice, whose constant stride needs no registers for addresses. That leaves room
+/// for more loads in flight, which a slice's few long rows need after the others have ended.
+template <class T, class Visit>
+__device__ void read_in_slice(const T* next, std::uint32_t length, const Visit& visit) {
+  constexpr std::uint32_t in_flight = 16;
 #pragma unroll 1
-  for (std::uint32_t first = 0; first < body.count; first += next.size) {
-    next.for_each(visit);
-    next.template load<WholeLines>(first + next.size, body.count);
+  for (std::uint32_t first = 0; first < length;
+       first += in_flight, next += in_flight * warp_threads) {
+    const std::uint32_t left = length - first;
+    uninitialized<T, in_flight> values;
+#pragma unroll
+    for (std::uint32_t u = 0; u < in_flight; ++u) {
+      if (u < left) values[u] = next[std::size_t{u} * warp_threads];
+    }
+#pragma unroll
+    for (std::uint32_t u = 0; u < in_flight; ++u) {
+      if (u < left) visit(values[u], first + u);
+    }
   }
-  tail.for_each(visit);
 }
 
 /// One thread calls visit(value, index) for a whole row, in order.
 template <class Row, class Visit>
 __device__ void read_in_order(const Row& row, const Visit& visit) {
-  constexpr unsigned in_flight = packets<Row>::in_flight;
-  if constexpr (strided<Row> && sizeof(element_of<Row>) <= 4) {
-    using plain = strided_row<element_of<Row>>;
-    // A constant stride needs no registers for addresses, which leaves room for twice the loads.
-    if (row.stride == warp_threads)
-      return read_in_bursts<2 * in_flight, true>(plain{row.first, row.length, warp_threads}, visit);
-    read_in_bursts<in_flight, false, plain>(row, visit);
-  } else {
-    read_in_bursts<in_flight, true>(row, visit);
+  if constexpr (strided<Row> && sizeof(element_of<Row>) <= sizeof(unsigned)) {
+    if (row.stride == warp_threads) return read_in_slice(row.first, row.length, visit);
   }
+  const packets<Row> body(row);
+  const edge<Row> tail(row, body.tail(), body.length);
+  const edge<Row> head(row, 0, body.head);
+  burst<Row> next(body);
+  next.load(0, body.count);
+  head.for_each(visit);
+#pragma unroll 1
+  for (std::uint32_t first = 0; first < body.count; first += next.size) {
+    next.for_each(visit);
+    next.template load</*WholeLines=*/true>(first + next.size, body.count);
+  }
+  tail.for_each(visit);
 }
 
 /// The same without packets. It needs half the registers, so twice the threads are in flight.
