@@ -23,8 +23,8 @@ bool example() {
   float wide[3 * 2] = {1, 1, 1, 1, 1, 1};
   std::vector<Matrix> matrices{{2, 2, small}, {3, 2, wide}};
 
-  const auto size = [](const Matrix& matrix) { return matrix.width * matrix.height; };
-  layouts::deep_copy on_gpu(matrices, layouts::member{&Matrix::elements, size});
+  layouts::deep_copy on_gpu(matrices,
+                            layouts::member{&Matrix::elements, &Matrix::width, &Matrix::height});
   add_row_number<<<on_gpu.size(), 32>>>(on_gpu.data());
   on_gpu.download(matrices);
 

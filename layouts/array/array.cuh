@@ -181,6 +181,11 @@ class array {
       const detail::survey<View, Length> found(
           rows, storage::placement_for(detail::erase<View>(), how).spacing, how.memory, how.stream);
       allocate(size ? detail::as_matrices(found.shape(), *size) : found.shape(), how);
+      // A small download copies the padding too, which compute-sanitizer would find unwritten.
+      const arena& memory = storage_->placed().memory;
+      if (!memory.packed() && memory.value_bytes() > 0 &&
+          memory.value_bytes() < staging::most_direct_bytes)
+        detail::fill_bytes(memory.base(), 0, memory.value_bytes(), how.stream);
       found.link(storage_->view().template as<View>(), storage_->placed().tiles);
       storage_->tables_are_built(how.stream);
 #endif

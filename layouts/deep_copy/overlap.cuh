@@ -17,7 +17,7 @@ struct start_grid {
 
   struct alignas(16) node {
     std::uintptr_t start;
-    std::uint32_t next;
+    std::size_t next;
   };
 
   node* nodes;  // one for each buffer of each level
@@ -33,7 +33,7 @@ struct start_grid {
     constexpr unsigned steps_between_looks = 64;
     unsigned steps = 0;
     for (std::uintptr_t cell = begin / cell_bytes; cell * cell_bytes < end; ++cell) {
-      for (std::uint32_t i = head(cell); i != none;) {
+      for (std::size_t i = head(cell); i != none;) {
         const node other = nodes[i];
         if (i != own && other.start >= begin && other.start < end) return true;
         if (++steps % steps_between_looks == 0 && *found != 0) return true;

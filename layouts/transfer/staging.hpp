@@ -33,6 +33,8 @@ class staging {
  public:
   /// The smallest limit, and the smallest transfer that ever takes the pipeline.
   static constexpr std::size_t least_bytes = 256 << 10;
+  /// From this size on, the pipeline pays for itself at once.
+  static constexpr std::size_t most_direct_bytes = std::size_t{2} << 20;
 
   explicit staging(staging_limits limits = {}) : limit_(limits.bytes), threads_(limits.threads) {
     if (limit_ < least_bytes) {
@@ -79,7 +81,7 @@ class staging {
   /// Counts a transfer, and says whether it is better made in one plain copy.
   bool choose_direct(std::size_t bytes) {
     if (bytes < least_bytes) return true;
-    return !buffers_ && bytes < lesser(pays_at_once, limit_) &&
+    return !buffers_ && bytes < lesser(most_direct_bytes, limit_) &&
            (moved_ += bytes) <= pays_for_set_up;
   }
 
@@ -118,7 +120,6 @@ class staging {
 
  private:
   static constexpr std::size_t endless = SIZE_MAX / 2;
-  static constexpr std::size_t pays_at_once = std::size_t{2} << 20;
   static constexpr std::size_t pays_for_set_up = std::size_t{32} << 20;
 
   std::size_t limit_;

@@ -96,6 +96,10 @@ TEST_F(Device, AnErrorNamesTheCallAndTheSize) {
   }
 }
 
+TEST_F(Device, AnErrorNamesADeviceThatIsNotThere) {
+  EXPECT_THROW(layouts::sliced<word>(nested<word>{{1}}, {.device = 99}), layouts::error);
+}
+
 TEST_F(Device, SmallInputsPinNothingAndStartNoThread) {
   layouts::staging staging;
   nested<word> rows = filled<word>(lengths(1000, 16), 1);
@@ -252,7 +256,6 @@ TEST_F(Device, AnArrayWorksWhicheverDeviceIsCurrent) {
                     }).get();
   EXPECT_TRUE(back == rows);
   EXPECT_EQ(device::current(), 0);
-  EXPECT_THROW(layouts::sliced<word>(rows, {.device = count}), layouts::error);
 }
 
 TEST_F(Large, MillionsOfEmptyRowsOnEitherSide) {
