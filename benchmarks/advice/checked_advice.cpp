@@ -16,8 +16,9 @@ std::vector<recommendation> checked_advice(const bench& run, recorder& record) {
     const usage winner{
         advice,      advice.workload,     run.type.name,   kernel.capacity,     about.height,
         about.width, run.device.is_gpu(), kernel.schedule, kernel.from_device()};
+    const launch_facts launch = kernel.launch.value_or(launch_facts{});
     if (const loaded_file* file = file_named(run.files, advice.workload)) {
-      advice.code = kernel_program(*file, winner, *kernel.launch, kernel.in_place, record.rows());
+      advice.code = kernel_program(*file, winner, launch, kernel.in_place, record.rows());
       const names reasons = kernel_reasons(advice, cases, about);
       advice.lines.insert(std::ranges::find(advice.lines, advice.reason) + 1, reasons.begin(),
                           reasons.end());
@@ -27,7 +28,7 @@ std::vector<recommendation> checked_advice(const bench& run, recorder& record) {
     }
     if (advice.predicted_s <= run.allowed.longest_check_s) {
       const life_check real = record.check_life(
-          {advice, advice.workload, kernel.schedule, advice.predicted_s, kernel.launch});
+          {advice, advice.workload, kernel.schedule, advice.predicted_s, launch.threads_per_block});
       if (real.failed) continue;
       advice.measured_s = real.seconds;
     }

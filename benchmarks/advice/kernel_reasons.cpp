@@ -16,6 +16,8 @@ constexpr double clear_lead = 1.05;
 
 double seconds(const result* kernel) { return kernel->time.median_s; }
 
+launch_facts launch_of(const result& kernel) { return kernel.launch.value_or(launch_facts{}); }
+
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
 /// The workload's results in every layout that can be ranked, fastest first.
@@ -37,8 +39,8 @@ double padding(const result& kernel, const shape_summary& data) {
 
 /// What is known to be better about `fast` than about `slow`.
 names advantages(const result& fast, const result& slow, const shape_summary& data) {
-  const launch_facts& ours = *fast.launch;
-  const launch_facts& theirs = *slow.launch;
+  const launch_facts ours = launch_of(fast);
+  const launch_facts theirs = launch_of(slow);
   names found;
   if (theirs.warps.lines_per_load > 1.5 * ours.warps.lines_per_load) {
     found.push_back(fmt::format(
@@ -97,7 +99,7 @@ std::string why_it_wins(const result& winner, const kernels& all, const shape_su
 
 /// Where the way that threads are given to rows is a worse trouble than any layout.
 std::optional<std::string> mapping_line(const result& best, const shape_summary& data) {
-  const launch_facts& launch = *best.launch;
+  const launch_facts launch = launch_of(best);
   if (best.fraction_of_limit.value_or(0) > 0.5) return std::nullopt;
   const std::string mapping = launch.threads_per_row == 1
                                   ? "A thread a row"
@@ -126,8 +128,8 @@ std::optional<std::string> mapping_line(const result& best, const shape_summary&
 
 std::optional<std::string> row_for_line(const kernels& all) {
   for (const result* kernel : all) {
-    const warp_use& now = kernel->launch->warps;
-    const std::optional<warp_use>& sorted = kernel->launch->warps_with_row_for;
+    const warp_use now = launch_of(*kernel).warps;
+    const std::optional<warp_use> sorted = launch_of(*kernel).warps_with_row_for;
     if (!sorted) continue;
     return fmt::format(
         "It does not call layouts::row_for, so it loses what {} offers: a pass takes {} there, "

@@ -96,7 +96,7 @@ std::string parse_device(text value) {
 }
 
 /// The advice's program names these paths in its source.
-text includable(text path) {
+std::string includable(text path) {
   if (fits_in_quotes(std::filesystem::absolute(path).string())) return path;
   throw usage_error("the path " + quote(path) +
                     " must not hold a quote, a backslash or a line break");

@@ -6,9 +6,9 @@ namespace layoutbench {
 /// What one byte of a value belongs to. A `bool` can hold nothing but 1, and a compiler fills a
 /// constant's padding with 0.
 enum class member_tag : unsigned char {
-  padding = 0,
-  boolean = 1,
-  hidden = 0x40,  // in a class that does not show its members
+  padding,
+  boolean,
+  hidden,  // in a class that does not show its members
   i8,
   i16,
   i32,

@@ -73,7 +73,7 @@ constexpr number_type number(const char* name, double tolerance = 0) {
           }};
 }
 
-/// The first is for `boolean`, and the rest follow member_tag from `hidden` on.
+/// In the order of member_tag, which starts with the padding.
 constexpr std::array number_types{
     number<bool>("bool"),
     number<std::uint8_t>("byte"),
@@ -92,17 +92,13 @@ constexpr std::array number_types{
 };
 
 const number_type& type_of(member_tag tag) {
-  if (tag == member_tag::boolean) return number_types[0];
-  return number_types[1 + static_cast<std::size_t>(tag) -
-                      static_cast<std::size_t>(member_tag::hidden)];
+  return number_types[static_cast<std::size_t>(tag) - 1];
 }
 
 /// The member that starts at `offset`. A bit-field leaves part of a tag, and so is hidden.
 member member_at(byte_span tags, std::size_t offset) {
   const member named{offset, static_cast<member_tag>(tags[offset])};
-  const bool is_whole = (named.tag == member_tag::boolean ||
-                         (named.tag >= member_tag::hidden && named.tag <= member_tag::f64)) &&
-                        offset + named.bytes() <= tags.size() &&
+  const bool is_whole = named.tag <= member_tag::f64 && offset + named.bytes() <= tags.size() &&
                         std::ranges::all_of(tags.subspan(offset, named.bytes()),
                                             [&](std::byte each) { return each == tags[offset]; });
   return is_whole ? named : member{offset, member_tag::hidden};

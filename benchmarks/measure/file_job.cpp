@@ -243,9 +243,9 @@ void file_job::measure(resident& rows, result& taken) {
 double file_job::time_life(const fit& layout, unsigned threads) {
   output_.poison_output();
   real_life life(run_, data_, layout);
-  std::optional<file_kernel> kernel;
+  std::unique_ptr<file_kernel> kernel;
   life.leave_out([&] {
-    kernel.emplace(run_, file_, *layout.entry, life.array(), data_);
+    kernel = std::make_unique<file_kernel>(run_, file_, *layout.entry, life.array(), data_);
     if (changes_rows_) kernel->save_rows();
     reset(*kernel);
   });

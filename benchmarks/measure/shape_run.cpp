@@ -208,7 +208,7 @@ double shape_run::time_life(const whole_life& planned) {
   stopping_rule rule = run_.allowed.first_transfer;
   if (planned.predicted_s > rule.cap_s) rule.least = 1;
   if (const loaded_file* file = file_named(run_.files, planned.workload)) {
-    const unsigned threads = planned.launch.value().threads_per_block;
+    const unsigned threads = planned.threads_per_block;
     return sample(rule, [&] { return job_for(*file).time_life(layout, threads); }).median_s;
   }
   job& work = job_for(planned.workload);

@@ -16,7 +16,7 @@ struct whole_life : candidate {
   std::string workload;
   std::string schedule;
   double predicted_s = 0;
-  std::optional<launch_facts> launch;
+  unsigned threads_per_block = 0;  // for a kernel file
 };
 
 class shape_run {

@@ -20,7 +20,7 @@ value_format format_of(unsigned alignment, Members... runs_of_tags) {
   return {{static_cast<unsigned>(tags.size()), alignment, 0}, tags};
 }
 
-const value_format one_float = format_of(4, std::pair{member_tag::f32, 4});
+value_format one_float() { return format_of(4, std::pair{member_tag::f32, 4}); }
 
 template <class T>
 std::string disagreement(const value_format& format, const std::vector<T>& found,
@@ -34,7 +34,7 @@ std::string disagreement(const value_format& format, const std::vector<T>& found
 
 TEST(ValueFormat, FloatsMayRoundButNothingMore) {
   const auto compare = [](const std::vector<float>& found, const std::vector<float>& expected) {
-    return disagreement(one_float, found, expected);
+    return disagreement(one_float(), found, expected);
   };
   EXPECT_EQ(compare({1000.05F, NAN, INFINITY}, {1000, -NAN, INFINITY}), "");
   EXPECT_EQ(compare({1, 1001}, {1, 1000}), "value 1 is 1001 against 1000");
@@ -44,7 +44,7 @@ TEST(ValueFormat, FloatsMayRoundButNothingMore) {
   EXPECT_EQ(compare({100, 1e-3F, 100}, {100, 0, 100}), "");
   EXPECT_NE(compare({1e30F, 2, 1}, {1e30F, 1, 1}), "");
   EXPECT_TRUE(has(compare({1, std::bit_cast<float>(0xa5a5a5a5), 1}, {1, 0, 1}), "unwritten"));
-  EXPECT_EQ(disagreement<float>(one_float, {1001}, {1000}, 0.01), "");
+  EXPECT_EQ(disagreement<float>(one_float(), {1001}, {1000}, 0.01), "");
 }
 
 TEST(ValueFormat, IntegersAreExactAndPaddingIsIgnored) {
@@ -79,7 +79,7 @@ TEST(ValueFormat, KnowsShortFloats) {
   std::vector<std::uint16_t> halves(50);
   std::vector<float> floats(50);
   half.fill(std::as_writable_bytes(std::span(halves)), 3);
-  one_float.fill(std::as_writable_bytes(std::span(floats)), 3);
+  one_float().fill(std::as_writable_bytes(std::span(floats)), 3);
   for (std::size_t i = 0; i < halves.size(); ++i) {
     EXPECT_TRUE(has(disagreement<std::uint16_t>(half, {halves[i]}, {0}),
                     "is " + std::to_string(static_cast<int>(floats[i])) + " against"));
@@ -168,8 +168,8 @@ class FileJob : public testing::Test {
     file.path = "mine.cu";
     file.name = "mine";
     file.facts.threads_per_row = 1;
-    file.element = one_float;
-    file.result = one_float;
+    file.element = one_float();
+    file.result = one_float();
     file.element_name = "float";
     file.variables = {"variable"};
     for (const layout_entry& entry : cases.layouts) {
@@ -234,8 +234,8 @@ TEST_F(FileJob, RanksAKernelThatReads) {
   measure(sum_row);
   const result taken = expect_all_well();
   EXPECT_FALSE(taken.in_place);
-  EXPECT_FALSE(taken.launch.value().restored);
-  EXPECT_EQ(taken.bytes, ending.found.shapes[0].payload_bytes + 100 * (4 + 4));
+  EXPECT_FALSE(taken.launch.value_or(launch_facts{}).restored);
+  EXPECT_EQ(taken.bytes, ending.found.shapes[0].payload_bytes + std::size_t{100} * (4 + 4));
   std::ostringstream text;
   print_report(text, ending.found);
   EXPECT_TRUE(has(text.str(), "idle lanes  lines a load"));
@@ -256,7 +256,7 @@ TEST_F(FileJob, EveryPassGetsTheDataAsItWas) {
 
 TEST_F(FileJob, AKernelMayAddToItsResults) {
   measure([](const thread& own) { own.out[0] += own.sum() * own.sum(); });
-  EXPECT_TRUE(expect_all_well().launch.value().restored);
+  EXPECT_TRUE(expect_all_well().launch.value_or(launch_facts{}).restored);
 }
 
 TEST_F(FileJob, WritingZerosIsAnEffect) {
@@ -293,7 +293,7 @@ TEST_F(FileJob, ResultsMustNotDependOnTheBlockSizeOrOnChance) {
   EXPECT_TRUE(ending.found.advice.empty());
   file.facts.threads_per_block = 64;
   measure(by_block);
-  EXPECT_EQ(expect_all_well().launch.value().threads_per_block, 64);
+  EXPECT_EQ(expect_all_well().launch.value_or(launch_facts{}).threads_per_block, 64);
 
   float runs = 0;
   measure([&](const thread& own) { own.out[0] = ++runs; });
