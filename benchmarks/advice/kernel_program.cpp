@@ -153,37 +153,56 @@ Result* allocate_out(void (*)(View, Result*), size_t rows) {
 }
 )";
 
-std::string launch_passes(const kernel_file& file, const launch_facts& launch) {
-  const std::string clear = "cudaMemsetAsync(out, 0, rows.size() * sizeof(*out));\n";
-  std::string text;
-  if (file.result) {
-    text = "  auto* out = allocate_out(kernel<View>, rows.size());\n";
-    if (!launch.restored) text += "  " + clear;
-  }
-  const std::size_t dynamic_bytes =
-      std::size_t{launch.threads_per_block} * file.facts.shared_bytes_per_thread;
-  return text + fmt::format(R"(  const unsigned threads = {0};
-  const unsigned blocks = (rows.size(){1} + threads - 1) / threads;
+/// The backend's way of timing a kernel, so that the two times can be compared.
+constexpr const char* timer = R"(
+__global__ void read_zeros(int4* zeros) {
+  int4& own = zeros[blockIdx.x * size_t(blockDim.x) + threadIdx.x];
+  if (own.x != 0) own.y = 0;
+}
+
+// The median time of `launch` in milliseconds, each time after `reset` and from a cold cache.
+template <class Reset, class Launch>
+float median_milliseconds(Reset reset, Launch launch) {
+  const size_t bytes = 1 << 29;
+  int4* zeros = nullptr;
+  layouts::check(cudaMalloc(&zeros, bytes), "cudaMalloc");
+  cudaMemset(zeros, 0, bytes);
   cudaEvent_t start, stop;
   cudaEventCreate(&start);
   cudaEventCreate(&stop);
-  const int passes = 20;
-  for (int pass = -1; pass < passes; ++pass) {{  // one more, to warm up
-    if (pass == 0) cudaEventRecord(start);
-{2}    kernel<View><<<blocks, threads{3}>>>(view{4});
-  }}
-  cudaEventRecord(stop);
-  layouts::check(cudaGetLastError(), "launching the kernel");
-  layouts::check(cudaDeviceSynchronize(), "running the kernel");
-  float milliseconds = 0;
-  cudaEventElapsedTime(&milliseconds, start, stop);
-  std::printf("%.4f ms a pass\n", milliseconds / passes);
+  std::vector<float> times(15);
+  for (float& time : times) {
+    reset();
+    read_zeros<<<bytes / sizeof(int4) / 256, 256>>>(zeros);
+    cudaEventRecord(start);
+    launch();
+    cudaEventRecord(stop);
+    layouts::check(cudaGetLastError(), "launching the kernel");
+    layouts::check(cudaDeviceSynchronize(), "running the kernel");
+    cudaEventElapsedTime(&time, start, stop);
+  }
+  cudaFree(zeros);
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
+}
+)";
+
+std::string time_kernel(const kernel_file& file, const launch_facts& launch, bool uploads_again) {
+  const std::size_t dynamic_bytes =
+      std::size_t{launch.threads_per_block} * file.facts.shared_bytes_per_thread;
+  return fmt::format(
+      R"({0}  const unsigned threads = {1};
+  const unsigned blocks = (rows.size(){2} + threads - 1) / threads;
+  const auto reset = [&] {{{3}{4} }};
+  const auto launch = [&] {{ kernel<View><<<blocks, threads{5}>>>(view{6}); }};
+  const float of_events = median_milliseconds([] {{}}, [] {{}});
+  std::printf("%.4f ms a pass\n", median_milliseconds(reset, launch) - of_events);
 )",
-                            launch.threads_per_block,
-                            launch.threads_per_row > 1 ? " * threads_per_row" : "",
-                            file.result && launch.restored ? "    " + clear : "",
-                            dynamic_bytes > 0 ? fmt::format(", {}", dynamic_bytes) : "",
-                            file.result ? ", out" : "");
+      file.result ? "  auto* out = allocate_out(kernel<View>, rows.size());\n" : "",
+      launch.threads_per_block, launch.threads_per_row > 1 ? " * threads_per_row" : "",
+      uploads_again ? " data.upload(rows);" : "",
+      file.result ? " cudaMemset(out, 0, rows.size() * sizeof(*out));" : "",
+      dynamic_bytes > 0 ? fmt::format(", {}", dynamic_bytes) : "", file.result ? ", out" : "");
 }
 
 }  // namespace
@@ -192,9 +211,10 @@ std::string kernel_program(const kernel_file& file, usage winner, const launch_f
                            bool in_place, const shape& data) {
   winner.type = file.element_name;
   const std::string program = shell_quote("run_" + file.name);
-  std::string text =
-      fmt::format(R"(// Save this as {}.cu, then:
+  std::string text = fmt::format(
+      R"(// Save this as {}.cu, then:
 // {}
+#include <algorithm>
 #include <cstdio>
 #include <fstream>
 #include <iterator>
@@ -203,15 +223,15 @@ std::string kernel_program(const kernel_file& file, usage winner, const launch_f
 #include <vector>
 
 {}#include "{}"
-{}
+{}{}
 int main() {{
   // Stand-ins for your own rows.
   std::mt19937 random;
   std::vector<std::vector<{}>> rows({});
 )",
-                  program, build_command(file, program),
-                  file.borrows_element ? "using element = " + winner.type + ";\n" : "",
-                  whole_path(file.path), file.result ? out_allocator : "", winner.type, data.rows);
+      program, build_command(file, program),
+      file.borrows_element ? "using element = " + winner.type + ";\n" : "", whole_path(file.path),
+      file.result ? out_allocator : "", timer, winner.type, data.rows);
   text += size_rows(data) + fill_on_host(file);
   if (winner.from_device) text += put_on_device(winner.type);
   text += "\n" + indented(array_declaration(winner));
@@ -220,8 +240,11 @@ int main() {{
   const std::string view = winner.layout == borrowed_layout
                                ? "layouts::csr_view<" + winner.type + ", unsigned>"
                                : "decltype(data)::view_type";
-  text += fill_on_device(file) + "  using View = " + view +
-          ";\n  const View view = data.view();\n" + launch_passes(file, launch);
+  const bool uploads_again = in_place && !winner.from_device;
+  text += fill_on_device(file);
+  if (uploads_again && !file.make_elements_symbol.empty()) text += "  data.download(rows);\n";
+  text += "  using View = " + view + ";\n  const View view = data.view();\n" +
+          time_kernel(file, launch, uploads_again);
   if (in_place) text += indented(hand_back(winner));
   if (file.result) text += "  cudaFree(out);\n";
   return text + "}\n";

@@ -13,6 +13,8 @@ budget budget::for_run(const options& asked, bool on_gpu) {
                  .longest_kernel_s = 0.15,
                  .longest_check_s = 0.5,
                  .warm_up_s = 0.003};
+  // Someone is waiting for advice on their kernel, and first transfers decide that.
+  if (!asked.kernels.empty()) allowed.later_transfer.cap_s = 0.08;
   if (asked.quick) {
     allowed.kernel = {0.02, 0.003, 2, 10};
     allowed.first_transfer = {0.1, 0.005, 1, 3};
