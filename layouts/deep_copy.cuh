@@ -233,7 +233,7 @@ class deep_copy {
           spans.emplace_back(detail::address_of(level.pointer(i)), bytes);
       }
     });
-    std::sort(spans.begin(), spans.end());
+    std::ranges::sort(spans);
     for (std::size_t i = 1; i < spans.size(); ++i) {
       if (spans[i].first - spans[i - 1].first < spans[i - 1].second) return sample_verdict::overlap;
     }

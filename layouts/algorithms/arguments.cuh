@@ -68,8 +68,14 @@ consteval bool is_host_lambda() {
 
 #else
 
+// Clang lets host code ask nothing about a device function.
+#ifdef __CUDACC__
+template <class Function>
+concept is_stand_in = true;
+#else
 template <class Function>
 concept is_stand_in = false;
+#endif
 
 template <class Function>
 consteval bool is_host_lambda() {
@@ -105,7 +111,7 @@ concept visits_rows = is_stand_in<Function> || requires(const Function& call, co
 
 template <class View, class Space>
 const planned<View, Space>& with_plan(const planned<View, Space>& data, const launch& /*how*/) {
-  return data;
+  return data;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the caller's call
 }
 
 #ifdef __CUDACC__

@@ -65,6 +65,23 @@ __global__ void __launch_bounds__(tile_threads)
   }
 }
 
+template <class From, class To>
+__device__ void copy_row_part(const From& source, const To& target, unsigned part, unsigned parts) {
+  using T = element_of<To>;
+  constexpr unsigned in_flight = copies_in_flight<T>;
+  for (std::uint32_t first = part * in_flight; first < source.size(); first += parts * in_flight) {
+    uninitialized<T, in_flight> values;
+#pragma unroll
+    for (unsigned u = 0; u < in_flight; ++u) {
+      if (first + u < source.size()) values[u] = source[first + u];
+    }
+#pragma unroll
+    for (unsigned u = 0; u < in_flight; ++u) {
+      if (first + u < source.size()) target[first + u] = values[u];
+    }
+  }
+}
+
 /// A lane for each row of whichever view is interleaved, and map.parts warps for each slice.
 template <class From, class To>
 __global__ void __launch_bounds__(group_threads) copy_by_slice(From from, To to, mapping map) {
@@ -81,19 +98,7 @@ __global__ void __launch_bounds__(group_threads) copy_by_slice(From from, To to,
     if (me.item != n) source.length = target.length = 0;
     transposes[threadIdx.x / warp_threads].move(source, target, me.part, map.parts);
   } else if (me.item == n) {
-    constexpr unsigned in_flight = copies_in_flight<T>;
-    for (std::uint32_t first = me.part * in_flight; first < source.size();
-         first += map.parts * in_flight) {
-      uninitialized<T, in_flight> values;
-#pragma unroll
-      for (unsigned u = 0; u < in_flight; ++u) {
-        if (first + u < source.size()) values[u] = source[first + u];
-      }
-#pragma unroll
-      for (unsigned u = 0; u < in_flight; ++u) {
-        if (first + u < source.size()) target[first + u] = values[u];
-      }
-    }
+    copy_row_part(source, target, me.part, map.parts);
   }
 }
 

@@ -34,7 +34,7 @@ consteval bool check_rows_of() {
 /// Move-only, and frees its memory when destroyed.
 template <class View, class Space>
 class array {
-  static_assert(check_layout<View>() || true);  // it makes its own errors
+  static_assert((check_layout<View>(), true));  // it makes its own errors
   static_assert(requires { sizeof(Space); }, "device arrays need nvcc; or name layouts::host");
 
  public:
@@ -157,7 +157,8 @@ class array {
   }
 
   template <class Length, class Other>
-  void build(const structure<Length, Other>& rows, std::optional<matrix_size> size, options how) {
+  void build(const structure<Length, Other>& rows, std::optional<matrix_size> size,
+             const options& how) {
     // Rows stay matrices unless `size` says otherwise.
     if (!size && rows.shape.width > 0) size = {rows.shape.height, rows.shape.width};
     if constexpr (!std::is_same_v<Other, Space>) {
@@ -175,12 +176,13 @@ class array {
       if (how.device >= 0 && how.device != rows.device)
         throw error("an array of device data is on that data's device, " +
                     std::to_string(rows.device));
-      how.device = rows.device;
+      options there = how;
+      there.device = rows.device;
       const device::guard own(rows.device);
       device::refuse_capture(how.stream, "the making of an array");
       const detail::survey<View, Length> found(
           rows, storage::placement_for(detail::erase<View>(), how).spacing, how.memory, how.stream);
-      allocate(size ? detail::as_matrices(found.shape(), *size) : found.shape(), how);
+      allocate(size ? detail::as_matrices(found.shape(), *size) : found.shape(), there);
       // A small download copies the padding too, which compute-sanitizer would find unwritten.
       const arena& memory = storage_->placed().memory;
       if (!memory.packed() && memory.value_bytes() > 0 &&

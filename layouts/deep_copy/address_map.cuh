@@ -32,7 +32,7 @@ std::vector<std::size_t> by_host_address(const std::vector<Buffer>& buffers) {
   for (std::size_t i = 0; i < buffers.size(); ++i) {
     if (buffers[i].bytes > 0) keyed.emplace_back(address_of(buffers[i].host), i);
   }
-  if (!std::is_sorted(keyed.begin(), keyed.end())) std::sort(keyed.begin(), keyed.end());
+  if (!std::ranges::is_sorted(keyed)) std::ranges::sort(keyed);
   std::vector<std::size_t> order(keyed.size());
   for (std::size_t i = 0; i < keyed.size(); ++i) order[i] = keyed[i].second;
   return order;

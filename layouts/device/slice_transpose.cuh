@@ -23,7 +23,7 @@ class slice_transpose {
       rows_[lane] = to;
     }
     const std::uint32_t longest = warp_max(from.length);
-    const unsigned bits = lesser<unsigned>(32 - __clz(greater(longest, 1) - 1), most_bits);
+    const auto bits = lesser<unsigned>(32 - __clz(greater(longest, 1) - 1), most_bits);
 #pragma unroll 1
     for (std::uint32_t first = part << bits; first < longest; first += parts << bits) {
       __syncwarp();
@@ -66,7 +66,7 @@ class slice_transpose {
   }
 
   alignas(packet_bytes) contiguous_row<T> rows_[warp_threads];
-  uninitialized<T, warp_threads * width> cells_;
+  uninitialized<T, std::size_t{warp_threads} * width> cells_;
 };
 
 }  // namespace layouts::detail

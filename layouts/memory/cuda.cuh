@@ -65,6 +65,7 @@ class context {
     return found;
   }
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): a handle shows that the look-up has succeeded
   bool is_alive() const noexcept {
     unsigned long long id = 0;
     return handle_ != nullptr && driver().get_id(handle_, &id) == 0 && id == id_;

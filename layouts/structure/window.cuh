@@ -120,11 +120,12 @@ class window {
          shift += Team::digit_bits) {
       const auto count_rows = [&](bool moving) {
         Team::for_each(parts, [&](std::size_t part) {
-          const std::size_t last = lesser<std::size_t>((part + 1) * Team::part_rows, rows_);
+          const auto last = lesser<std::size_t>((part + 1) * Team::part_rows, rows_);
           for (std::size_t n = part * Team::part_rows; n < last; ++n) {
             const std::uint16_t row = from[n];
             const std::uint16_t place =
-                counts[(~memory_.sort.lengths[row] >> shift) % digits * parts + part]++;
+                counts[(~memory_.sort.lengths[row] >> shift) % digits * std::size_t{parts} +
+                       part]++;
             if (moving) to[place] = row;
           }
         });

@@ -63,7 +63,7 @@ template <class View>
 __global__ void __launch_bounds__(team_threads)
     inspect_kernel(View view, std::uint32_t* lengths, unsigned long long* hash) {
   const std::size_t first = std::size_t{blockIdx.x} * window_rows;
-  const std::size_t last = lesser<std::size_t>(first + window_rows, view.rows());
+  const auto last = lesser<std::size_t>(first + window_rows, view.rows());
   unsigned long long sum = 0;
   for (std::size_t row = first + threadIdx.x; row < last; row += team_threads) {
     if (lengths != nullptr) {

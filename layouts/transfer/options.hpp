@@ -22,7 +22,7 @@ struct options {
   /// Tuned pointer layouts put records a multiple of this many bytes apart; 0 leaves no gaps.
   std::size_t record_alignment = 0;
   /// Memory from a pool or a stream-ordered allocator goes back on `stream`.
-  allocator memory = {};
+  allocator memory = {};  // NOLINT(readability-redundant-member-init): or -Wextra warns callers
   /// For host rows; -1 is the current one. An array of device data is on that data's device.
   int device = -1;
 

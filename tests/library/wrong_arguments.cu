@@ -21,7 +21,7 @@ struct deduced {
 };
 
 struct no_rows : layouts::padded_view<float> {
-  void rows() const = delete;
+  void rows() const = delete;  // NOLINT(bugprone-derived-method-shadowing-base-method): the fault
   static no_rows allocate(const layouts::extent& shape, layouts::arena& memory) {
     return {padded_view::allocate(shape, memory)};
   }

@@ -116,3 +116,29 @@ def counters(folder: Path) -> Table:
         traffic = [units.ratio(moved / result.bytes), rate]
         table.append([*names, of_limit(result), *traffic, units.ratio(median(result) / seconds)])
     return table
+
+
+def plain_loops(folder: Path) -> Table:
+    report = report_in(folder, "plain_loops")
+    table = [["Shape", "`smooth`", "`flattened` takes", "`sliced` takes", "Memory", "Upload rate"]]
+    table[0].append("`walk` in the best layout")
+    for shape in report.shapes:
+        results = find_all(report.results, shape=shape.name)
+        ours = find(results, layout="sorted_sliced", workload="smooth")
+        upload, flat_upload = (
+            find(results, layout=layout, phase="upload") for layout in ("sorted_sliced", "flattened")
+        )
+        walk = min(find_all(results, workload="walk"), key=median)
+        table.append(
+            [code(shape.name), time(ours)]
+            + [
+                slower(find(results, layout=layout, workload="smooth"), ours)
+                for layout in ("flattened", "sliced")
+            ]
+            + [
+                units.ratio(((upload and upload.device_bytes) or 0) / shape.payload_bytes),
+                f"{median(flat_upload) / median(upload):.0%}",
+                f"{of_limit(walk)} {code(walk.layout)}",
+            ]
+        )
+    return table

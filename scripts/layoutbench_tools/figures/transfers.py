@@ -54,18 +54,19 @@ def sources(folder: Path) -> Table:
 
 
 def deep_copy(folder: Path) -> Table:
-    report = report_in(folder, "transfers")
-
-    def cell(shape: str, *phases: str) -> str:
+    def cell(report: Report, shape: str, *phases: str) -> str:
         fields = {"shape": shape, "layout": "pointer_structs"}
         ours = sum(median(find(report.results, phase=phase, **fields)) for phase in phases)
         deep = find(report.peers, shape=shape, name="layouts_deep_copy", phase=phases[-1])
         return f"{ours / median(deep):.0%}"
 
-    return [["Shape", "Allocate and upload", "Download"]] + [
-        [code(shape.name), cell(shape.name, "allocate", "upload"), cell(shape.name, "download")]
-        for shape in report.shapes
-    ]
+    table = [["Heap", "Shape", "Allocate and upload", "Download"]]
+    for heap, name in (("in order", "deep_copy"), ("shuffled", "deep_copy_shuffled")):
+        report = report_in(folder, name)
+        for shape in (each.name for each in report.shapes):
+            up, down = cell(report, shape, "allocate", "upload"), cell(report, shape, "download")
+            table.append([heap, code(shape), up, down])
+    return table
 
 
 def _recipe_pairs(report: Report, shape: str) -> Iterator[tuple[Result, Result]]:
