@@ -124,6 +124,7 @@ struct world {
   /// What can be compared between two heaps.
   [[nodiscard]] auto state() const {
     std::vector<std::array<std::ptrdiff_t, 3>> places;
+    places.reserve(cells.size());
     const auto offset = [&](const word* pointer) {
       return pointer == nullptr ? -1 : pointer - heap.data();
     };
