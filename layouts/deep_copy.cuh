@@ -108,7 +108,7 @@ class deep_copy {
     detail::require_readable(structs.data(), "the structs");
     if (!map_ && !any_moved(how.stream)) return download_levels(structs, how);
     if (!map_) {
-      require_sizes(structs, how);
+      require_sizes</*Const=*/true>(structs, how);
       std::vector<detail::buffer> buffers = list_buffers(structs);
       sizes_ = sizes_of(buffers);
       find_on_device(buffers);
@@ -254,8 +254,11 @@ class deep_copy {
     return device::read(found, stream) != 0;
   }
 
+  /// Const buffers do not come back, so the host may have freed them.
+  template <bool Const>
   void require_sizes(std::span<const Struct> structs, const transfer& how) const {
-    for_each_level(structs, [&](std::size_t number, const auto& level) {
+    for_each_level(structs, [&]<class Level>(std::size_t number, const Level& level) {
+      if (!Const && !is_written<Level>) return;
       with_source<true>(level, [&](const auto& rows) {
         levels_[number]->require_lengths(rows, *staging::or_default(how.staging));
       });
@@ -265,7 +268,7 @@ class deep_copy {
   void download_levels(std::span<Struct> structs, const transfer& how) {
     bool checked = false;
     const auto check_once = [&] {
-      if (!std::exchange(checked, true)) require_sizes(structs, how);
+      if (!std::exchange(checked, true)) require_sizes<false>(structs, how);
     };
     for_each_level(structs, [&]<class Level>(std::size_t number, const Level& level) {
       if (!is_written<Level> || holds_tables(number)) return;
@@ -338,6 +341,24 @@ class deep_copy {
   unique_memory<device> moved_;
   std::optional<detail::address_map<std::conditional_t<sizeof(Struct) != 0, std::byte, void>>> map_;
   std::vector<std::size_t> sizes_;  // of each buffer in the map, as uploaded
+};
+
+/// Answers wrong arguments with one error.
+template <class Struct, class... Members>
+  requires(!(detail::is_member_of<Members, Struct> && ...))
+class deep_copy<Struct, Members...> {
+  static_assert(
+      sizeof(Struct) == 0,
+      "deep_copy takes a transfer if any, a range of structs, and a member{&S::pointer, size} or a "
+      "nested_member for each pointer; a size is a number, a member, or a function of a const S&");
+
+ public:
+  template <class... Arguments>
+  explicit deep_copy(const Arguments&... arguments);
+  Struct* data() const;
+  std::size_t size() const;
+  template <class... Arguments>
+  void download(Arguments&&... arguments);
 };
 
 template <class Structs, class... Members>

@@ -18,21 +18,6 @@ namespace layouts {
 
 namespace detail {
 
-template <class View, class Visit>
-struct row_visitor {
-  View data;
-  Visit visit;
-
-  LAYOUTS_NO_SPACE_CHECK
-  LAYOUTS_HD void operator()(std::size_t n) const { visit(stored_at(data, n), row_for(data, n)); }
-};
-
-template <class View, class Space, class Visit>
-void run_rows(const planned<View, Space>& data, const Visit& visit, const launch& how) {
-  const typename Space::guard own(data.plan.device);
-  run_indices(Space{}, data.rows(), traffic(data), row_visitor<View, Visit>{data, visit}, how);
-}
-
 inline void require_one_thread_each(const char* call, const launch& how) {
   if (how.schedule == schedule::automatic || how.schedule == schedule::thread) return;
   throw error(std::string(call) + " makes each call on one thread, so it has no " +
@@ -44,16 +29,19 @@ consteval bool check_reduction() {
   using Acc = std::remove_pointer_t<Out>;
   if constexpr (!std::is_pointer_v<Out> || std::is_const_v<Acc> || std::is_void_v<Acc>) {
     static_assert(sizeof(Out) == 0, "out must point to where the results go, in the data's memory");
-  } else if constexpr (!takes<Op, Acc&, Acc&>) {
-    static_assert(sizeof(Op) == 0, "op must take two values of the type that out points to");
-  } else if constexpr (!takes<Term, Arguments...>) {
+  } else if constexpr (std::is_same_v<Op, stream_t> || std::is_same_v<Term, stream_t>) {
+    static_assert(sizeof(Op) == 0, "a stream goes in braces: {.stream = stream}");
+  } else if constexpr (!combines<Op, Acc>) {
+    static_assert(
+        sizeof(Op) == 0,
+        "op must take two values of the type that out points to, and return one, as a const call");
+  } else if constexpr (!takes<const Term, Arguments...>) {
     static_assert(sizeof...(Arguments) != 1, "transform must take an element: (T x)");
     static_assert(sizeof...(Arguments) == 1,
                   "term must take (T x, size_t matrix, unsigned column)");
   } else if constexpr (std::is_same_v<Op, plus> && !requires(Acc a) { a + a; }) {
     static_assert(sizeof(Op) == 0, "the results' type has no +, so give an op");
-  } else if constexpr (std::is_same_v<Term, identity> &&
-                       !(std::is_constructible_v<Acc, Arguments> && ...)) {
+  } else if constexpr (std::is_same_v<Term, identity> && !(casts_to<Arguments, Acc> && ...)) {
     static_assert(sizeof(Term) == 0,
                   "an element does not convert to the results' type, so give a transform");
   } else {
@@ -75,8 +63,9 @@ template <class View, class Transform>
 void transform_elements(const View& data, Transform transform, const launch& how = {}) {
   if constexpr (!detail::check_writable<View>()) {
   } else if constexpr (!detail::replaces<Transform, value_of<View>>) {
-    static_assert(sizeof(Transform) == 0,
-                  "the function must take an element and return its new value: (T x) -> T");
+    static_assert(
+        sizeof(Transform) == 0,
+        "the function must take an element and return its new value, as a const call: (T x) -> T");
   } else if constexpr (detail::check_runs_in<detail::space_of<View>, Transform>()) {
     detail::run_transform(detail::with_plan(data, how), transform, how);
   }
@@ -104,12 +93,7 @@ void for_each_row(const View& data, Visit visit, const launch& how = {}) {
     static_assert(sizeof(Visit) == 0, "the function must take (auto row, size_t number)");
   } else if constexpr (detail::check_runs_in<Space, Visit>()) {
     detail::require_one_thread_each("for_each_row", how);
-    if constexpr (detail::has_plan<View>) {
-      detail::run_rows(data, visit, how);
-    } else {
-      detail::run_indices(Space{}, data.rows(), 0, detail::row_visitor<View, Visit>{data, visit},
-                          how);
-    }
+    detail::run_rows(detail::with_plan(data, {schedule::thread}), visit, how);
   }
 }
 

@@ -46,10 +46,18 @@ consteval bool check_writable() {
   return false;
 }
 
-/// Whether nvcc's front end is reading this, and Function is a lambda. Only it names them so.
+/// Whether the compiler's own name for Function starts with these words.
+template <class Function>
+consteval bool is_named_like(std::string_view start) {
+  constexpr std::string_view before = "Function = ";
+  const std::string_view name = __PRETTY_FUNCTION__;
+  return name.substr(name.find(before) + before.size()).starts_with(start);
+}
+
+/// Only nvcc's front end names a lambda so.
 template <class Function>
 consteval bool nvcc_sees_lambda() {
-  return std::string_view(__PRETTY_FUNCTION__).find("Function = lambda ") != std::string_view::npos;
+  return is_named_like<Function>("lambda ");
 }
 
 #ifdef __NVCC__
@@ -89,6 +97,14 @@ consteval bool check_runs_in() {
   constexpr bool runs = std::is_same_v<Space, host> || !(is_host_lambda<Functions>() || ...);
   static_assert(runs,
                 "a lambda for the device needs __device__ after its brackets: [=] __device__(...)");
+#ifndef __CUDACC_RELAXED_CONSTEXPR__
+  constexpr bool standard =
+      !std::is_same_v<Space, host> && (is_named_like<Functions>("std::") || ...);
+  static_assert(!standard,
+                "std::plus and its like are for the host: use layouts::plus, cuda::std::plus or a "
+                "__device__ lambda");
+  if (standard) return false;
+#endif
   return runs;
 }
 
@@ -97,7 +113,14 @@ concept takes = is_stand_in<Function> ||
                 requires(Function& call, Arguments... arguments) { call(arguments...); };
 
 template <class Function, class T>
-concept replaces = is_stand_in<Function> || requires(Function& call, T& x) { x = call(x); };
+concept replaces = is_stand_in<Function> || requires(const Function& call, T& x) { x = call(x); };
+
+template <class Op, class Acc>
+concept combines =
+    is_stand_in<Op> || requires(const Op& op, Acc& total) { total = op(total, total); };
+
+template <class From, class To>
+concept casts_to = is_stand_in<To> || requires(From value) { static_cast<To>(value); };
 
 template <class Function, class View>
 concept visits_elements =
@@ -116,11 +139,14 @@ const planned<View, Space>& with_plan(const planned<View, Space>& data, const la
 
 #ifdef __CUDACC__
 
-/// Plans anew for each call, and so waits for the stream. A capture cannot, and goes without.
+/// Plans anew for each call, and so waits for the stream. A capture cannot, and goes without, as do
+/// the schedules that need no plan.
 template <class View>
   requires(!has_plan<View>)
 borrowed<View> with_plan(const View& data, const launch& how) {
-  if (capturing_graph(how.stream) != nullptr) return borrowed<View>(data);
+  const bool fixed_group = how.schedule == schedule::thread || how.schedule == schedule::warp ||
+                           how.schedule == schedule::block;
+  if (fixed_group || capturing_graph(how.stream) != nullptr) return borrowed<View>(data);
   return {data, device::current(), {}, how.stream};
 }
 

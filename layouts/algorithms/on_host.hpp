@@ -25,14 +25,20 @@ std::size_t traffic(const planned<View, Space>& data) {
 }
 
 template <class View, class Visit>
-void run_visit(const planned<View, host>& data, const Visit& visit, const launch& how) {
+void run_rows(const planned<View, host>& data, const Visit& visit, const launch& how) {
   const auto visit_row = [&](std::size_t n) {
-    const auto row = stored_at(data, n);
-    const std::size_t number = row_for(data, n);
+    visit(row_of<View>{stored_at(data, n)}, row_for(data, n));
+  };
+  run_indices(host{}, data.rows(), traffic(data), visit_row, how);
+}
+
+template <class View, class Visit>
+void run_visit(const planned<View, host>& data, const Visit& visit, const launch& how) {
+  const auto visit_row = [&](const auto& row, std::size_t number) {
     walk(row, 0, row.size(),
          [&](auto& element, std::uint32_t index) { visit(element, number, index); });
   };
-  run_indices(host{}, data.rows(), traffic(data), visit_row, how);
+  run_rows(data, visit_row, how);
 }
 
 template <class View, class Transform>
@@ -70,11 +76,10 @@ void run_reduce(const planned<View, host>& data, Acc* out, const Acc& init, cons
   const auto term = [&](const auto& element, std::uint32_t /*index*/) {
     return static_cast<Acc>(transform(element));
   };
-  const auto reduce_row = [&](std::size_t n) {
-    const auto row = stored_at(data, n);
-    out[row_for(data, n)] = reduce_pairwise(row, 0, row.size(), init, op, term);
+  const auto reduce_row = [&](const auto& row, std::size_t number) {
+    out[number] = reduce_pairwise(row, 0, row.size(), init, op, term);
   };
-  run_indices(host{}, data.rows(), traffic(data), reduce_row, how);
+  run_rows(data, reduce_row, how);
 }
 
 template <class View, class Acc, class Op, class Term>

@@ -82,4 +82,20 @@ void run_indices(device /*space*/, std::size_t count, std::size_t /*bytes*/, con
                 group_threads, how.stream, count, visit);
 }
 
+template <class View, class Visit>
+struct row_visitor {
+  View data;
+  Visit visit;
+
+  __device__ void operator()(std::size_t n) const {
+    visit(row_of<View>{stored_at(data, n)}, row_for(data, n));
+  }
+};
+
+template <class View, class Visit>
+void run_rows(const planned<View, device>& data, const Visit& visit, const launch& how) {
+  const device_guard own(data.plan.device);
+  run_indices(device{}, data.rows(), 0, row_visitor<View, Visit>{data, visit}, how);
+}
+
 }  // namespace layouts::detail

@@ -34,7 +34,7 @@ consteval bool check_rows_of() {
 /// Move-only, and frees its memory when destroyed.
 template <class View, class Space>
 class array {
-  static_assert((check_layout<View>(), true));  // it makes its own errors
+  static_assert((static_cast<void>(check_layout<View>()), true));  // it makes its own errors
   static_assert(requires { sizeof(Space); }, "device arrays need nvcc; or name layouts::host");
 
  public:
@@ -126,7 +126,7 @@ class array {
       build(source, size, how);
     } else if constexpr (detail::owns_view<Source>) {
       convert(source.view(), size, how);
-    } else if constexpr (has_rows<Source>) {
+    } else if constexpr (has_rows<Source> && !detail::indexable<const Source>) {
       convert(source, size, how);
     } else if constexpr (detail::check_rows_of<const Source, value_type>()) {
       // Held, so that the scan and the upload use the same threads.

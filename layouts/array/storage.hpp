@@ -62,6 +62,7 @@ class storage {
   }
 
   void upload(const source& rows, const transfer& how, upload_mode mode = {}) {
+    const std::scoped_lock one_transfer(mutex_);
     const typename Space::guard own(device_);
     prepare(rows, how);
     run(direction::upload, rows, how, [] {}, mode);
@@ -75,6 +76,7 @@ class storage {
     if (!rows.resizes_rows())
       return download_checked(rows, how, [&] { require_lengths(rows, *staging_); });
     require_tables();
+    const std::scoped_lock one_transfer(mutex_);
     const typename Space::guard own(device_);
     prepare(rows, how);
     try {
@@ -89,6 +91,7 @@ class storage {
   /// `check` stands in for require_lengths, and the rows then get the array's lengths.
   void download_checked(const source& rows, const transfer& how, function_ref<void()> check) {
     require_tables();
+    const std::scoped_lock one_transfer(mutex_);
     const typename Space::guard own(device_);
     prepare(rows, how);
     run(direction::download, rows, how, check);
@@ -165,6 +168,12 @@ class storage {
     const typename Space::guard own(device_);
     Space::refuse_capture(how.stream, "the making of an array");
     const arrangement placed = allocate_for<Space>(design_, memory_, how.memory, how.stream);
+    if (extent().rows == 0 && placed.memory.bytes() > 0) {
+      // No row links anything, and yet a table of offsets has its one entry.
+      const std::string zeros(placed.memory.bytes(), '\0');
+      Space::copy(placed.memory.base(), zeros.data(), zeros.size(), direction::upload, how.stream);
+      Space::wait(how.stream);
+    }
     if (placed.memory.per_record()) {
       if (!design_.knows_lengths())
         throw error("the textbook recipe allocates records for host rows only; use the tuned one");
@@ -308,6 +317,7 @@ class storage {
   void fetch_lengths(stream_t stream);
 #endif
 
+  std::mutex mutex_;                  // even a download changes what follows
   std::shared_ptr<staging> staging_;  // keeps the default staging alive between transfers
   layout_kernels kernels_;
   bool tuned_;

@@ -71,7 +71,7 @@ struct plan {
   extent shape;
   bool packed = false;  // the rows lie back to back, even if kernels find them through pointers
   bool sparse = false;  // most start far apart
-  detail::tile_table tiles;
+  detail::tile_table tiles{};
   bool one_allocation = false;  // so a bulk copy may run across packed rows
   int device = 0;
 };

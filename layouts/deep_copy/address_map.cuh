@@ -78,6 +78,7 @@ class address_map {
       buffers[i].device = within->device + (address_of(buffers[i].host) - address_of(within->host));
     }
     note_pointers(buffers);
+    agree_on_shared_pointers();
     move(direction::upload, regions_, how);
     move_pointers(direction::upload, targets_, how);
   }
@@ -97,8 +98,13 @@ class address_map {
     std::size_t hint = 0;
     for (std::size_t i = 0; i < places_.size(); ++i) {
       if (targets[i] == targets_[i]) continue;
-      on_host[i] =
-          targets[i] == nullptr ? nullptr : to_host(regions[find(targets[i], hint)], targets[i]);
+      on_host[i] = nullptr;
+      if (targets[i] == nullptr) continue;
+      if (!reached[find(targets[i], hint)])
+        throw error(
+            "a kernel brought back a pointer to a buffer that the host has lost since, and may "
+            "have freed");
+      on_host[i] = to_host(regions[hint], targets[i]);
     }
 
     std::vector<region> wanted;
@@ -122,6 +128,23 @@ class address_map {
     for (std::size_t i = 1; i < buffers.size(); ++i) {
       places_.push_back(buffers[buffers[i].parent].device + buffers[i].offset);
       targets_.push_back(buffers[i].device);
+    }
+  }
+
+  /// Structs that share a table may give one line different widths. It is null only if all give 0.
+  void agree_on_shared_pointers() {
+    std::vector<std::pair<std::uintptr_t, std::size_t>> nulls;
+    for (std::size_t i = 0; i < places_.size(); ++i) {
+      if (targets_[i] == nullptr) nulls.emplace_back(address_of(places_[i]), i);
+    }
+    std::ranges::sort(nulls);
+    for (std::size_t i = 0; i < places_.size(); ++i) {
+      auto twin =
+          std::ranges::lower_bound(nulls, std::pair(address_of(places_[i]), std::size_t{0}));
+      for (; targets_[i] != nullptr && twin != nulls.end() &&
+             twin->first == address_of(places_[i]) && targets_[twin->second] == nullptr;
+           ++twin)
+        targets_[twin->second] = targets_[i];
     }
   }
 
@@ -180,10 +203,15 @@ class address_map {
       reached[i] = true;
     };
     reach(structs_, host_structs);
-    for (std::size_t i = 0; i < places_.size(); ++i) {
-      if (!reached[find(places_[i], home)]) continue;
-      std::memcpy(&on_host[i], to_host(regions[home], places_[i]), sizeof(void*));
-      if (targets_[i] != nullptr) reach(targets_[i], on_host[i]);
+    // Once tables have changed hands, a pointer may come before the one that leads to it.
+    std::vector<bool> followed(places_.size());
+    for (bool more = true; std::exchange(more, false);) {
+      for (std::size_t i = 0; i < places_.size(); ++i) {
+        if (followed[i] || !reached[find(places_[i], home)]) continue;
+        followed[i] = more = true;
+        std::memcpy(&on_host[i], to_host(regions[home], places_[i]), sizeof(void*));
+        if (targets_[i] != nullptr) reach(targets_[i], on_host[i]);
+      }
     }
     return reached;
   }
@@ -235,9 +263,8 @@ class address_map {
 
   unique_memory<device> memory_;
   std::byte* structs_ = nullptr;
-  std::vector<region> regions_;  // in the device's order
-  std::vector<std::byte*>
-      places_;  // of the pointers on the device, each after those that lead to it
+  std::vector<region> regions_;      // in the device's order
+  std::vector<std::byte*> places_;   // of the pointers on the device
   std::vector<std::byte*> targets_;  // what they held when both sides last agreed
   bool has_moved_ = false;
 };

@@ -14,26 +14,14 @@ namespace layouts {
 template <class Struct, class Type>
 using member_pointer = Type Struct::*;
 
-namespace detail {
-
-struct no_factor {
-  template <class Struct>
-  int operator()(const Struct& /*owner*/) const {
-    return 1;
-  }
-};
-
-}  // namespace detail
-
-/// A T* member. Its size in elements is the product of one to three factors, each a member of the
-/// struct or a function of it. They are multiplied in 64 bits.
-template <class Struct, class T, class Size, class Second = detail::no_factor,
-          class Third = detail::no_factor>
+/// A T* member. Its size in elements is the product of one to three factors, each a number, a
+/// member of the struct or a function of it. They are multiplied in 64 bits.
+template <class Struct, class T, class Size, class Second = int, class Third = int>
 struct member {
   member_pointer<Struct, T*> pointer;
   Size size;
-  Second second = {};
-  Third third = {};
+  Second second = 1;
+  Third third = 1;
 };
 
 /// A T** member, with `height` lines. `width` is a member of the struct, a function of it, or a
@@ -52,6 +40,29 @@ nested_member(member_pointer<Struct, T**>, Height, Width)
     -> nested_member<Struct, T, Height, Width>;
 
 namespace detail {
+
+template <class Size, class Struct>
+concept is_size_of = std::is_integral_v<Size> || std::is_member_pointer_v<Size> ||
+                     std::is_invocable_v<const Size&, const Struct&>;
+
+template <class Member, class Struct>
+inline constexpr bool is_member_of = false;
+template <class Struct, class T, class Size, class Second, class Third>
+inline constexpr bool is_member_of<member<Struct, T, Size, Second, Third>, Struct> =
+    is_size_of<Size, Struct> && is_size_of<Second, Struct> && is_size_of<Third, Struct>;
+template <class Struct, class T, class Height, class Width>
+inline constexpr bool is_member_of<nested_member<Struct, T, Height, Width>, Struct> =
+    is_size_of<Height, Struct> &&
+    (is_size_of<Width, Struct> || std::is_invocable_v<const Width&, const Struct&, std::size_t>);
+
+template <class Size, class Struct>
+auto size_in(const Struct& owner, const Size& size) {
+  if constexpr (std::is_integral_v<Size>) {
+    return size;
+  } else {
+    return detail::invoke(size, owner);
+  }
+}
 
 [[noreturn]] inline void refuse_size() {
   throw shape_error("a struct has a size that is negative, or more than any memory holds");
@@ -114,7 +125,7 @@ class line_level {
     if constexpr (std::is_invocable_v<const Width&, const Struct&, std::size_t>) {
       return product_of(width_(structs_[owner(i)], line(i)));
     } else {
-      return product_of(detail::invoke(width_, structs_[owner(i)]));
+      return product_of(size_in(structs_[owner(i)], width_));
     }
   }
   std::size_t owner(std::size_t i) const { return owners_[i]; }
@@ -134,8 +145,8 @@ template <class Struct, class T, class... Factors, class Visit>
 void for_each_level(const member<Struct, T, Factors...>& named, std::span<const Struct> structs,
                     const Visit& visit) {
   const auto size_of = [named](const Struct& each) {
-    return product_of(detail::invoke(named.size, each), detail::invoke(named.second, each),
-                      detail::invoke(named.third, each));
+    return product_of(size_in(each, named.size), size_in(each, named.second),
+                      size_in(each, named.third));
   };
   visit(member_level<decltype(size_of), Struct, T>{structs, named.pointer, size_of});
 }

@@ -193,6 +193,11 @@ template <class View, class Windows>
 __global__ void __launch_bounds__(team_threads)
     link_kernel(View view, extent shape, tile_table tiles, Windows windows) {
   __shared__ window_memory memory;
+  // Only a direct call makes nvcc refuse a `link` or a `slots` that lacks LAYOUTS_HD.
+  if (false) {  // NOLINT(readability-simplify-boolean-expr)
+    view.link(row_place{}, {});
+    if constexpr (requires { View::slots(0U, 0U); }) View::slots(0U, 0U);
+  }
   const std::size_t number = windows.first + blockIdx.x;
   const auto length = [&](std::size_t i) { return windows.length(number, i); };
   window<one_block, decltype(length)>(memory, shape, number, length)

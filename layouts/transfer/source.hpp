@@ -41,6 +41,13 @@ concept resizable = requires(Container&& container) {
   requires std::default_initializable<typename std::remove_reference_t<Container>::value_type>;
 };
 
+/// Eigen gives resize() to its fixed sizes, blocks and maps too.
+template <class Row, class Plain = std::remove_cvref_t<Row>>
+concept resizable_row =
+    std::is_lvalue_reference_v<Row> && resizable<Row> &&
+    (!requires { Plain::MaxSizeAtCompileTime; } ||
+     requires { requires Plain::MaxSizeAtCompileTime < 0 && Plain::IsVectorAtCompileTime != 0 && std::default_initializable<Plain>; });
+
 template <class Rows>
 concept indexable = requires(Rows& rows) {
   std::size(rows);
@@ -157,10 +164,10 @@ class source_of final : public source {
     return nullptr;
   }
 
-  bool resizes_rows() const override { return resizable<row>; }
+  bool resizes_rows() const override { return resizable_row<row>; }
 
   void resize_row(std::size_t i, std::size_t length) const override {
-    if constexpr (resizable<row>) rows_[i].resize(length);
+    if constexpr (resizable_row<row>) rows_[i].resize(length);
   }
 
   bool merges() const override { return merging<Rows>; }

@@ -281,6 +281,58 @@ TEST_F(DeepCopy, FollowsSwappedLinesAndTables) {
   }
 }
 
+struct double_buffer {
+  word** now;
+  word** next;
+};
+
+struct step_and_swap {
+  __device__ void operator()(double_buffer* buffers, std::size_t i, std::size_t /*count*/) const {
+    buffers[i].next[0][0] = buffers[i].now[0][0] + 1;
+    buffers[i] = {buffers[i].next, buffers[i].now};
+  }
+};
+
+TEST_F(DeepCopy, FollowsTablesThatChangeHandsAgainAndAgain) {
+  word values[2] = {10, 0};
+  word* tables[2] = {values, values + 1};
+  std::vector<double_buffer> buffers{{tables, tables + 1}};
+  layouts::deep_copy copy(buffers, layouts::nested_member{&double_buffer::now, 1, 1},
+                          layouts::nested_member{&double_buffer::next, 1, 1});
+  for (word step = 1; step < 5; ++step) {
+    layouts::for_each_index<device>(1, on_all<double_buffer, step_and_swap>{copy.data(), 1, {}});
+    copy.download(buffers);
+    ASSERT_EQ(buffers[0].now, tables + step % 2);
+    ASSERT_TRUE(tables[0] == values && tables[1] == values + 1);
+    ASSERT_EQ(values[step % 2], 10 + step);
+  }
+}
+
+TEST_F(DeepCopy, ASharedLineIsNullOnlyIfNoStructUsesIt) {
+  word value = 7;
+  word* table[] = {&value};
+  const std::vector<grid> grids{{1, 0, table}, {1, 1, table}, {1, 0, table}};
+  const layouts::deep_copy copy(grids,
+                                layouts::nested_member{&grid::lines, &grid::height, &grid::width});
+  const word* line = device::read(device::read(copy.data(), nullptr).lines, nullptr);
+  ASSERT_NE(line, nullptr);
+  EXPECT_EQ(device::read(line, nullptr), 7);
+}
+
+struct named {
+  const char* name;
+  int score;
+};
+
+TEST_F(DeepCopy, AConstBufferMayBeGoneByTheDownload) {
+  std::vector<named> all{{"one", 1}};
+  layouts::deep_copy copy(
+      all, layouts::member{&named::name, [](const named& each) { return std::strlen(each.name); }});
+  all[0] = {nullptr, 0};
+  copy.download(all);
+  EXPECT_EQ(all[0].score, 1);
+}
+
 struct node {
   word value;
   node* next;

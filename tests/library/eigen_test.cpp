@@ -19,4 +19,16 @@ TEST(Sources, EigenRowsThatAreContiguous) {
   EXPECT_THROW((layouts::flattened<int, host>(blocks)), layouts::error);
 }
 
+TEST(Refusals, EigenRowsThatCannotBeResizedStayUntouched) {
+  nested<int> rows(600, {1, 2, 3});
+  rows.back().pop_back();
+  const layouts::flattened<int, host> data(rows);
+  std::vector<Eigen::Vector3i> fixed(rows.size(), Eigen::Vector3i::Zero());
+  EXPECT_THROW(data.download(fixed), layouts::shape_error);
+  EXPECT_EQ(fixed[0].sum(), 0);
+  std::vector<Eigen::VectorXi> growing;
+  data.download(growing);
+  EXPECT_EQ(growing.back().sum(), 3);
+}
+
 }  // namespace tests

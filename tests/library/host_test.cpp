@@ -54,6 +54,23 @@ TEST(Sources, StructsThroughAProjection) {
   EXPECT_EQ(by_span.view()[1][0], 6);
 }
 
+TEST(Sources, AClassThatAlsoLooksLikeAView) {
+  struct table {
+    using value_type = int;
+    value_type* values;
+    [[nodiscard]] static std::size_t rows() { return 1; }
+    [[nodiscard]] static std::size_t size() { return 1; }
+    std::span<int> operator[](std::size_t /*row*/) const { return {values, 2}; }
+  };
+  int values[] = {1, 2};
+  EXPECT_EQ(rows_in(layouts::flattened<int, host>(table{values}), {}), (nested<int>{{1, 2}}));
+}
+
+TEST(Sources, NoRowsStillHaveAnOffset) {
+  const layouts::flattened<int, host> data(nested<int>{});
+  EXPECT_EQ(data.view().offset(0), 0);
+}
+
 TEST(Refusals, ARowThatIsACopyInDisguise) {
   struct pair {
     int both[2];

@@ -211,6 +211,16 @@ TEST(Process, AStaticDestructorMayMakeAnArray) {
   EXPECT_EXIT(program(), testing::ExitedWithCode(7), "");
 }
 
+TEST(Staging, TwoThreadsMayDownloadOneArray) {
+  const host_words data(many_ones());
+  const auto downloads = [&] {
+    return rows_in(data, {}) == many_ones() && rows_in(data, {}) == many_ones();
+  };
+  auto other = std::async(std::launch::async, downloads);
+  EXPECT_TRUE(downloads());
+  EXPECT_TRUE(other.get());
+}
+
 TEST(Staging, TwoThreadsMayShareOne) {
   layouts::staging shared({.threads = 3});
   const auto round_trip = [&](std::uint32_t seed) {

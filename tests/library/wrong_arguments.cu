@@ -13,6 +13,20 @@ struct node {
   std::array<float, 2> values;
 };
 
+struct track {
+  float* samples;
+};
+
+struct host_only {
+  void operator()(layouts::contiguous_row<float> row, std::size_t number) const;
+};
+
+struct host_link : layouts::padded_view<float> {
+  static host_link allocate(const layouts::extent& shape, layouts::arena& memory);
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the fault
+  void link(const layouts::row_place& row, const layouts::table_writer& tables) const;
+};
+
 struct deduced {
   template <class T>
   __device__ auto operator()(T value) const {
@@ -40,6 +54,7 @@ void calls(std::vector<std::vector<float>>& rows, float* out, const int* offsets
       layouts::borrow(static_cast<const float*>(out), offsets, 1);
   [[maybe_unused]] std::vector<node> nodes;
   [[maybe_unused]] std::map<int, std::vector<float>> keyed;
+  [[maybe_unused]] std::vector<track> tracks;
   [[maybe_unused]] point* points = nullptr;
 
 #if CASE == 1  // pass array.view()
@@ -86,7 +101,27 @@ void calls(std::vector<std::vector<float>>& rows, float* out, const int* offsets
   static_assert(sizeof(layouts::array<no_rows>) > 0);
 #elif CASE == 22  // use layouts::copy
   data.upload(read_only.view());
+#elif CASE == 23  // std::plus and its like
+  layouts::reduce_rows(data.view(), out, 0, std::plus<>{});
+#elif CASE == 24  // and return one
+  layouts::reduce_rows(data.view(), out, 0, [] __device__(float& a, float b) { a += b; });
+#elif CASE == 25  // {.stream = stream}
+  layouts::reduce_rows(data.view(), out, 0, layouts::plus{}, cudaStreamPerThread);
+#elif CASE == 26  // member{&S::pointer, size}
+  layouts::deep_copy(tracks, &track::samples).download(tracks);
+#elif CASE == 27  // a function of a const S&
+  layouts::deep_copy(tracks, layouts::member{&track::samples, [](track&) { return 1; }});
+#elif CASE == 28  // calling a __host__ function
+  layouts::for_each_row(data.view(), host_only{});
+#elif CASE == 29  // calling a __host__ function
+  const layouts::array<host_link> wrong(rows);
 #else
+  const layouts::deep_copy fixed_size(tracks, layouts::member{&track::samples, 16});
+  layouts::reduce_rows(layouts::borrow(reinterpret_cast<const std::byte*>(out), offsets, 1).view(),
+                       reinterpret_cast<int*>(out));
+  layouts::for_each_row(layouts::sorted_sliced<float>(rows).view(),
+                        [] __device__(layouts::row_of<layouts::sorted_sliced_view<float>> row,
+                                      std::size_t) { row[0] = 1; });
   layouts::transform_elements(data.view(), deduced{});
   layouts::reduce_rows(data.view(), out, {}, {}, deduced{});
 #endif
