@@ -18,7 +18,10 @@ def borrowing(folder: Path) -> Table:
         table.append(
             [code(shape.name), f"{shape.rows:,}"]
             + [time(find(each, phase="allocate")) for each in (theirs, ours)]
-            + [slower(find(theirs, workload=w), find(ours, workload=w)) for w in ("reduce", "scale")]
+            + [
+                slower(find(theirs, workload=w), find(ours, workload=w))
+                for w in ("reduce", "scale")
+            ]
             + [of_limit(find(ours, workload="normalize"))]
         )
     return table

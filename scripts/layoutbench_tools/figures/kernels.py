@@ -126,7 +126,8 @@ def plain_loops(folder: Path) -> Table:
         results = find_all(report.results, shape=shape.name)
         ours = find(results, layout="sorted_sliced", workload="smooth")
         upload, flat_upload = (
-            find(results, layout=layout, phase="upload") for layout in ("sorted_sliced", "flattened")
+            find(results, layout=layout, phase="upload")
+            for layout in ("sorted_sliced", "flattened")
         )
         walk = min(find_all(results, workload="walk"), key=median)
         table.append(

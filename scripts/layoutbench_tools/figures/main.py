@@ -10,7 +10,12 @@ from ..command import run_command
 from . import device_data, findings, kernels, transfers
 
 MARKED = re.compile(r"(<!-- table: (\w+)\.(\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-MODULES = {"device_data": device_data, "findings": findings, "kernels": kernels, "transfers": transfers}
+MODULES = {
+    "device_data": device_data,
+    "findings": findings,
+    "kernels": kernels,
+    "transfers": transfers,
+}
 
 
 def with_tables(page: str, folder: Path) -> str:
