@@ -233,6 +233,9 @@ __device__ void read_in_slice(const T* next, std::uint32_t length, const Visit& 
     for (std::uint32_t u = 0; u < in_flight; ++u) {
       if (u < left) values[u] = next[std::size_t{u} * warp_threads];
     }
+    // Each lane asks for one line of the next round.
+    const std::uint32_t ahead = in_flight + threadIdx.x % in_flight;
+    if (ahead < left) prefetch_on_device(next + std::size_t{ahead} * warp_threads);
 #pragma unroll
     for (std::uint32_t u = 0; u < in_flight; ++u) {
       if (u < left) visit(values[u], first + u);
