@@ -138,7 +138,7 @@ struct world {
 /// copies.
 template <class Place, class Step>
 void expect_as_on_host(const Place& place, Step step, int rounds = 3) {
-  for (const std::size_t count : {2, 7, 5000}) {
+  for (const std::size_t count : {2, 7, under_sanitizer ? 100 : 5000}) {
     SCOPED_TRACE(count);
     const auto place_in = [&](std::size_t i) { return place(i, count); };
     world expected(count, place_in);

@@ -18,6 +18,9 @@ using layouts::schedule;
 template <class T>
 using nested = std::vector<std::vector<T>>;
 
+// Sanitizers are slow, and initcheck would report the unwritten bytes between tables.
+inline const bool under_sanitizer = std::getenv("LAYOUTBENCH_TEST_ROWS") != nullptr;
+
 /// Has no default constructor, and fits no packet.
 struct triple {
   std::uint32_t a, b, c;
@@ -153,18 +156,24 @@ void check_kernels(Array& data, nested<T> rows, layouts::staging& staging) {
   std::vector<affine> expected;
   for (const auto& row : rows)
     expected.push_back(std::accumulate(row.begin(), row.end(), start, advance{}));
-  output<affine, Space> folded(rows.size());
-  layouts::for_each_row(data.view(), fold_row{folded.data(), start});
-  ASSERT_TRUE(folded.fetch() == expected);
-  for (const schedule kind : schedules_in<Space>()) {
+  std::vector<schedule> kinds = schedules_in<Space>();
+  // Under a sanitizer, a few threads would take minutes over such a row.
+  if (under_sanitizer && data.view().plan.shape.longest > 5000) {
+    kinds = {schedule::automatic, schedule::block, schedule::balanced};
+  } else {
+    output<affine, Space> folded(rows.size());
+    layouts::for_each_row(data.view(), fold_row{folded.data(), start});
+    ASSERT_TRUE(folded.fetch() == expected);
+  }
+  for (const schedule kind : kinds) {
     output<affine, Space> reduced(rows.size());
     layouts::reduce_rows(data.view(), reduced.data(), start, compose{}, to_affine{}, {kind});
     ASSERT_TRUE(reduced.fetch() == expected) << layouts::schedule_names[static_cast<int>(kind)];
   }
 
   // Every step is one-to-one, so an element that any schedule misses or repeats stays wrong.
-  const std::size_t rounds = schedules_in<Space>().size();
-  for (const schedule kind : schedules_in<Space>()) {
+  const std::size_t rounds = kinds.size();
+  for (const schedule kind : kinds) {
     layouts::transform_elements(data.view(), change{}, {kind});
     layouts::for_each_element(data.view(), change{}, {kind});
   }
@@ -281,9 +290,6 @@ auto rows_in(const Array& data, nested<typename Array::value_type> poisoned) {
   data.download(poisoned);
   return poisoned;
 }
-
-// Sanitizers are slow, and initcheck would report the unwritten bytes between tables.
-inline const bool under_sanitizer = std::getenv("LAYOUTBENCH_TEST_ROWS") != nullptr;
 
 /// Each element of the values' memory is a row's, or else has the padding's value.
 template <class Array, class T>
