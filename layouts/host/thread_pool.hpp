@@ -161,7 +161,10 @@ class thread_pool {
   void run(std::size_t bytes, detail::helper_threads::task task) {
     // Inside a task, the other threads are busy with the rest of it.
     if (bytes < 2 * bytes_per_woken_thread || detail::inside_task) return task(true);
-    const std::scoped_lock one_caller(caller_mutex_);
+    // To wait for a busy pool could deadlock, since its task may want a lock that this caller
+    // holds.
+    const std::unique_lock one_caller(caller_mutex_, std::try_to_lock);
+    if (!one_caller) return task(true);
     const std::size_t wanted = bytes / bytes_per_woken_thread;
     // Smaller tasks pay for threads too, once they have added up.
     bytes_so_far_ += bytes;
