@@ -1,7 +1,9 @@
 // An array of your own structs on the device, with everything that they point to.
 //
-//   layouts::deep_copy copy(matrices, layouts::member{&Matrix::elements, &Matrix::width,
-//   &Matrix::height}); kernel<<<blocks, threads>>>(copy.data()); copy.download(matrices);
+//   layouts::deep_copy copy(matrices,
+//                           layouts::member{&Matrix::elements, &Matrix::width, &Matrix::height});
+//   kernel<<<blocks, threads>>>(copy.data());
+//   copy.download(matrices);
 //
 // While no buffers overlap and no pointer moves, each level goes through the transfer pipeline as
 // one array. Otherwise an address_map follows every pointer on the host.
