@@ -13,7 +13,7 @@
 namespace layoutbench {
 namespace {
 
-using predictions = std::vector<prediction>;
+using predictions = std::vector<life>;
 
 /// Lower is simpler to program against.
 std::pair<std::ptrdiff_t, bool> complexity(const candidate& choice, const shape_summary& data,
@@ -24,12 +24,12 @@ std::pair<std::ptrdiff_t, bool> complexity(const candidate& choice, const shape_
   return {is_plain_array ? -1 : place, choice.recipe != "tuned"};
 }
 
-std::optional<overtaking> find_break_even(const predictions& ranking, const prediction& winner,
+std::optional<overtaking> find_break_even(const predictions& ranking, const life& winner,
                                           std::size_t passes) {
   std::optional<overtaking> earliest;
-  for (const prediction& rival : ranking) {
-    const auto from = overtakes_at(rival, winner, passes);
-    if (from && (!earliest || *from < earliest->passes)) earliest = overtaking{rival, *from};
+  for (const life& rival : ranking) {
+    const auto from = overtakes(rival, winner, passes);
+    if (from && (!earliest || from->passes < earliest->passes)) earliest = from;
   }
   return earliest;
 }
@@ -42,23 +42,32 @@ std::string total(const life& whole) {
   return format_seconds(whole.total_s) + (caveats.empty() ? "" : " (" + join(caveats) + ")");
 }
 
-std::string tie_line(const std::vector<candidate>& ties) {
-  constexpr std::size_t most_named = 3;
-  names others;
-  for (const candidate& each : ties) others.push_back(label(each));
-  if (others.size() > most_named + 1) {
-    others.resize(most_named);
-    others.push_back(fmt::format("{} more", ties.size() - most_named));
+/// The first few, and how many more.
+std::string list_some(names all, std::size_t most_named) {
+  if (const std::size_t count = all.size(); count > most_named + 1) {
+    all.resize(most_named);
+    all.push_back(fmt::format("{} more", count - most_named));
   }
-  return fmt::format("It is a tie with {}: noise cannot separate them, and this is the simplest.",
-                     join(others));
+  return join(all);
+}
+
+std::string tie_line(const std::vector<candidate>& ties, const predictions& ranking,
+                     const life& winner) {
+  names others;
+  double most_s = 0;
+  for (const candidate& each : ties) {
+    others.push_back(label(each));
+    const life& other = *find_choice(ranking, each);
+    most_s = std::max({most_s, most_behind_s(winner, other), most_behind_s(other, winner)});
+  }
+  return fmt::format("It is a tie with {}: they are within {} of it, and it is the simplest.",
+                     list_some(others, 3), format_seconds(most_s));
 }
 
 /// By how much the winner beats the next one that is clearly slower, and in which part.
-std::string reason(const predictions& ranking, const prediction& winner) {
-  const auto loser = std::ranges::find_if(ranking, [&](const life& each) {
-    return each.total_s > winner.total_s && !is_tie(each, winner);
-  });
+std::string reason(const predictions& ranking, const life& winner) {
+  const auto loser =
+      std::ranges::find_if(ranking, [&](const life& each) { return is_slower(each, winner); });
   if (loser == ranking.end()) {
     return ranking.size() == 1 ? "It is the only candidate that was measured in full."
                                : "No candidate is measurably faster or slower.";
@@ -87,9 +96,8 @@ std::string memory_line(const life& winner, const shape_summary& data) {
 }
 
 std::string break_even_line(const std::optional<overtaking>& rival) {
-  if (!rival) return "No other layout overtakes it with more passes.";
-  return fmt::format("From {} passes on, {} overtakes it.", format_count(rival->passes),
-                     label(*rival));
+  if (!rival) return "No other layout is known to overtake it with more passes.";
+  return fmt::format("{} overtakes it after {} passes.", label(*rival), passes_range(*rival));
 }
 
 std::string repeat_line(const predictions& ranking, const life& winner) {
@@ -104,71 +112,117 @@ std::string repeat_line(const predictions& ranking, const life& winner) {
 }
 
 /// What the tuned recipe alone gains someone whose kernels need this layout.
-std::optional<std::string> recipe_line(const predictions& ranking, const std::string& layout) {
+std::optional<std::string> recipe_line(const predictions& ranking, const std::string& layout,
+                                       const terms& asked) {
   const life* textbook = find_choice(ranking, {.layout = layout, .recipe = "textbook"});
   const life* tuned = find_choice(ranking, {.layout = layout, .recipe = "tuned"});
   if (textbook == nullptr || tuned == nullptr) return std::nullopt;
-  std::string verdict = format_ratio(textbook->total_s / tuned->total_s) + " as fast";
-  if (tuned->total_s > textbook->total_s) verdict = "no gain";
-  if (is_tie(*textbook, *tuned)) verdict = "a tie";
+  std::string verdict;
+  if (is_slower(*textbook, *tuned))
+    verdict = format_ratio(textbook->total_s / tuned->total_s) + " as fast";
+  if (is_slower(*tuned, *textbook)) verdict = "no gain";
+  if (is_tie(*textbook, *tuned, asked)) verdict = "a tie";
+  if (verdict.empty()) return std::nullopt;
   return fmt::format("Keeping {} kernels, the tuned recipe alone turns {} into {}: {}.", layout,
                      total(*textbook), total(*tuned), verdict);
 }
 
 names advice_lines(const recommendation& advice, const predictions& ranking, const life& winner,
-                   const shape_summary& data) {
+                   const shape_summary& data, const terms& asked) {
   names lines{fmt::format("Use {}: {} for the whole life with {} of {}.", label(winner),
                           total(winner), format_count(advice.passes, "pass", "passes"),
                           advice.workload)};
-  if (!advice.ties.empty()) lines.push_back(tie_line(advice.ties));
+  if (!advice.ties.empty()) lines.push_back(tie_line(advice.ties, ranking, winner));
   lines.push_back(advice.reason);
   if (winner.device_bytes > 0 && data.payload_bytes > 0) lines.push_back(memory_line(winner, data));
   if (ranking.size() > 1) lines.push_back(break_even_line(advice.break_even));
   if (!winner.from_device) lines.push_back(repeat_line(ranking, winner));
   for (const char* layout : {"pointer_structs", "double_pointer"}) {
-    if (const auto line = recipe_line(ranking, layout)) lines.push_back(*line);
+    if (const auto line = recipe_line(ranking, layout, asked)) lines.push_back(*line);
   }
   return lines;
 }
 
 recommendation recommend(predictions ranking, const shape_summary& data,
-                         const std::string& workload, std::size_t passes,
+                         const std::string& workload, const terms& asked,
                          const names& simplest_first) {
   std::ranges::stable_sort(ranking, {}, &life::total_s);
-  predictions tied = ranking;
-  std::erase_if(tied, [&](const life& each) { return !is_tie(each, ranking.front()); });
-  const prediction& winner = *std::ranges::min_element(
-      tied, {}, [&](const life& each) { return complexity(each, data, simplest_first); });
-
   recommendation advice;
-  static_cast<candidate&>(advice) = winner;
   advice.shape = data.name;
   advice.workload = workload;
-  advice.passes = passes;
-  advice.predicted_s = winner.total_s;
-  for (const candidate& each : tied) {
-    if (!same_choice(each, winner)) advice.ties.push_back(each);
+  advice.passes = asked.passes;
+  advice.ranking = ranking;
+  for (const life& each : ranking) {
+    if (std::ranges::none_of(ranking, [&](const life& other) { return is_slower(each, other); }))
+      advice.contenders.push_back(each);
   }
-  advice.break_even = find_break_even(ranking, winner, passes);
+  const life& winner =
+      *find_choice(ranking, std::ranges::min(advice.contenders, {}, [&](const candidate& each) {
+                     return complexity(each, data, simplest_first);
+                   }));
+
+  const auto doubt = std::ranges::find_if(ranking, [&](const life& other) {
+    return &other != &winner && !keeps_up(winner, other, asked);
+  });
+  if (doubt != ranking.end()) {
+    // More rounds of it are needed, even if a third has beaten it.
+    if (find_choice(advice.contenders, *doubt) == nullptr) advice.contenders.push_back(*doubt);
+    withdraw(
+        advice,
+        fmt::format("The timings are too noisy: {} may be level with {}, or {} behind.",
+                    label(winner), label(*doubt), format_seconds(most_behind_s(winner, *doubt))));
+    return advice;
+  }
+
+  static_cast<candidate&>(advice) = winner;
+  advice.predicted_s = winner.total_s;
+  for (const life& each : ranking) {
+    if (&each != &winner && is_tie(each, winner, asked)) advice.ties.push_back(each);
+  }
+  advice.break_even = find_break_even(ranking, winner, asked.passes);
   advice.reason = reason(ranking, winner);
-  advice.lines = advice_lines(advice, ranking, winner, data);
-  advice.ranking.assign(ranking.begin(), ranking.end());
+  advice.lines = advice_lines(advice, ranking, winner, data, asked);
   return advice;
 }
 
 }  // namespace
 
+void withdraw(recommendation& advice, const std::string& why) {
+  names racing;
+  for (const candidate& each : advice.contenders) {
+    const life& whole = *find_choice(advice.ranking, each);
+    racing.push_back(
+        fmt::format("{} at {} +- {}", label(each), total(whole), format_seconds(whole.noise_s)));
+  }
+  static_cast<candidate&>(advice) = {};
+  advice.predicted_s = advice.measured_s = std::nullopt;
+  advice.ties.clear();
+  advice.break_even.reset();
+  advice.code.clear();
+  advice.reason = why;
+  advice.lines = {fmt::format("Cannot tell which layout is best for {} of {}.",
+                              format_count(advice.passes, "pass", "passes"), advice.workload),
+                  why, "Still in the race: " + list_some(racing, 5) + ".",
+                  "Run it again when the machine is quiet, or give it more time with --full."};
+}
+
+std::string passes_range(const overtaking& rival) {
+  const std::string most = format_count(rival.most_passes);
+  return rival.least_passes == rival.most_passes ? most
+                                                 : format_count(rival.least_passes) + " to " + most;
+}
+
 std::vector<recommendation> advise(const shape_summary& data,
-                                   const std::vector<case_results>& cases, std::size_t passes,
+                                   const std::vector<case_results>& cases, const terms& asked,
                                    const names& simplest_first) {
   std::vector<recommendation> advice;
   for (const std::string& workload : workloads_of(cases)) {
     predictions candidates;
     for (const case_results& each : cases) {
-      if (const auto whole = predict(each, workload, passes)) candidates.push_back(*whole);
+      if (const auto whole = predict(each, workload, asked)) candidates.push_back(*whole);
     }
     if (!candidates.empty())
-      advice.push_back(recommend(candidates, data, workload, passes, simplest_first));
+      advice.push_back(recommend(candidates, data, workload, asked, simplest_first));
   }
   return advice;
 }

@@ -5,17 +5,24 @@
 #include <vector>
 
 #include "benchmarks/advice/cases.hpp"
-#include "benchmarks/advice/recommendation.hpp"
+#include "benchmarks/advice/comparison.hpp"
 
 namespace layoutbench {
 
 /// One recommendation for each workload that has a candidate with every part of its life
 /// measured and verified. `measured_s` and `code` are left for the caller.
 ///
-/// The recommended candidate is the simplest of those that tie with the fastest, so it need not be
-/// the first of `ranking`. A layout that `simplest_first` lacks counts as the least simple.
+/// The recommended candidate is the simplest contender, so it need not be the first of `ranking`.
+/// There is none unless it is known to keep up with all the others. A layout that `simplest_first`
+/// lacks counts as the least simple.
 std::vector<recommendation> advise(const shape_summary& data,
-                                   const std::vector<case_results>& cases, std::size_t passes,
+                                   const std::vector<case_results>& cases, const terms& asked,
                                    const names& simplest_first);
+
+/// Leaves the advice with no winner, but with `why` and the contenders.
+void withdraw(recommendation& advice, const std::string& why);
+
+/// "120 to 180".
+std::string passes_range(const overtaking& rival);
 
 }  // namespace layoutbench

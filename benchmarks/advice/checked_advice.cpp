@@ -1,17 +1,62 @@
 #include "benchmarks/advice/checked_advice.hpp"
 
-#include "benchmarks/advice/advice.hpp"
 #include "benchmarks/advice/kernel_program.hpp"
 #include "benchmarks/advice/kernel_reasons.hpp"
+#include "benchmarks/advice/race.hpp"
+#include "benchmarks/common/interrupts.hpp"
 #include "benchmarks/kernel_files/loaded_file.hpp"
 
 namespace layoutbench {
+namespace {
+
+terms terms_of(const bench& run) {
+  terms asked{.passes = run.asked.passes};
+  // The host's kernels share their cores with whatever else runs.
+  if (!run.device.is_gpu()) asked.kernel_drift = run.asked.quick ? 0.15 : 0.4;
+  if (run.asked.quick) {
+    asked.small_share = 0.3;
+    asked.miss_share = 0.5;
+  }
+  return asked;
+}
+
+std::vector<recommendation> race_on_device(const bench& run, recorder& record) {
+  constexpr int most_heats = 8;
+  const shape_summary& about = record.found().shapes.back();
+  int heats = 0;
+  double spent_s = 0;
+  double last_s = 0;
+  const race_track track{
+      .cases = [&] { return cases_of(record.found(), about.name); },
+      .run_heat =
+          [&](const heat& wanted) {
+            last_s = seconds_of([&] { record.measure_again(wanted); });
+            spent_s += last_s;
+            ++heats;
+          },
+      .has_time =
+          [&] {
+            return heats < most_heats && spent_s + (last_s / 2) < run.allowed.heats_s &&
+                   !interrupted() && record.fatal_error().empty();
+          },
+      .live = [&](const recommendation& advice, const result& kernel) -> std::optional<double> {
+        const double predicted_s = advice.predicted_s.value_or(0);
+        if (predicted_s > run.allowed.longest_check_s) return std::nullopt;
+        return record.check_life({advice, advice.workload, kernel.schedule, predicted_s,
+                                  kernel.launch.value_or(launch_facts{}).threads_per_block});
+      }};
+  return race(about, terms_of(run), run.cases.layout_names, track);
+}
+
+}  // namespace
 
 std::vector<recommendation> checked_advice(const bench& run, recorder& record) {
+  std::vector<recommendation> checked = race_on_device(run, record);
+  if (interrupted()) return {};  // the race was cut short
   const shape_summary& about = record.found().shapes.back();
   const auto cases = cases_of(record.found(), about.name);
-  std::vector<recommendation> checked;
-  for (recommendation& advice : advise(about, cases, run.asked.passes, run.cases.layout_names)) {
+  for (recommendation& advice : checked) {
+    if (!advice.is_decided()) continue;
     const result& kernel = *find_choice(cases, advice)->kernel(advice.workload);
     const usage winner{
         advice,      advice.workload,     run.type.name,   kernel.capacity,     about.height,
@@ -26,13 +71,6 @@ std::vector<recommendation> checked_advice(const bench& run, recorder& record) {
     } else {
       advice.code = usage_code(winner);
     }
-    if (advice.predicted_s <= run.allowed.longest_check_s) {
-      const life_check real = record.check_life(
-          {advice, advice.workload, kernel.schedule, advice.predicted_s, launch.threads_per_block});
-      if (real.failed) continue;
-      advice.measured_s = real.seconds;
-    }
-    checked.push_back(std::move(advice));
   }
   return checked;
 }

@@ -8,24 +8,28 @@ namespace {
 
 // Separate runs differ by about this much, however well the samples of one run agree.
 constexpr double kernel_noise_floor = 0.01;
-constexpr double host_noise_floor = 0.05;
+constexpr double host_noise_floor = 0.03;
 // For a part with too few samples to tell, and the least for one that was scaled up.
 constexpr double assumed_noise = 0.10;
 // A short pass is mostly its launch, whose cost drifts by this much.
 constexpr double launch_noise_s = 0.4e-6;
 
-/// Too few samples for a confidence interval still show by their range that noise is high.
-double noise_of(const timing& time) {
-  if (time.noise) return *time.noise;
-  if (time.samples_s.empty() || time.median_s <= 0) return assumed_noise;
-  const auto [least, most] = std::ranges::minmax(time.samples_s);
-  return std::max(assumed_noise, (most - least) / time.median_s);
-}
+double noise_of(const timing& time) { return uncertainty(time).value_or(assumed_noise); }
 
 double relative_noise(const result& part) {
   double floor = part.phase == phase_kind::kernel ? kernel_noise_floor : host_noise_floor;
   if (part.extrapolated) floor = assumed_noise;
   return std::max(noise_of(part.time), floor);
+}
+
+/// Samples that were taken together cannot show a drift, so the rounds count once there are enough.
+double pass_noise(const result& kernel, const terms& asked) {
+  const double noise = kernel.visits_s.size() < 3
+                           ? std::max(relative_noise(kernel), asked.kernel_drift)
+                           : std::max(noise_of(summarize(kernel.visits_s, "")), kernel_noise_floor);
+  if (asked.kernel_drift == 0 || !kernel.later_pass_s) return noise;
+  // Where other work can take the cores, passes that were slower than a lone sample had lost them.
+  return std::max(noise, 1 - (std::ranges::min(kernel.time.samples_s) / *kernel.later_pass_s));
 }
 
 /// Adds up one candidate's life, part by part.
@@ -38,13 +42,14 @@ class life_sum {
     whole_.modelled_placement = kernel.modelled_placement;
   }
 
-  void add_kernels(std::size_t passes) {
+  void add_kernels(const terms& asked) {
     whole_.later_pass_s = kernel_.later_pass_s.value_or(kernel_.time.median_s);
-    const double noise = std::max(relative_noise(kernel_), launch_noise_s / whole_.later_pass_s);
+    const double noise = std::max(pass_noise(kernel_, asked), launch_noise_s / whole_.later_pass_s);
     whole_.pass_noise_s = whole_.later_pass_s * noise;
     whole_.kernels_s = add(kernel_.first_pass_s.value_or(kernel_.time.median_s) +
-                               (static_cast<double>(passes - 1) * whole_.later_pass_s),
+                               (static_cast<double>(asked.passes - 1) * whole_.later_pass_s),
                            noise);
+    whole_.kernels_noise_s = whole_.kernels_s * noise;
   }
 
   void add_transfers() {
@@ -56,9 +61,11 @@ class life_sum {
       const result& later = find(phase_kind::download);
       later_download_s += later.time.median_s;
       // The first upload's staging is smaller than that of a program which repeats its transfers.
-      whole_.download_s = add(
-          find(phase_kind::upload, true).next_download_s.value_or(later.time.median_s) + output_s,
-          relative_noise(later));
+      const timing& next = find(phase_kind::upload, true).next_download;
+      const timing& download = next.samples_s.empty() ? later.time : next;
+      whole_.download_s = add(download.median_s + output_s,
+                              later.extrapolated ? relative_noise(later)
+                                                 : std::max(noise_of(download), host_noise_floor));
     } else {
       whole_.download_s = add(output_s, host_noise_floor);
     }
@@ -84,7 +91,7 @@ class life_sum {
     whole_.from_device = true;
   }
 
-  [[nodiscard]] std::optional<prediction> total() const {
+  [[nodiscard]] std::optional<life> total() const {
     return is_complete_ ? std::optional(whole_) : std::nullopt;
   }
 
@@ -111,40 +118,20 @@ class life_sum {
 
   const case_results& measured_;
   const result& kernel_;
-  prediction whole_;
+  life whole_;
   bool is_complete_ = true;
 };
 
 }  // namespace
 
-std::optional<prediction> predict(const case_results& measured, std::string_view workload,
-                                  std::size_t passes) {
+std::optional<life> predict(const case_results& measured, std::string_view workload,
+                            const terms& asked) {
   const result* kernel = measured.kernel(workload);
   if (kernel == nullptr || !kernel->verified || measured.has(outcome::failed)) return std::nullopt;
   life_sum sum(measured, *kernel);
-  sum.add_kernels(passes);
+  sum.add_kernels(asked);
   kernel->from_device() ? sum.add_conversions() : sum.add_transfers();
   return sum.total();
-}
-
-bool is_tie(const life& a, const life& b) {
-  return std::abs(a.total_s - b.total_s) <= std::hypot(a.noise_s, b.noise_s);
-}
-
-std::optional<std::size_t> overtakes_at(const prediction& rival, const prediction& leader,
-                                        std::size_t passes) {
-  const double gain_s = leader.later_pass_s - rival.later_pass_s;
-  const double gain_noise_s = std::hypot(leader.pass_noise_s, rival.pass_noise_s);
-  if (gain_s <= gain_noise_s) return std::nullopt;
-
-  // A rival that is ahead already, but within noise, wins once its lead has outgrown the noise.
-  const double behind_s = rival.total_s - leader.total_s;
-  const double further = behind_s >= 0 ? behind_s / gain_s
-                                       : (std::hypot(leader.noise_s, rival.noise_s) + behind_s) /
-                                             (gain_s - gain_noise_s);
-  constexpr double never = 1e15;
-  if (further >= never) return std::nullopt;
-  return passes + static_cast<std::size_t>(std::max(further, 0.0)) + 1;
 }
 
 }  // namespace layoutbench

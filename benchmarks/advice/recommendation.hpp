@@ -15,9 +15,11 @@ struct life : candidate {
   double convert_back_s = 0;
   double free_s = 0;
   double total_s = 0;
-  double noise_s = 0;       // how far total_s may be off
-  double later_pass_s = 0;  // what each further pass adds
-  double repeated_s = 0;    // total_s for a program that keeps its staging
+  double noise_s = 0;          // how far total_s may be off
+  double kernels_noise_s = 0;  // and how far kernels_s
+  double later_pass_s = 0;     // what each further pass adds
+  double pass_noise_s = 0;
+  double repeated_s = 0;  // total_s for a program that keeps its staging
   std::size_t device_bytes = 0;
   bool from_device = false;
   bool extrapolated = false;
@@ -27,20 +29,26 @@ struct life : candidate {
 /// Another candidate wins from this many passes on.
 struct overtaking : candidate {
   std::size_t passes = 0;
+  std::size_t least_passes = 0;  // the range that noise leaves
+  std::size_t most_passes = 0;
 };
 
+/// Its layout and recipe are empty where the run was too noisy to tell.
 struct recommendation : candidate {
   std::string shape;
   std::string workload;
   std::size_t passes = 0;
-  double predicted_s = 0;
+  std::optional<double> predicted_s;
   std::optional<double> measured_s;
   std::vector<candidate> ties;
+  std::vector<candidate> contenders;  // not known to be slower than another; fastest first
   std::optional<overtaking> break_even;
   std::string reason;
   std::vector<std::string> lines;  // the advice in plain words
   std::string code;                // C++ that uses the winner
   std::vector<life> ranking;       // fastest first
+
+  [[nodiscard]] bool is_decided() const { return !layout.empty(); }
 };
 
 }  // namespace layoutbench

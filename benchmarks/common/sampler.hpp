@@ -39,6 +39,19 @@ timing summarize(const std::vector<Sample>& samples, double Sample::* part,
 /// `take` returns one sample in seconds. Throws `skipped` if the run is interrupted.
 timing sample(const stopping_rule& rule, const std::function<double()>& take);
 
+/// One of several things that are timed against each other.
+struct entrant {
+  stopping_rule rule;
+  std::function<std::optional<double>()> take;  // nothing withdraws it, and leaves its timing empty
+};
+
+/// Takes a sample of each in turn, so that a drift of the machine meets all alike. Each has its own
+/// count and cap, but none stops for its confidence while another still lacks it.
+std::vector<timing> sample_in_rounds(const std::vector<entrant>& entrants);
+
+/// How far the median may be off, as a share of it. Nothing below three samples.
+std::optional<double> uncertainty(const timing& time);
+
 class stopwatch {
  public:
   [[nodiscard]] double seconds() const {

@@ -12,7 +12,10 @@ budget budget::for_run(const options& asked, bool on_gpu) {
                  .image_bytes = on_gpu ? 300U << 20 : 80U << 20,
                  .longest_kernel_s = 0.15,
                  .longest_check_s = 0.5,
-                 .warm_up_s = 0.003};
+                 .warm_up_s = 0.003,
+                 .heats_s = 3};
+  // A kernel file's advice rests on the first calls.
+  if (!asked.kernels.empty()) allowed.later_transfer = {0.02, 0.08, 2, 20};
   // Someone is waiting for advice on their kernel, and first transfers decide that.
   if (!asked.kernels.empty()) allowed.later_transfer.cap_s = 0.08;
   if (asked.quick) {
@@ -23,16 +26,18 @@ budget budget::for_run(const options& asked, bool on_gpu) {
     allowed.image_bytes /= 8;
     allowed.longest_check_s = 0.02;
     allowed.warm_up_s = 0.0005;
+    allowed.heats_s = 0.3;
   }
   if (asked.full) {
     allowed.first_transfer = {0.02, 0.5, 3, 20};
     allowed.later_transfer = {0.01, 1, 3, 40};
     allowed.records = allowed.image_bytes = SIZE_MAX;
+    allowed.heats_s = 15;
     allowed.longest_kernel_s = allowed.longest_check_s = std::numeric_limits<double>::infinity();
   }
   if (asked.profile) {
     allowed.kernel = {0, 0, 1, 1};
-    allowed.longest_check_s = 0;
+    allowed.longest_check_s = allowed.heats_s = 0;
   }
   return allowed;
 }

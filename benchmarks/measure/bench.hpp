@@ -19,6 +19,7 @@ struct budget {
   double longest_kernel_s;
   double longest_check_s;  // of a whole life
   double warm_up_s;        // of back-to-back passes
+  double heats_s;          // of measuring a shape's contenders again
 
   static budget for_run(const options& asked, bool on_gpu);
 };

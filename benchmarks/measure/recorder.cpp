@@ -3,8 +3,16 @@
 #include <algorithm>
 #include <iostream>
 
+#include "benchmarks/common/interrupts.hpp"
+
 namespace layoutbench {
 namespace {
+
+void append(timing& all, const timing& more) {
+  if (more.samples_s.empty()) return;
+  all.samples_s.insert(all.samples_s.end(), more.samples_s.begin(), more.samples_s.end());
+  all = summarize(all.samples_s, more.stopped_by);
+}
 
 void merge(measurement& all, const measurement& more) {
   if (all.status != outcome::ok) return;
@@ -12,11 +20,29 @@ void merge(measurement& all, const measurement& more) {
     all = more;
     return;
   }
-  std::vector<double> samples = all.time.samples_s;
-  samples.insert(samples.end(), more.time.samples_s.begin(), more.time.samples_s.end());
-  all.time = summarize(samples, more.time.stopped_by);
+  append(all.time, more.time);
   all.throttled_samples += more.throttled_samples;
   all.device_busy = all.device_busy || more.device_busy;
+}
+
+void merge(result& all, const result& more) {
+  merge(static_cast<measurement&>(all), more);
+  if (all.status != outcome::ok) return;
+  append(all.next_download, more.next_download);
+  all.visits_s.insert(all.visits_s.end(), more.visits_s.begin(), more.visits_s.end());
+  if (!all.later_pass_s || !all.first_pass_s) return;
+  const double later_s = summarize(all.visits_s, "").median_s;
+  *all.first_pass_s *= later_s / *all.later_pass_s;
+  all.later_pass_s = later_s;
+}
+
+result blank_result(const test_case& which) {
+  result taken;
+  taken.layout = which.layout;
+  taken.recipe = which.recipe;
+  taken.schedule = which.schedule;
+  taken.first_call = which.first_call;
+  return taken;
 }
 
 }  // namespace
@@ -30,6 +56,10 @@ void recorder::expect(const test_case& which) {
   if (which.workload != nullptr && std::ranges::count(workloads, which.workload) == 0) {
     workloads.push_back(which.workload);
   }
+  auto& entrants = entrants_[which.shape];
+  const candidate& choice = which;
+  if (which.workload == nullptr && which.peer.empty() && std::ranges::count(entrants, choice) == 0)
+    entrants.push_back(choice);
 }
 
 void recorder::measure_ceilings() {
@@ -46,28 +76,59 @@ measurement recorder::measure(const test_case& which, std::size_t repetition) {
   if (current_ != which.shape) {
     current_run_ = {};  // before the next shape takes its memory
     current_ = which.shape;
+    cases_.clear();
     const std::scoped_lock lock(changing_);
     found_.shapes.push_back(static_cast<const shape_summary&>(shapes_[which.shape]));
     current_run_ = std::async(std::launch::deferred, [this, index = which.shape] {
-      return std::make_shared<shape_run>(run_, std::move(shapes_[index]), workloads_[index]);
+      return std::make_shared<shape_run>(run_, std::move(shapes_[index]), workloads_[index],
+                                         entrants_[index]);
     });
   }
+  next_repetition_ = std::max(next_repetition_, repetition + 1);
   if (!which.peer.empty()) {
     peer taken;
     taken.name = which.peer;
     return enter(found_.peers, taken, which, repetition);
   }
-  result taken;
-  taken.layout = which.layout;
-  taken.recipe = which.recipe;
-  taken.schedule = which.schedule;
-  taken.first_call = which.first_call;
-  return enter(found_.results, taken, which, repetition);
+  if (repetition == 0) cases_[found_.results.size()] = &which;
+  return enter(found_.results, blank_result(which), which, repetition);
+}
+
+void recorder::measure_again(const heat& wanted) {
+  current_run_.get()->start_heat(wanted.transfers);
+  const std::size_t repetition = next_repetition_++;
+  std::vector<std::size_t> kernels;
+  for (const auto& [index, which] : cases_) {
+    const candidate& choice = *which;
+    if (which->workload == nullptr && std::ranges::count(wanted.transfers, choice) > 0)
+      take_again(index, repetition, wanted.starts_over);
+    if (std::ranges::count(wanted.kernels, &found_.results[index]) > 0) kernels.push_back(index);
+  }
+  for (std::size_t round = 0; round < rounds_in_heat; ++round, ++next_repetition_) {
+    for (const std::size_t index : kernels)
+      take_again(index, next_repetition_, wanted.starts_over && round == 0);
+    std::ranges::reverse(kernels);
+  }
+}
+
+void recorder::take_again(std::size_t index, std::size_t repetition, bool starts_over) {
+  result& entry = found_.results[index];
+  if (entry.status != outcome::ok || !fatal_error_.empty() || interrupted()) return;
+  const test_case& which = *cases_.at(index);
+  result taken = blank_result(which);
+  take(taken, which, repetition);
+  if (taken.status != outcome::failed && taken.time.samples_s.empty()) return;
+  const std::scoped_lock lock(changing_);
+  if (starts_over) {
+    entry = taken;
+  } else {
+    merge(entry, taken);
+  }
+  set_against_limit(entry, which);
 }
 
 template <class Entry>
-measurement recorder::enter(std::vector<Entry>& entries, Entry taken, const test_case& which,
-                            std::size_t repetition) {
+void recorder::take(Entry& taken, const test_case& which, std::size_t repetition) {
   taken.shape = found_.shapes.back().name;
   taken.type = run_.type.name;
   taken.source = run_.asked.source;
@@ -78,14 +139,24 @@ measurement recorder::enter(std::vector<Entry>& entries, Entry taken, const test
                          [&] { current_run_.get()->measure(which, repetition, taken); });
     taken.verified = true;
   });
+}
 
+template <class Entry>
+measurement recorder::enter(std::vector<Entry>& entries, Entry taken, const test_case& which,
+                            std::size_t repetition) {
+  take(taken, which, repetition);
   const std::scoped_lock lock(changing_);
   if (repetition == 0) {
     entries.push_back(taken);
   } else {
     merge(entries.back(), taken);
   }
-  Entry& entry = entries.back();
+  set_against_limit(entries.back(), which);
+  return static_cast<const measurement&>(taken);
+}
+
+template <class Entry>
+void recorder::set_against_limit(Entry& entry, const test_case& which) const {
   bool in_place = false;
   if constexpr (std::is_same_v<Entry, result>) in_place = entry.in_place;
   if (const auto limit = ceiling_of(which, in_place); limit && entry.status == outcome::ok) {
@@ -95,7 +166,6 @@ measurement recorder::enter(std::vector<Entry>& entries, Entry taken, const test
     if (file_named(run_.files, entry.workload) != nullptr && *entry.fraction_of_limit > 1.2)
       entry.fraction_of_limit.reset();
   }
-  return static_cast<const measurement&>(taken);
 }
 
 void recorder::attempt(measurement& taken, const action& work) {
@@ -141,13 +211,12 @@ std::optional<double> recorder::ceiling_of(const test_case& which, bool in_place
   return which.workload->traits.limit == ceiling::copy ? rates.device_copy_gbps : std::nullopt;
 }
 
-life_check recorder::check_life(const whole_life& planned) {
-  life_check found;
-  if (!fatal_error_.empty()) return found;
+std::optional<double> recorder::check_life(const whole_life& planned) {
+  std::optional<double> seconds;
+  if (!fatal_error_.empty()) return seconds;
   measurement check;
-  attempt(check, [&] { found.seconds = current_run_.get()->time_life(planned); });
-  found.failed = check.status == outcome::failed;
-  if (!found.failed) return found;
+  attempt(check, [&] { seconds = current_run_.get()->time_life(planned); });
+  if (check.status != outcome::failed) return seconds;
   const std::scoped_lock lock(changing_);
   for (result& each : found_.results) {
     if (each.shape == found_.shapes.back().name && each.layout == planned.layout &&
@@ -159,7 +228,7 @@ life_check recorder::check_life(const whole_life& planned) {
       each.fraction_of_limit.reset();
     }
   }
-  return found;
+  return std::nullopt;
 }
 
 }  // namespace layoutbench

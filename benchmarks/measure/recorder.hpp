@@ -8,11 +8,6 @@
 
 namespace layoutbench {
 
-struct life_check {
-  std::optional<double> seconds;  // nothing if it could not be run, or failed
-  bool failed = false;
-};
-
 class recorder {
  public:
   /// It holds `changing` while it changes `found`, which is never for long.
@@ -23,10 +18,15 @@ class recorder {
   void measure_ceilings();
 
   /// A repetition adds its samples to the earlier ones. Returns this repetition alone.
+  /// `which` must outlive the recorder.
   measurement measure(const test_case& which, std::size_t repetition);
 
+  /// On the last shape. What cannot be measured this time keeps its earlier samples.
+  void measure_again(const heat& wanted);
+
   /// Lives through it on the last shape. A wrong result fails its kernel's entries.
-  life_check check_life(const whole_life& planned);
+  /// Nothing if it could not be run, or failed.
+  std::optional<double> check_life(const whole_life& planned);
 
   [[nodiscard]] const findings& found() const { return found_; }
 
@@ -42,6 +42,11 @@ class recorder {
   template <class Entry>
   measurement enter(std::vector<Entry>& entries, Entry taken, const test_case& which,
                     std::size_t repetition);
+  void take_again(std::size_t index, std::size_t repetition, bool starts_over);
+  template <class Entry>
+  void take(Entry& taken, const test_case& which, std::size_t repetition);
+  template <class Entry>
+  void set_against_limit(Entry& entry, const test_case& which) const;
   void attempt(measurement& taken, const action& work);
   [[nodiscard]] std::optional<double> ceiling_of(const test_case& which, bool in_place) const;
 
@@ -50,6 +55,9 @@ class recorder {
   findings& found_;
   std::mutex& changing_;
   std::map<std::size_t, std::vector<const workload_entry*>> workloads_;
+  std::map<std::size_t, std::vector<candidate>> entrants_;
+  std::map<std::size_t, const test_case*> cases_;  // of the last shape's results, by their index
+  std::size_t next_repetition_ = 0;
   std::optional<std::size_t> current_;
   std::shared_future<std::shared_ptr<shape_run>> current_run_;
   std::string fatal_error_;

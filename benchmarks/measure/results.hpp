@@ -80,7 +80,7 @@ struct result : measurement {
   // Upload, download and free come twice. A first transfer has no staging yet, and a first free
   // releases the staging too.
   bool first_call = false;
-  std::optional<double> next_download_s;  // after a first upload, on the staging that it left
+  timing next_download;            // after a first upload, on the staging that it left
   std::optional<double> borrow_s;  // of an allocation for rows on the device, which needs it first
   bool extrapolated = false;
   bool modelled_placement = false;
@@ -91,6 +91,7 @@ struct result : measurement {
   bool in_place = false;               // it writes the rows, so the data's life ends in a download
   std::optional<double> first_pass_s;  // wall time of one pass, from its launch until it is done
   std::optional<double> later_pass_s;  // of each further pass, back to back, the cache as left
+  std::vector<double> visits_s;        // later_pass_s, for each time that the rows were placed anew
   std::optional<double> output_s;      // fetching its output, if it has any beside the rows
   std::optional<launch_facts> launch;  // kernel files only
 };
@@ -104,6 +105,15 @@ struct peer : measurement {
 struct candidate {
   std::string layout;
   std::string recipe;
+
+  bool operator==(const candidate&) const = default;
+};
+
+/// What to measure again on a shape, in interleaved rounds.
+struct heat {
+  std::vector<candidate> transfers;
+  std::vector<const result*> kernels;
+  bool starts_over = false;  // the earlier samples of these are dropped
 };
 
 struct findings {

@@ -32,8 +32,9 @@ Peer peer_named(const std::vector<Peer>& peers, const std::string& name) {
 }  // namespace
 
 shape_run::shape_run(const bench& run, shape rows,
-                     const std::vector<const workload_entry*>& workloads)
-    : run_(run), data_(run, std::move(rows)) {
+                     const std::vector<const workload_entry*>& workloads,
+                     std::vector<candidate> entrants)
+    : run_(run), data_(run, std::move(rows)), entrants_(std::move(entrants)) {
   fill_from_files(run, data_);
   for (const workload_entry* entry : workloads) {
     if (entry->prepare == nullptr) continue;
@@ -43,6 +44,29 @@ shape_run::shape_run(const bench& run, shape rows,
   }
   // They would take cores and memory bandwidth from the first measurements.
   for (const auto& [name, reference] : references_) reference.second.wait();
+}
+
+void shape_run::start_heat(std::vector<candidate> entrants) {
+  entrants_ = std::move(entrants);
+  is_heat_ = true;
+}
+
+const lives& shape_run::lives_of(const candidate& choice, std::size_t repetition) {
+  const auto& all = remember(lives_, std::to_string(repetition), [&] {
+    resident_.reset();
+    std::vector<fit> layouts;
+    std::erase_if(entrants_, [&](const candidate& each) {
+      try {
+        layouts.push_back(fit_of(each));
+        return false;
+      } catch (const std::exception&) {
+        return true;  // its own cases will say why
+      }
+    });
+    return measure_lives(run_, data_, layouts, is_heat_);
+  });
+  return all.at(static_cast<std::size_t>(std::ranges::find(entrants_, choice) - entrants_.begin()))
+      .get();
 }
 
 fit shape_run::fit_of(const candidate& choice) {
@@ -101,17 +125,13 @@ void shape_run::measure(const test_case& which, std::size_t repetition, result& 
                     })
         .fill_in(taken);
   }
-  const lives& found =
-      remember(lives_, fmt::format("{}/{}/{}", which.layout, which.recipe, repetition), [&] {
-        resident_.reset();
-        require_room(run_, layout, data_.about());
-        return measure_lives(run_, data_, layout);
-      });
+  const lives& found = lives_of(which, repetition);
   taken.time = found.of(which.phase, which.first_call);
   taken.device_bytes = found.device_bytes;
   taken.extrapolated = found.extrapolated;
-  if (which.phase == phase_kind::upload && which.first_call && found.first.next_download_s > 0) {
-    taken.next_download_s = found.first.next_download_s;
+  if (which.phase == phase_kind::upload && which.first_call &&
+      found.first.next_download.median_s > 0) {
+    taken.next_download = found.first.next_download;
   }
   if (which.phase == phase_kind::upload || which.phase == phase_kind::download) {
     taken.bytes = data_.about().payload_bytes;
@@ -146,6 +166,7 @@ void shape_run::measure_kernel(const test_case& which, std::size_t repetition, c
     return shared;
   });
   taken.recipe = which.recipe;
+  taken.visits_s = {taken.later_pass_s.value_or(taken.time.median_s)};
 }
 
 void shape_run::measure(const test_case& which, std::size_t repetition, peer& taken) {

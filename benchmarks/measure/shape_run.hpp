@@ -21,8 +21,13 @@ struct whole_life : candidate {
 
 class shape_run {
  public:
-  /// Makes the rows, and the references of `workloads`.
-  shape_run(const bench& run, shape rows, const std::vector<const workload_entry*>& workloads);
+  /// Makes the rows, and the references of `workloads`. The transfers of all `entrants` are timed
+  /// together, as soon as one is asked for.
+  shape_run(const bench& run, shape rows, const std::vector<const workload_entry*>& workloads,
+            std::vector<candidate> entrants);
+
+  /// From now on, the transfers of a new repetition are a heat between these.
+  void start_heat(std::vector<candidate> entrants);
 
   // These throw `skipped`, wrong_result and the library's errors.
   void measure(const test_case& which, std::size_t repetition, result& taken);
@@ -41,6 +46,7 @@ class shape_run {
                       result& taken);
   void measure_kernel_peer(const test_case& which, peer& taken);
   std::array<peer, 2> measure_transfer_peer(const std::string& name);
+  const lives& lives_of(const candidate& choice, std::size_t repetition);
   resident& resident_for(const fit& layout);
   job& job_for(const std::string& workload);
   file_job& job_for(const loaded_file& file);
@@ -52,7 +58,9 @@ class shape_run {
   std::unique_ptr<resident> resident_;
   memo<std::unique_ptr<file_job>> file_jobs_;
   memo<fit> fits_;
-  memo<lives> lives_;
+  std::vector<candidate> entrants_;
+  bool is_heat_ = false;
+  memo<std::vector<std::shared_future<lives>>> lives_;  // in the order of the entrants
   memo<conversions> conversions_;
   memo<result> kernels_;
   memo<std::array<peer, 2>> transfer_peers_;

@@ -1,5 +1,6 @@
 #include "benchmarks/measure/transfers.hpp"
 
+#include "benchmarks/common/interrupts.hpp"
 #include "benchmarks/common/units.hpp"
 
 namespace layoutbench {
@@ -15,51 +16,73 @@ struct life_sample {
   double free_s = 0;
 };
 
+staging_owner make_staging(const bench& run) {
+  return std::make_unique<layouts::staging>(run.staging_limits());
+}
+
 class life_timer {
  public:
-  life_timer(const bench& run, dataset& data, const fit& layout)
-      : run_(run), data_(data), layout_(layout) {}
+  life_timer(const bench& run, dataset& data, const fit& layout, layouts::staging& kept)
+      : run_(run), data_(data), layout_(layout), kept_(kept) {}
 
-  lives measure() {
-    kept_->expect_reuse();
-    const auto first_life = [&] { return live(make_staging(), *make_staging()); };
-    const auto later_life = [&] { return live(nullptr, *kept_); };
-    stopping_rule first_rule = run_.allowed.first_transfer;
-    stopping_rule later_rule = run_.allowed.later_transfer;
-    lives found;
-    if (layout_.recipe == layouts::recipe::tuned) {
-      later_life();  // loads the kernels, and fills the kept staging
-      found.first = repeat(first_rule, first_life);
-    } else {
-      // A slow recipe cannot afford a warm-up or a least number of samples, and has no kernels to
-      // load.
-      first_rule.least = later_rule.least = 1;
-      const life_sample opening = live(make_staging(), *kept_);
-      const bool slow =
-          run_.device.is_gpu() && opening.upload_s + opening.download_s > first_rule.cap_s / 2;
-      found.first =
-          slow ? repeat({0, 0, 1, 1}, [&] { return opening; }) : repeat(first_rule, first_life);
+  /// Loads the kernels, and fills the kept staging.
+  void warm_up() {
+    if (is_tuned()) {
+      live(nullptr, kept_);
+      return;
     }
-    found.later = repeat(later_rule, later_life);
-    found.device_bytes = device_bytes_;
-    return found;
+    // A slow recipe cannot afford a life that does not count, and has no kernels to load.
+    const life_sample opening = live(make_staging(run_), kept_);
+    if (run_.device.is_gpu() &&
+        opening.upload_s + opening.download_s > run_.allowed.first_transfer.cap_s / 2)
+      slow_opening_ = opening;
   }
+
+  /// Nothing if no such life is needed.
+  [[nodiscard]] std::optional<stopping_rule> rule(bool first_call, bool is_heat) const {
+    if (first_call && slow_opening_) return stopping_rule{0, 0, 1, 1};
+    if (is_heat && !first_call && is_tuned()) return std::nullopt;
+    if (is_heat && !slow_opening_) return stopping_rule{0, 0, rounds_in_heat, rounds_in_heat};
+    stopping_rule usual = first_call ? run_.allowed.first_transfer : run_.allowed.later_transfer;
+    if (!is_tuned()) usual.least = 1;
+    return usual;
+  }
+
+  /// Returns the upload's time, which decides when to stop.
+  double take(bool first_call) {
+    if (!first_call) return later_.emplace_back(live(nullptr, kept_)).upload_s;
+    return first_
+        .emplace_back(slow_opening_ ? *slow_opening_
+                                    : live(make_staging(run_), *make_staging(run_)))
+        .upload_s;
+  }
+
+  void stop(bool first_call, const std::string& stopped_by) {
+    const auto part = [&](double life_sample::* phase) {
+      return summarize(first_call ? first_ : later_, phase, stopped_by);
+    };
+    (first_call ? found_.first : found_.later) = {
+        part(&life_sample::allocate_s), part(&life_sample::upload_s),
+        part(&life_sample::download_s), part(&life_sample::free_s),
+        part(&life_sample::next_download_s)};
+    if (later_.empty()) found_.later.allocate = found_.first.allocate;  // it needs no staging
+  }
+
+  [[nodiscard]] const lives& found() const { return found_; }
 
  private:
-  [[nodiscard]] staging_owner make_staging() const {
-    return std::make_unique<layouts::staging>(run_.staging_limits());
-  }
+  [[nodiscard]] bool is_tuned() const { return layout_.recipe == layouts::recipe::tuned; }
 
   /// The upload uses `own`, which the life then releases, or else `shared` as the download does.
   life_sample live(staging_owner own, layouts::staging& shared) {
     // Allocating and poisoning come first, or they would part the scan from the upload for so long
     // that its threads fell asleep. On the CPU poisoning would take the upload's page faults off
     // the clock, so it is done once.
-    const bool poisoned = run_.device.is_gpu() || device_bytes_ == 0;
+    const bool poisoned = run_.device.is_gpu() || found_.device_bytes == 0;
     allocation made = allocate(run_, *layout_.entry, data_.scanned(),
                                {.recipe = layout_.recipe, .staging = &run_.staging}, poisoned);
     life_sample took{.allocate_s = made.seconds};
-    device_bytes_ = made.device_bytes;
+    found_.device_bytes = made.device_bytes;
 
     host_rows& copy = data_.poisoned_copy();
     const bool first_call = own != nullptr;
@@ -74,7 +97,7 @@ class life_timer {
     const auto download_with = [&](layouts::staging& with) {
       return seconds_of([&] { made.array->download(copy, {.staging = &with}); });
     };
-    const bool downloads_twice = first_call && layout_.recipe == layouts::recipe::tuned;
+    const bool downloads_twice = first_call && is_tuned();
     if (downloads_twice) took.next_download_s = download_with(*own);
     // At once, as in a real life: freeing takes longer while the staging's threads are awake.
     took.free_s = seconds_of([&] { own.reset(); });
@@ -93,28 +116,85 @@ class life_timer {
     return took;
   }
 
-  /// The upload decides when to stop.
-  static transfer_times repeat(const stopping_rule& rule,
-                               const std::function<life_sample()>& take) {
-    std::vector<life_sample> taken;
-    const timing upload = sample(rule, [&] { return taken.emplace_back(take()).upload_s; });
-    const auto part = [&](double life_sample::* phase) {
-      return summarize(taken, phase, upload.stopped_by);
-    };
-    return {part(&life_sample::allocate_s), upload, part(&life_sample::download_s),
-            part(&life_sample::free_s), part(&life_sample::next_download_s).median_s};
-  }
-
   const bench& run_;
   dataset& data_;
   const fit& layout_;
-  staging_owner kept_ = make_staging();
-  std::size_t device_bytes_ = 0;
+  layouts::staging& kept_;
+  std::optional<life_sample> slow_opening_;
+  std::vector<life_sample> first_;
+  std::vector<life_sample> later_;
+  lives found_;
 };
+
+/// Keeps an error that concerns one layout alone as its outcome, so that the others go on.
+bool succeeds(const fit& layout, std::promise<lives>& outcome, const action& step) {
+  const auto keep = [&] { outcome.set_exception(std::current_exception()); };
+  try {
+    step();
+    return true;
+  } catch (const skipped&) {
+    keep();
+  } catch (const wrong_result&) {
+    keep();
+  } catch (const layouts::shape_error&) {
+    keep();
+  } catch (const layouts::out_of_memory&) {
+    keep();
+  } catch (const std::bad_alloc&) {
+    keep();
+  } catch (const std::exception& why) {
+    throw layouts::error("while transferring " + layout.entry->name + ": " + why.what());
+  }
+  return false;
+}
+
+struct runner {
+  const fit& layout;
+  std::promise<lives>& outcome;
+  std::optional<life_timer> timer;  // nothing once it has failed
+
+  void attempt(const action& step) {
+    if (!succeeds(layout, outcome, step)) timer.reset();
+  }
+};
+
+void live_in_rounds(const bench& run, dataset& data, std::vector<runner> runners, bool is_heat) {
+  const staging_owner kept = make_staging(run);
+  kept->expect_reuse();
+  for (runner& each : runners) {
+    stop_if_interrupted();
+    each.timer.emplace(run, data, each.layout, *kept);
+    const bool is_warm = is_heat && each.layout.recipe == layouts::recipe::tuned;
+    if (!is_warm) each.attempt([&] { each.timer->warm_up(); });
+  }
+  for (const bool first_call : {true, false}) {
+    std::vector<runner*> entered;
+    std::vector<entrant> entrants;
+    for (runner& each : runners) {
+      const auto rule = each.timer ? each.timer->rule(first_call, is_heat) : std::nullopt;
+      if (!rule) continue;
+      entered.push_back(&each);
+      entrants.push_back({*rule, [&each, first_call] {
+                            std::optional<double> seconds;
+                            each.attempt([&] { seconds = each.timer->take(first_call); });
+                            return seconds;
+                          }});
+    }
+    const std::vector<timing> uploads = sample_in_rounds(entrants);
+    for (std::size_t i = 0; i < entered.size(); ++i) {
+      if (auto& timer = entered[i]->timer) timer->stop(first_call, uploads[i].stopped_by);
+    }
+  }
+  for (runner& each : runners) {
+    if (each.timer) each.outcome.set_value(each.timer->found());
+  }
+}
 
 lives measure_part(const bench& run, shape rows, const fit& layout) {
   dataset part(run, std::move(rows));
-  return life_timer(run, part, layout).measure();
+  std::promise<lives> outcome;
+  live_in_rounds(run, part, {{layout, outcome, {}}}, /*is_heat=*/false);
+  return outcome.get_future().get();
 }
 
 /// The times of `sample` times `factor`, plus those of the rows that it does not stand for.
@@ -136,8 +216,8 @@ lives extrapolate(const bench& run, shape sample, const fit& layout, double fact
 }
 
 /// The cost follows the number of records.
-lives measure_records(const bench& run, dataset& data, const fit& layout) {
-  if (layout.records <= run.allowed.records) return life_timer(run, data, layout).measure();
+std::optional<lives> extrapolate_records(const bench& run, dataset& data, const fit& layout) {
+  if (layout.records <= run.allowed.records) return std::nullopt;
   const shape& all = data.about();
   const std::size_t count = layouts::divide_up(all.rows * run.allowed.records, layout.records);
   // Scaled up, one draw of an outsized row would outweigh all the data. They are few, so all are
@@ -151,7 +231,7 @@ lives measure_records(const bench& run, dataset& data, const fit& layout) {
 }
 
 /// The cost follows the image's size, as long as a sample has the same share of padding.
-lives measure_image(const bench& run, dataset& data, const fit& layout) {
+std::optional<lives> extrapolate_image(const bench& run, dataset& data, const fit& layout) {
   const shape& all = data.about();
   const std::size_t budget = run.allowed.image_bytes;
   if (layout.bytes > budget && layout.bytes > all.payload_bytes / 2 * 3) {
@@ -172,7 +252,14 @@ lives measure_image(const bench& run, dataset& data, const fit& layout) {
   if (layout.bytes > available_host_bytes() / 3) {
     throw skipped("the host has no room to pack " + format_bytes(layout.bytes));
   }
-  return life_timer(run, data, layout).measure();
+  return std::nullopt;
+}
+
+/// Nothing if the layout can be timed on all the rows.
+std::optional<lives> short_cut(const bench& run, dataset& data, const fit& layout) {
+  if (layout.recipe == layouts::recipe::tuned) return std::nullopt;
+  return layout.records > 0 ? extrapolate_records(run, data, layout)
+                            : extrapolate_image(run, data, layout);
 }
 
 }  // namespace
@@ -184,9 +271,26 @@ const timing& lives::of(phase_kind phase, bool first_call) const {
   return phase == phase_kind::download ? times.download : times.free;
 }
 
-lives measure_lives(const bench& run, dataset& data, const fit& layout) {
-  if (layout.recipe == layouts::recipe::tuned) return life_timer(run, data, layout).measure();
-  return layout.records > 0 ? measure_records(run, data, layout) : measure_image(run, data, layout);
+std::vector<std::shared_future<lives>> measure_lives(const bench& run, dataset& data,
+                                                     const std::vector<fit>& layouts,
+                                                     bool is_heat) {
+  std::vector<std::promise<lives>> promised(layouts.size());
+  std::vector<std::shared_future<lives>> outcomes;
+  std::vector<runner> runners;
+  std::size_t most_bytes = 0;
+  for (std::size_t i = 0; i < layouts.size(); ++i) {
+    outcomes.emplace_back(promised[i].get_future());
+    succeeds(layouts[i], promised[i], [&] {
+      require_room(run, layouts[i], data.about());
+      if (const auto scaled = short_cut(run, data, layouts[i]))
+        return promised[i].set_value(*scaled);
+      runners.push_back({layouts[i], promised[i], {}});
+      most_bytes = std::max(most_bytes, layouts[i].bytes);
+    });
+  }
+  live_in_rounds(run, data, std::move(runners), is_heat);
+  run.device.settle_after_free(most_bytes);
+  return outcomes;
 }
 
 }  // namespace layoutbench

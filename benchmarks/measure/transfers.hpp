@@ -1,6 +1,8 @@
 // Times allocation, upload, download and free, by living through them again and again.
 #pragma once
 
+#include <future>
+
 #include "benchmarks/measure/dataset.hpp"
 #include "benchmarks/measure/fit.hpp"
 
@@ -11,7 +13,7 @@ struct transfer_times {
   timing upload;
   timing download;
   timing free;
-  double next_download_s = 0;  // 0 unless the upload's staging was new, and grows with use
+  timing next_download;  // of 0 s unless the upload's staging was new, and grows with use
 };
 
 struct lives {
@@ -23,7 +25,12 @@ struct lives {
   [[nodiscard]] const timing& of(phase_kind phase, bool first_call) const;
 };
 
-/// Verifies every round trip. Throws wrong_result.
-lives measure_lives(const bench& run, dataset& data, const fit& layout);
+/// A heat measures the contenders again, in this many rounds.
+inline constexpr std::size_t rounds_in_heat = 3;
+
+/// Times the layouts in interleaved rounds, and verifies every round trip. Each outcome holds its
+/// layout's own `skipped` or wrong_result. A heat leaves out the later calls that no life needs.
+std::vector<std::shared_future<lives>> measure_lives(const bench& run, dataset& data,
+                                                     const std::vector<fit>& layouts, bool is_heat);
 
 }  // namespace layoutbench

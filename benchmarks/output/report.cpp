@@ -26,7 +26,10 @@ object fields(const candidate& choice) {
 }
 
 object fields(const overtaking& other) {
-  return fields(static_cast<const candidate&>(other)).add("passes", other.passes);
+  return fields(static_cast<const candidate&>(other))
+      .add("passes", other.passes)
+      .add("least_passes", other.least_passes)
+      .add("most_passes", other.most_passes);
 }
 
 object fields(const life& whole) {
@@ -60,6 +63,7 @@ object fields(const recommendation& advice) {
       .add("predicted_s", advice.predicted_s)
       .add("measured_s", advice.measured_s)
       .add("ties", advice.ties)
+      .add("contenders", advice.contenders)
       .add("break_even", advice.break_even)
       .add("reason", advice.reason)
       .add("lines", advice.lines)
@@ -125,7 +129,9 @@ object fields(const result& ours) {
       .add("launch", ours.launch)
       .add("borrow_s", ours.borrow_s)
       .add("output_s", ours.output_s)
-      .add("next_download_s", ours.next_download_s);
+      .add("next_download_s", ours.next_download.samples_s.empty()
+                                  ? std::nullopt
+                                  : std::optional(ours.next_download.median_s));
 }
 
 object fields(const peer& theirs) {

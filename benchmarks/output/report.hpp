@@ -8,7 +8,7 @@
 
 namespace layoutbench {
 
-inline constexpr int schema_version = 1;
+inline constexpr int schema_version = 2;
 
 struct report : findings {
   bool complete = false;

@@ -6,6 +6,7 @@
 #include <ostream>
 #include <sstream>
 
+#include "benchmarks/advice/advice.hpp"
 #include "benchmarks/common/units.hpp"
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/output/ranking_table.hpp"
@@ -119,17 +120,21 @@ std::string measured_note(const recommendation& advice) {
 }
 
 std::string one_line(const recommendation& advice) {
+  if (!advice.predicted_s) {
+    return fmt::format("For {}: cannot tell. {} {}", advice.workload, advice.reason,
+                       advice.lines.at(2));
+  }
   const life* winner = find_choice(advice.ranking, advice);
   const bool extrapolated = winner != nullptr && winner->extrapolated;
   std::string line = fmt::format("For {}: {}, {}{}{}", advice.workload, label(advice),
-                                 format_seconds(advice.predicted_s),
+                                 format_seconds(*advice.predicted_s),
                                  extrapolated ? " (extrapolated)" : "", measured_note(advice));
   if (!advice.ties.empty()) {
     line += "; a tie with " + format_count(advice.ties.size(), "other", "others");
   }
   if (advice.break_even) {
-    line += fmt::format("; {} from {} passes", label(*advice.break_even),
-                        format_count(advice.break_even->passes));
+    line += fmt::format("; {} after {} passes", label(*advice.break_even),
+                        passes_range(*advice.break_even));
   }
   return line + ".";
 }

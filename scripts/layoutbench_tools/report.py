@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, is_dataclass
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from .command import InputError
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 Phase = Literal["allocate", "upload", "convert_in", "kernel", "convert_back", "download", "free"]
 Status = Literal["ok", "skipped", "failed"]
@@ -164,21 +165,31 @@ class Life(Candidate):
 @dataclass(frozen=True)
 class Overtaking(Candidate):
     passes: int
+    least_passes: int
+    most_passes: int
 
 
 @dataclass(frozen=True)
-class Advice(Candidate):
+class Advice:
+    layout: str | None
+    recipe: str | None
     shape: str
     workload: str
     passes: int
-    predicted_s: float
+    predicted_s: float | None
     measured_s: float | None
     ties: list[Candidate]
+    contenders: list[Candidate]
     break_even: Overtaking | None
     reason: str | None
     lines: list[str]
     code: str | None
     ranking: list[Life]
+
+    @property
+    def winner(self) -> Candidate | None:
+        """None where the run was too noisy to tell."""
+        return Candidate(self.layout, self.recipe) if self.layout and self.recipe else None
 
 
 @dataclass(frozen=True)
@@ -222,20 +233,36 @@ def load_report(path: Path) -> Report:
         raise InputError(f"{path} is truncated or is not JSON ({error})") from error
     if not isinstance(document, dict) or "schema_version" not in document:
         raise InputError(f"{path} is not a layoutbench report: write one with --json FILE")
-    if document["schema_version"] != SCHEMA_VERSION:
+    if document["schema_version"] not in (1, SCHEMA_VERSION):
         raise InputError(
             f"{path} has schema version {document['schema_version']!r} and these scripts read "
-            f"version {SCHEMA_VERSION}: use the scripts of the layoutbench that wrote it"
+            f"up to version {SCHEMA_VERSION}: use the scripts of the layoutbench that wrote it"
         )
+    if document["schema_version"] == 1:
+        _upgrade_from_1(document)
     invalid = f"{path} is not a valid report: $"
     report: Report = _convert(document, Report, invalid)
     named = {item.shape for item in report.results + report.peers}
     if unlisted := named - {shape.name for shape in report.shapes}:
         raise InputError(f"{invalid}.shapes lacks {min(unlisted)!r}")
     for index, advice in enumerate(report.advice):
-        if advice.candidate not in [life.candidate for life in advice.ranking]:
-            raise InputError(f"{invalid}.advice[{index}].ranking lacks {advice.name}")
+        ranked = [life.candidate for life in advice.ranking]
+        for each in filter(None, [advice.winner, *advice.contenders]):
+            if each not in ranked:
+                raise InputError(f"{invalid}.advice[{index}].ranking lacks {each.name}")
+        if not advice.contenders:
+            raise InputError(f"{invalid}.advice[{index}].contenders is empty")
     return report
+
+
+def _upgrade_from_1(document: dict[str, Any]) -> None:
+    """Version 1 always named a winner, tied it with all contenders, and gave no ranges."""
+    with suppress(KeyError, TypeError):  # converting it says what is malformed
+        for advice in document["advice"]:
+            winner = {key: advice[key] for key in ("layout", "recipe")}
+            advice["contenders"] = [winner, *advice["ties"]]
+            if rival := advice["break_even"]:
+                rival["least_passes"] = rival["most_passes"] = rival["passes"]
 
 
 _field_types = cache(get_type_hints)

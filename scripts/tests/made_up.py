@@ -110,7 +110,10 @@ def advice(of, workload, candidates):
     best, *others = ranking = sorted(lives, key=lambda each: each["total_s"])
     rivals = [
         {"layout": other["layout"], "recipe": other["recipe"]}
-        | {"passes": PASSES + 1 + int((other["total_s"] - best["total_s"]) / gain)}
+        | dict.fromkeys(
+            ("passes", "least_passes", "most_passes"),
+            PASSES + 1 + int((other["total_s"] - best["total_s"]) / gain),
+        )
         for other in others
         if (gain := best["later_pass_s"] - other["later_pass_s"]) > 0.02 * best["later_pass_s"]
     ]
@@ -118,11 +121,17 @@ def advice(of, workload, candidates):
         "layout": best["layout"], "recipe": best["recipe"], "shape": of["name"],
         "workload": workload, "passes": PASSES, "predicted_s": best["total_s"],
         "measured_s": 1.03 * best["total_s"], "ties": [],
+        "contenders": [{"layout": best["layout"], "recipe": best["recipe"]}],
         "break_even": min(rivals, key=lambda rival: rival["passes"], default=None),
         "reason": "its upload is faster", "ranking": ranking,
         "lines": [f"For {of['name']}, use {best['layout']}.", "Its upload is faster."],
         "code": f"layouts::{best['layout']}<float> rows(host);",
     }  # fmt: skip
+
+
+def withdraw(advice):
+    nothing = ("layout", "recipe", "predicted_s", "measured_s", "break_even", "code")
+    advice.update(dict.fromkeys(nothing), lines=["Cannot tell which layout is best."])
 
 
 def report(
@@ -134,7 +143,7 @@ def report(
 ):
     rng = random.Random(device)
     document = {
-        "schema_version": 1, "complete": True,
+        "schema_version": 2, "complete": True,
         "context": {
             "backend": "cuda", "device": device, "versions": {"cuda": "13.0"},
             "git_commit": "0123abc", "command": "layoutbench", "seed": 1, "host_threads": 16,

@@ -31,15 +31,24 @@ def text_of(svg):
     return " ".join(" ".join(ElementTree.parse(svg).getroot().itertext()).split())
 
 
+def test_no_title_names_a_winner_where_the_advice_has_none(answers):
+    document = made_up.report()
+    made_up.withdraw(document["advice"][0])
+    found = answers(document)
+    for kind in ("time", "passes"):
+        assert "too noisy to name a winner" in found[f"{kind}-uniform-1-31-scale"].title
+
+
 def test_the_titles_quote_the_reports_own_advice(answers):
     document = made_up.report()
     rival = {"layout": "double_pointer", "recipe": "tuned", "passes": 1234}
+    rival |= {"least_passes": 1100, "most_passes": 1400}
     document["advice"][0].update(vars(FLAT), predicted_s=0.05, break_even=rival)
     found = answers(document)
     assert found["time-uniform-1-31-scale"].title.startswith("flattened tuned takes 50 ms")
     assert "(extrapolated, modelled placement) takes" in found["time-uniform-1-31-scale"].title
     overtaking = found["passes-uniform-1-31-scale"]
-    assert overtaking.title == "double_pointer tuned overtakes flattened tuned from 1,234 passes"
+    assert overtaking.title.endswith("tuned overtakes flattened tuned after 1,100 to 1,400 passes")
     [life] = [
         life for life in document["advice"][0]["ranking"] if vars(FLAT).items() < life.items()
     ]

@@ -18,6 +18,7 @@ GOOD = json.dumps(made_up.report())
 def test_the_schema_and_the_loader_know_the_same_fields(loaded):
     document = made_up.sweeps(layouts=["padded", "flattened", "sliced"], recipes=["tuned"])
     document["advice"][0]["ties"] = [{"layout": "padded", "recipe": "tuned"}]
+    made_up.withdraw(document["advice"][1])
     assert violations(document) == []
     assert asdict(loaded(document)) == document
 
@@ -45,7 +46,7 @@ def test_the_schema_rejects_a_malformed_result(change):
         ("", "truncated"),
         ('{"context": {}, "benchmarks": []}', "not a layoutbench report"),
         ("[1]", "not a layoutbench report"),
-        ('{"schema_version": 2}', "schema version 2"),
+        ('{"schema_version": 3}', "schema version 3"),
         ('{"schema_version": 1}', r"\$.complete is missing"),
         (GOOD.replace('"wall_s": 60.0', '"wall_s": NaN'), "context.wall_s cannot be nan"),
         (GOOD.replace('"ok"', '"fine"'), r"results\[0\].status cannot be 'fine'"),
@@ -57,6 +58,18 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, message):
     (tmp_path / "bad.json").write_text(text)
     with pytest.raises(InputError, match=message):
         load_report(tmp_path / "bad.json")
+
+
+def test_a_report_of_version_1_opens_whole(loaded):
+    document = made_up.report()
+    advice = document["advice"][0]
+    advice["ties"] = [{key: advice["ranking"][1][key] for key in ("layout", "recipe")}]
+    advice["contenders"] += advice["ties"]
+    advice["break_even"] = advice["ties"][0] | {"passes": 7, "least_passes": 7, "most_passes": 7}
+    old = json.loads(json.dumps(document)) | {"schema_version": 1}
+    del old["advice"][0]["contenders"]
+    old["advice"][0]["break_even"] = advice["ties"][0] | {"passes": 7}
+    assert asdict(loaded(old)) == document | {"schema_version": 1}
 
 
 def test_an_added_key_is_ignored(loaded):

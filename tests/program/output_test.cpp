@@ -72,7 +72,7 @@ result& first(report& run, phase_kind phase) {
 
 std::vector<recommendation> advise(const report& run, std::size_t passes) {
   const shape_summary& data = run.shapes.at(0);
-  return layoutbench::advise(data, cases_of(run, data.name), passes,
+  return layoutbench::advise(data, cases_of(run, data.name), {.passes = passes},
                              {"flattened", "padded", "pitched", "transposed", "sliced"});
 }
 
@@ -96,7 +96,7 @@ TEST(advice, adds_up_the_whole_life) {
   const auto advice = advise(run, 11);
   ASSERT_EQ(advice.size(), 2U);
   EXPECT_EQ(advice[0].predicted_s, 1 + 12 + (2 + (10 * 0.5)) + 0.25 + 3);
-  EXPECT_EQ(advice[0].ranking[0].repeated_s, advice[0].predicted_s - 4);
+  EXPECT_EQ(advice[0].ranking[0].repeated_s, advice[0].ranking[0].total_s - 4);
   EXPECT_EQ(advice[1].predicted_s, 1 + 12 + 11 + 3 + 3);
 }
 
@@ -108,6 +108,7 @@ TEST(advice, depends_on_the_passes_and_names_the_reason) {
   EXPECT_TRUE(has(few.reason, "the upload: 12.0 s against 52.5 s"));
   EXPECT_EQ(few.break_even.value_or(overtaking{}).layout, "sliced");
   EXPECT_EQ(few.break_even.value_or(overtaking{}).passes, 41U);
+  EXPECT_TRUE(has(join(few.lines), "sliced (tuned) overtakes it after 39 to 44 passes."));
 
   const recommendation many = advice_for(cases, 1000);
   EXPECT_EQ(many.layout, "sliced");
@@ -116,7 +117,7 @@ TEST(advice, depends_on_the_passes_and_names_the_reason) {
 }
 
 TEST(advice, breaks_even_only_on_a_gain_beyond_noise) {
-  EXPECT_FALSE(advice_for({{"flattened", 10, 1}, {"sliced", 50, 0.995}}, 1).break_even);
+  EXPECT_FALSE(advice_for({{"flattened", 10, 1}, {"sliced", 50, 0.97}}, 1).break_even);
   EXPECT_TRUE(advice_for({{"flattened", 10, 1}, {"sliced", 50, 0.95}}, 1).break_even);
 }
 
@@ -164,7 +165,7 @@ TEST(advice, assumes_much_noise_where_it_is_unknown) {
   report run = made_up_run({{"flattened", 10, 1}, {"sliced", 10, 0.9}});
   EXPECT_EQ(advise(run, 1000).at(0).layout, "sliced");
   for (result& each : run.results) each.time.noise.reset();
-  EXPECT_EQ(advise(run, 1000).at(0).layout, "flattened");
+  EXPECT_FALSE(advise(run, 1000).at(0).is_decided());
 }
 
 TEST(advice, takes_the_range_of_few_samples_for_their_noise) {
@@ -174,7 +175,46 @@ TEST(advice, takes_the_range_of_few_samples_for_their_noise) {
   upload->time.samples_s = {14.5, 15, 15.5};
   EXPECT_EQ(advise(run, 1).at(0).layout, "sliced");
   upload->time.samples_s = {9, 15, 16};
-  EXPECT_EQ(advise(run, 1).at(0).layout, "flattened");
+  EXPECT_FALSE(advise(run, 1).at(0).is_decided());
+}
+
+TEST(advice, calls_no_wide_gap_a_tie_however_noisy) {
+  report run = made_up_run({{"padded", 244, 1}, {"sliced", 155, 1}, {"pitched", 900, 1}});
+  for (result& each : run.results) each.time.noise = 0.5;
+  run.advice = advise(run, 1);
+  EXPECT_EQ(run.advice.at(0).contenders,
+            (std::vector<candidate>{{"sliced", "tuned"}, {"padded", "tuned"}}));
+  const std::string text = printed(run);
+  for (const char* part :
+       {"Cannot tell", "too noisy", "Still in the race: sliced (tuned) at 162 s"})
+    EXPECT_TRUE(has(text, part));
+  for (const char* part : {"Use ", "tie", "overtake"}) EXPECT_FALSE(has(text, part));
+  const auto entry = nlohmann::json::parse(to_json_text(run)).at("advice").at(0);
+  for (const char* key : {"layout", "recipe", "predicted_s", "break_even", "code"})
+    EXPECT_TRUE(entry.at(key).is_null()) << key;
+}
+
+TEST(advice, says_nothing_of_a_recipe_that_noise_hides) {
+  report run = made_up_run(
+      {{"double_pointer", 158, 1, "textbook"}, {"double_pointer", 314, 1}, {"flattened", 1, 1}});
+  for (result& each : run.results) each.time.noise = each.layout == "flattened" ? 0 : 0.6;
+  const recommendation advice = advise(run, 1).at(0);
+  EXPECT_EQ(advice.layout, "flattened");
+  EXPECT_FALSE(has(join(advice.lines), "recipe alone"));
+}
+
+TEST(advice, doubts_passes_that_lost_their_cores) {
+  report run = made_up_run({{"flattened", 10, 1}, {"sliced", 10, 1.2}});
+  first(run, phase_kind::kernel).later_pass_s = 8;
+  const auto advice = layoutbench::advise(run.shapes[0], cases_of(run, "rows"),
+                                          {.passes = 100, .kernel_drift = 0.15}, {});
+  EXPECT_FALSE(advice.at(0).is_decided());
+}
+
+TEST(advice, lets_recipes_share_the_noise_of_their_kernel) {
+  report run = made_up_run({{"flattened", 10, 1, "textbook"}, {"flattened", 10, 1}});
+  for (result& each : run.results) each.time.noise = each.workload.empty() ? 0 : 0.5;
+  EXPECT_EQ(label(advise(run, 1000).at(0)), "flattened (tuned)");
 }
 
 TEST(advice, does_not_rank_by_the_drift_of_launches) {
@@ -368,7 +408,7 @@ TEST(json_report, is_strict_flat_and_has_every_key) {
   run.ceilings.upload_gbps = NAN;
   run.results[0].status = outcome::skipped;
   const std::string text = to_json_text(run);
-  EXPECT_TRUE(text.starts_with("{\n\"schema_version\": 1,"));
+  EXPECT_TRUE(text.starts_with("{\n\"schema_version\": 2,"));
   EXPECT_EQ(std::ranges::count(text, '\n'), 16 + std::ssize(run.results) - 1);
 
   const auto json = nlohmann::json::parse(text);

@@ -109,7 +109,7 @@ def predictions(folder: Path) -> Table:
         for advice in report_in(folder, f"life_{passes}").advice:
             error = (
                 f"{advice.predicted_s / advice.measured_s - 1:+.0%}"
-                if advice.measured_s
+                if advice.measured_s and advice.predicted_s
                 else MISSING
             )
             cells.setdefault((advice.shape, advice.workload), []).append(error)

@@ -15,36 +15,51 @@ CURVE_POINTS = 60
 def where_time_goes(report: Report, shape: Shape, advice: Advice) -> Answer:
     bars = {life.candidate: _bar(life) for life in advice.ranking}
     bars |= _unranked(report, shape, advice)
-    best, worst = bars[advice.candidate], advice.ranking[-1]
-    parts = _parts(worst)
-    largest, part = max(zip(best.parts, parts, strict=True))
-    verb = "ties for fastest at" if advice.ties else "takes"
-    title = (
-        f"{named(advice, best)} {verb} {units.seconds(advice.predicted_s)}, "
-        f"{units.percent(largest / advice.predicted_s)} of it in {part}"
-    )
-    if worst.candidate not in [advice.candidate, *advice.ties]:
-        times = units.ratio(worst.total_s / advice.predicted_s)
-        title += f"; {named(worst, bars[worst.candidate])} takes {times} as long"
+    parts = _parts(advice.ranking[0])
     scale = Scale("Whole life", units.seconds, log_base=10)
     return Answer(
         Topic("time", "Where does the time go?", shape.name, advice.workload),
-        title,
+        _time_title(advice, bars, parts),
         f"{setting(report, shape)}, {_passes(advice.passes)}",
         Bars([Column(scale, bars, part_names=parts)]),
     )
 
 
+def _time_title(advice: Advice, bars: dict[Candidate, Datum], parts: tuple[str, ...]) -> str:
+    if not advice.winner or not advice.predicted_s:
+        return _cannot_tell(advice)
+    best, worst = bars[advice.winner], advice.ranking[-1]
+    largest, part = max(zip(best.parts, parts, strict=True))
+    verb = "ties for fastest at" if advice.ties else "takes"
+    title = (
+        f"{named(advice.winner, best)} {verb} {units.seconds(advice.predicted_s)}, "
+        f"{units.percent(largest / advice.predicted_s)} of it in {part}"
+    )
+    if worst.candidate not in advice.contenders:
+        times = units.ratio(worst.total_s / advice.predicted_s)
+        title += f"; {named(worst, bars[worst.candidate])} takes {times} as long"
+    return title
+
+
+def _cannot_tell(advice: Advice) -> str:
+    racing = units.count(len(advice.contenders), "candidate is", "candidates are")
+    return f"The run was too noisy to name a winner; {racing} still in the race"
+
+
 def when_overtaken(report: Report, shape: Shape, advice: Advice) -> Answer:
     landmarks = [(advice.passes, "advice")]
-    if rival := advice.break_even:
-        title = f"{rival.name} overtakes {advice.name} from {_passes(rival.passes)}"
+    winner = advice.winner
+    if not winner:
+        title = _cannot_tell(advice)
+    elif rival := advice.break_even:
+        least = f"{rival.least_passes:,} to " if rival.least_passes < rival.most_passes else ""
+        title = f"{rival.name} overtakes {winner.name} after {least}{_passes(rival.most_passes)}"
         landmarks.append((rival.passes, "overtaken"))
     elif len(advice.ranking) == 1:
         later = units.seconds(advice.ranking[0].later_pass_s)
-        title = f"{advice.name} has no rival in this report; each further pass adds {later}"
+        title = f"{winner.name} has no rival in this report; each further pass adds {later}"
     else:
-        title = f"From {_passes(advice.passes)} on, nothing beats {advice.name} by more than noise"
+        title = f"From {_passes(advice.passes)} on, nothing beats {winner.name} by more than noise"
     last = max(10_000, *(30 * passes for passes, _ in landmarks))
     series = {
         life.candidate: {
@@ -59,7 +74,7 @@ def when_overtaken(report: Report, shape: Shape, advice: Advice) -> Answer:
         Topic("passes", "When does another layout overtake?", shape.name, advice.workload),
         title,
         setting(report, shape),
-        Lines(x, y, series, advice.candidate, landmarks, absent),
+        Lines(x, y, series, winner, landmarks, absent),
     )
 
 
