@@ -129,14 +129,13 @@ std::optional<std::string> recipe_line(const predictions& ranking, const std::st
 
 names advice_lines(const recommendation& advice, const predictions& ranking, const life& winner,
                    const shape_summary& data, const terms& asked) {
-  names lines{fmt::format("Use {}: {} for the whole life with {} of {}.", label(winner),
-                          total(winner), format_count(advice.passes, "pass", "passes"),
-                          advice.workload)};
+  names lines{fmt::format("Use {}: {} for the whole life with {}.", label(winner), total(winner),
+                          work_of(advice))};
   if (!advice.ties.empty()) lines.push_back(tie_line(advice.ties, ranking, winner));
   lines.push_back(advice.reason);
   if (winner.device_bytes > 0 && data.payload_bytes > 0) lines.push_back(memory_line(winner, data));
   if (ranking.size() > 1) lines.push_back(break_even_line(advice.break_even));
-  if (!winner.from_device) lines.push_back(repeat_line(ranking, winner));
+  if (!winner.from_device && asked.uploads == 1) lines.push_back(repeat_line(ranking, winner));
   for (const char* layout : {"pointer_structs", "double_pointer"}) {
     if (const auto line = recipe_line(ranking, layout, asked)) lines.push_back(*line);
   }
@@ -151,6 +150,7 @@ recommendation recommend(predictions ranking, const shape_summary& data,
   advice.shape = data.name;
   advice.workload = workload;
   advice.passes = asked.passes;
+  advice.uploads = asked.uploads;
   advice.ranking = ranking;
   for (const life& each : ranking) {
     if (std::ranges::none_of(ranking, [&](const life& other) { return is_slower(each, other); }))
@@ -200,10 +200,15 @@ void withdraw(recommendation& advice, const std::string& why) {
   advice.break_even.reset();
   advice.code.clear();
   advice.reason = why;
-  advice.lines = {fmt::format("Cannot tell which layout is best for {} of {}.",
-                              format_count(advice.passes, "pass", "passes"), advice.workload),
-                  why, "Still in the race: " + list_some(racing, 5) + ".",
+  advice.lines = {fmt::format("Cannot tell which layout is best for {}.", work_of(advice)), why,
+                  "Still in the race: " + list_some(racing, 5) + ".",
                   "Run it again when the machine is quiet, or give it more time with --full."};
+}
+
+std::string work_of(const recommendation& advice) {
+  std::string work = format_count(advice.passes, "pass", "passes") + " of " + advice.workload;
+  if (advice.uploads == 1) return work;
+  return fmt::format("{} after each of {} uploads", work, format_count(advice.uploads));
 }
 
 std::string passes_range(const overtaking& rival) {

@@ -22,6 +22,9 @@ std::vector<recommendation> advise(const shape_summary& data,
 /// Leaves the advice with no winner, but with `why` and the contenders.
 void withdraw(recommendation& advice, const std::string& why);
 
+/// "100 passes of reduce", and the uploads if there are several.
+std::string work_of(const recommendation& advice);
+
 /// "120 to 180".
 std::string passes_range(const overtaking& rival);
 

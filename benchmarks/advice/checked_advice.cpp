@@ -10,7 +10,7 @@ namespace layoutbench {
 namespace {
 
 terms terms_of(const bench& run) {
-  terms asked{.passes = run.asked.passes};
+  terms asked{.passes = run.asked.passes, .uploads = run.asked.uploads};
   // The host's kernels share their cores with whatever else runs.
   if (!run.device.is_gpu()) asked.kernel_drift = run.asked.quick ? 0.15 : 0.4;
   if (run.asked.quick) {

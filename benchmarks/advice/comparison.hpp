@@ -7,13 +7,16 @@ namespace layoutbench {
 
 /// The life that the advice is for, and how sure of it the advice must be.
 struct terms {
-  std::size_t passes = 1;
+  std::size_t passes = 1;  // after each upload
+  std::size_t uploads = 1;
   double small_share = 0.10;  // of a life: the most that a tie may hide
   double miss_share = 0.15;   // the most that a real life may differ from its prediction
   double kernel_drift = 0;    // assumed of a kernel until it has been timed in three rounds
 
   /// Added to both shares: launches and calls to the driver vary by this much, however short.
-  [[nodiscard]] double slack_s() const { return 100e-6 + (1e-6 * static_cast<double>(passes)); }
+  [[nodiscard]] double slack_s() const {
+    return static_cast<double>(uploads) * (100e-6 + (1e-6 * static_cast<double>(passes)));
+  }
 };
 
 /// By more than noise could explain.

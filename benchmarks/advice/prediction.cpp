@@ -35,20 +35,21 @@ double pass_noise(const result& kernel, const terms& asked) {
 /// Adds up one candidate's life, part by part.
 class life_sum {
  public:
-  life_sum(const case_results& measured, const result& kernel)
-      : measured_(measured), kernel_(kernel) {
+  life_sum(const case_results& measured, const result& kernel, std::size_t uploads)
+      : measured_(measured), kernel_(kernel), uploads_(static_cast<double>(uploads)) {
     static_cast<candidate&>(whole_) = measured;
     whole_.device_bytes = measured.device_bytes();
     whole_.modelled_placement = kernel.modelled_placement;
   }
 
   void add_kernels(const terms& asked) {
-    whole_.later_pass_s = kernel_.later_pass_s.value_or(kernel_.time.median_s);
-    const double noise = std::max(pass_noise(kernel_, asked), launch_noise_s / whole_.later_pass_s);
+    const double pass_s = kernel_.later_pass_s.value_or(kernel_.time.median_s);
+    const double first_s = kernel_.first_pass_s.value_or(kernel_.time.median_s);
+    const double noise = std::max(pass_noise(kernel_, asked), launch_noise_s / pass_s);
+    whole_.later_pass_s = uploads_ * pass_s;
     whole_.pass_noise_s = whole_.later_pass_s * noise;
-    whole_.kernels_s = add(kernel_.first_pass_s.value_or(kernel_.time.median_s) +
-                               (static_cast<double>(asked.passes - 1) * whole_.later_pass_s),
-                           noise);
+    whole_.kernels_s =
+        add(uploads_ * (first_s + (static_cast<double>(asked.passes - 1) * pass_s)), noise);
     whole_.kernels_noise_s = whole_.kernels_s * noise;
   }
 
@@ -57,9 +58,11 @@ class life_sum {
     whole_.upload_s = add(find(phase_kind::upload, true));
     const double output_s = kernel_.output_s.value_or(0);  // a kernel file may have rows as well
     double later_download_s = output_s;
+    double later_noise = host_noise_floor;
     if (kernel_.in_place) {
       const result& later = find(phase_kind::download);
       later_download_s += later.time.median_s;
+      later_noise = relative_noise(later);
       // The first upload's staging is smaller than that of a program which repeats its transfers.
       const timing& next = find(phase_kind::upload, true).next_download;
       const timing& download = next.samples_s.empty() ? later.time : next;
@@ -70,15 +73,18 @@ class life_sum {
       whole_.download_s = add(output_s, host_noise_floor);
     }
     whole_.free_s = add(find(phase_kind::free, true));
-    whole_.repeated_s = whole_.allocate_s + find(phase_kind::upload).time.median_s +
-                        whole_.kernels_s + later_download_s + find(phase_kind::free).time.median_s;
+    const result& upload = find(phase_kind::upload);
+    whole_.upload_s += add((uploads_ - 1) * upload.time.median_s, relative_noise(upload));
+    whole_.download_s += add((uploads_ - 1) * later_download_s, later_noise);
+    whole_.repeated_s = whole_.allocate_s + (uploads_ * (upload.time.median_s + later_download_s)) +
+                        whole_.kernels_s + find(phase_kind::free).time.median_s;
   }
 
   /// The output stays on the device, like the rows.
   void add_conversions() {
     const auto add_copy = [&](phase_kind way) {
       const result& copy = find(way);
-      return add(copy.first_pass_s.value_or(copy.time.median_s), relative_noise(copy));
+      return add(uploads_ * copy.first_pass_s.value_or(copy.time.median_s), relative_noise(copy));
     };
     const result& allocation = find(phase_kind::allocate);
     whole_.allocate_s = add(allocation) + add(allocation.borrow_s.value_or(0), host_noise_floor);
@@ -118,6 +124,7 @@ class life_sum {
 
   const case_results& measured_;
   const result& kernel_;
+  double uploads_;
   life whole_;
   bool is_complete_ = true;
 };
@@ -128,7 +135,7 @@ std::optional<life> predict(const case_results& measured, std::string_view workl
                             const terms& asked) {
   const result* kernel = measured.kernel(workload);
   if (kernel == nullptr || !kernel->verified || measured.has(outcome::failed)) return std::nullopt;
-  life_sum sum(measured, *kernel);
+  life_sum sum(measured, *kernel, asked.uploads);
   sum.add_kernels(asked);
   kernel->from_device() ? sum.add_conversions() : sum.add_transfers();
   return sum.total();

@@ -17,7 +17,7 @@ struct life : candidate {
   double total_s = 0;
   double noise_s = 0;          // how far total_s may be off
   double kernels_noise_s = 0;  // and how far kernels_s
-  double later_pass_s = 0;     // what each further pass adds
+  double later_pass_s = 0;     // what one more pass after every upload adds
   double pass_noise_s = 0;
   double repeated_s = 0;  // total_s for a program that keeps its staging
   std::size_t device_bytes = 0;
@@ -38,6 +38,7 @@ struct recommendation : candidate {
   std::string shape;
   std::string workload;
   std::size_t passes = 0;
+  std::size_t uploads = 1;
   std::optional<double> predicted_s;
   std::optional<double> measured_s;
   std::vector<candidate> ties;

@@ -40,6 +40,7 @@ Examples:
 Exit status: 0 all is well; 1 a wrong result or a failure while measuring; 2 bad usage or input.)";
 
 constexpr std::size_t max_passes = 1'000'000'000;
+constexpr std::size_t max_uploads = 1'000'000;
 constexpr std::size_t max_threads = 1024;
 constexpr std::size_t max_device = 1023;
 
@@ -177,6 +178,8 @@ void add_run_options(CLI::App& app, options& asked) {
   add_choice(app, "--cache", "the cache before each kernel", {"cold", "warm"}, asked.cache);
   add_value(app, "--passes", "N", "kernel runs per upload, for the advice [100]",
             [&](text value) { asked.passes = parse_count(value, 1, max_passes); });
+  add_value(app, "--uploads", "N", "how often new values go up in one life, for the advice [1]",
+            [&](text value) { asked.uploads = parse_count(value, 1, max_uploads); });
   auto* quick = app.add_flag("--quick", asked.quick, "a rough answer in seconds");
   auto* full = app.add_flag("--full", asked.full, "no extrapolation, no modelled placement");
   quick->excludes(full)->option_text(" ");

@@ -56,7 +56,8 @@ struct options {
   std::string type = "f32";
   std::string source = "nested";
   std::string cache = "cold";
-  std::size_t passes = 100;
+  std::size_t passes = 100;  // after each upload
+  std::size_t uploads = 1;
   std::string device = "auto";  // auto, cpu or a CUDA device number
   unsigned threads = 0;         // host threads; 0 means all that the process may use
   std::string json;             // a path, "-" for standard output, or empty for none

@@ -15,7 +15,7 @@ budget budget::for_run(const options& asked, bool on_gpu) {
                  .warm_up_s = 0.003,
                  .heats_s = 3};
   // A kernel file's advice rests on the first calls.
-  if (!asked.kernels.empty()) allowed.later_transfer = {0.02, 0.08, 2, 20};
+  if (!asked.kernels.empty() && asked.uploads == 1) allowed.later_transfer = {0.02, 0.08, 2, 20};
   // Someone is waiting for advice on their kernel, and first transfers decide that.
   if (!asked.kernels.empty()) allowed.later_transfer.cap_s = 0.08;
   if (asked.quick) {

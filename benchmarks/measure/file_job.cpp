@@ -249,8 +249,10 @@ double file_job::time_life(const fit& layout, unsigned threads) {
     if (changes_rows_) kernel->save_rows();
     reset(*kernel);
   });
-  for (std::size_t pass = 0; pass < run_.asked.passes; ++pass) {
+  for (std::size_t pass = 0; pass < run_.asked.uploads * run_.asked.passes; ++pass) {
     stop_if_interrupted();
+    if (pass > 0 && pass % run_.asked.passes == 0)
+      life.renew(changes_rows_, [&] { output_.fetch_output(); });
     if (pass > 0 && needs_restoring()) life.leave_out([&] { reset(*kernel); });
     kernel->launch(threads, out().data());
   }

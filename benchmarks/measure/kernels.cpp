@@ -203,18 +203,23 @@ double time_whole_life(const bench& run, dataset& data, const fit& layout, job& 
   real_life life(run, data, layout);
   kernel_call call = work.call(kind);
   call.launch.staging = &life.staging();
-  const void* view = life.array().view();
-  for (std::size_t left = run.asked.passes; left > 0; --left, ++call.pass) {
-    stop_if_interrupted();
-    if (starts_over && left == 1 && call.pass > 0) {
-      life.leave_out([&] { life.array().upload(data.rows(), {.staging = &run.staging}); });
-      call.pass = 0;
-    }
-    kernel.run(view, call);
-  }
-  const double seconds = life.end(traits.in_place, [&] {
+  const action fetch_output = [&] {
     if (!traits.in_place) work.fetch_output();
-  });
+  };
+  for (std::size_t upload = 0; upload < run.asked.uploads; ++upload) {
+    if (upload > 0) life.renew(traits.in_place, fetch_output);
+    call.pass = 0;
+    const void* view = life.array().view();
+    for (std::size_t left = run.asked.passes; left > 0; --left, ++call.pass) {
+      stop_if_interrupted();
+      if (starts_over && left == 1 && call.pass > 0) {
+        life.leave_out([&] { life.array().upload(data.rows(), {.staging = &run.staging}); });
+        call.pass = 0;
+      }
+      kernel.run(view, call);
+    }
+  }
+  const double seconds = life.end(traits.in_place, fetch_output);
 
   if (!traits.in_place) {
     work.check_output();

@@ -37,6 +37,20 @@ void real_life::leave_out(const action& step) {
   });
 }
 
+void real_life::renew(bool changed_rows, const action& fetch_output) {
+  if (converted_ == nullptr) {
+    fetch_output();
+    if (changed_rows) array_->download(copy_, {.staging = staging_.get()});
+    array_->upload(data_.rows(), {.staging = staging_.get()});
+    return;
+  }
+  if (changed_rows) {
+    converted_->copy(layouts::direction::download);
+    leave_out([&] { data_.on_device().fill(data_.rows()); });
+  }
+  converted_->copy(layouts::direction::upload);
+}
+
 double real_life::end(bool changed_rows, const action& fetch_output) {
   if (converted_ == nullptr) {
     fetch_output();

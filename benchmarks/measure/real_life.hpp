@@ -18,6 +18,10 @@ class real_life {
   /// Does a step that is no part of the life off the clock.
   void leave_out(const action& step);
 
+  /// Between the passes of one upload and the next: hands back what they wrote, and fills the
+  /// array anew.
+  void renew(bool changed_rows, const action& fetch_output);
+
   /// Hands back what the passes wrote, frees the array, and returns the life's wall time. Rows that
   /// were changed are then in the dataset's copy.
   double end(bool changed_rows, const action& fetch_output);

@@ -38,10 +38,15 @@ class life_timer {
       slow_opening_ = opening;
   }
 
+  /// A tuned life of one upload is made of first calls alone.
+  [[nodiscard]] bool needs_later_calls(bool is_heat) const {
+    return !is_heat || !is_tuned() || run_.asked.uploads > 1;
+  }
+
   /// Nothing if no such life is needed.
   [[nodiscard]] std::optional<stopping_rule> rule(bool first_call, bool is_heat) const {
     if (first_call && slow_opening_) return stopping_rule{0, 0, 1, 1};
-    if (is_heat && !first_call && is_tuned()) return std::nullopt;
+    if (!first_call && !needs_later_calls(is_heat)) return std::nullopt;
     if (is_heat && !slow_opening_) return stopping_rule{0, 0, rounds_in_heat, rounds_in_heat};
     stopping_rule usual = first_call ? run_.allowed.first_transfer : run_.allowed.later_transfer;
     if (!is_tuned()) usual.least = 1;
@@ -164,8 +169,7 @@ void live_in_rounds(const bench& run, dataset& data, std::vector<runner> runners
   for (runner& each : runners) {
     stop_if_interrupted();
     each.timer.emplace(run, data, each.layout, *kept);
-    const bool is_warm = is_heat && each.layout.recipe == layouts::recipe::tuned;
-    if (!is_warm) each.attempt([&] { each.timer->warm_up(); });
+    if (each.timer->needs_later_calls(is_heat)) each.attempt([&] { each.timer->warm_up(); });
   }
   for (const bool first_call : {true, false}) {
     std::vector<runner*> entered;

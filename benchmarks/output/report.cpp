@@ -58,6 +58,7 @@ object fields(const recommendation& advice) {
       .add("shape", advice.shape)
       .add("workload", advice.workload)
       .add("passes", advice.passes)
+      .add("uploads", advice.uploads)
       .add("layout", advice.layout)
       .add("recipe", advice.recipe)
       .add("predicted_s", advice.predicted_s)

@@ -187,11 +187,11 @@ void print_shape(std::ostream& out, const report& run, const shape_summary& data
   print_shape_heading(out, data);
   if (leading != nullptr) {
     const bool from_device = leading->ranking.front().from_device;
-    print_wrapped(out,
-                  fmt::format("Ranked by whole life: {}, {} of {}, {}, free.",
-                              from_device ? "borrow, allocate, convert in" : "allocate, upload",
-                              format_count(leading->passes, "pass", "passes"), leading->workload,
-                              from_device ? "convert back what changed" : "download"));
+    print_wrapped(
+        out,
+        fmt::format("Ranked by whole life: {}, {}, {}, free.",
+                    from_device ? "borrow, allocate, convert in" : "allocate, upload",
+                    work_of(*leading), from_device ? "convert back what changed" : "download"));
   }
   ranking_table(cases, leading != nullptr ? leading->ranking : std::vector<life>{}).print(out);
   print_problems(out, group_problems(cases, peers));

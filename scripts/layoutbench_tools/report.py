@@ -176,6 +176,7 @@ class Advice:
     shape: str
     workload: str
     passes: int
+    uploads: int
     predicted_s: float | None
     measured_s: float | None
     ties: list[Candidate]
@@ -256,10 +257,11 @@ def load_report(path: Path) -> Report:
 
 
 def _upgrade_from_1(document: dict[str, Any]) -> None:
-    """Version 1 always named a winner, tied it with all contenders, and gave no ranges."""
+    """Version 1 had one upload, a winner that tied with all contenders, and no ranges."""
     with suppress(KeyError, TypeError):  # converting it says what is malformed
         for advice in document["advice"]:
             winner = {key: advice[key] for key in ("layout", "recipe")}
+            advice["uploads"] = 1
             advice["contenders"] = [winner, *advice["ties"]]
             if rival := advice["break_even"]:
                 rival["least_passes"] = rival["most_passes"] = rival["passes"]

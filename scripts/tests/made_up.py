@@ -120,7 +120,7 @@ def advice(of, workload, candidates):
     return {
         "layout": best["layout"], "recipe": best["recipe"], "shape": of["name"],
         "workload": workload, "passes": PASSES, "predicted_s": best["total_s"],
-        "measured_s": 1.03 * best["total_s"], "ties": [],
+        "measured_s": 1.03 * best["total_s"], "ties": [], "uploads": 1,
         "contenders": [{"layout": best["layout"], "recipe": best["recipe"]}],
         "break_even": min(rivals, key=lambda rival: rival["passes"], default=None),
         "reason": "its upload is faster", "ranking": ranking,

@@ -67,7 +67,7 @@ def test_a_report_of_version_1_opens_whole(loaded):
     advice["contenders"] += advice["ties"]
     advice["break_even"] = advice["ties"][0] | {"passes": 7, "least_passes": 7, "most_passes": 7}
     old = json.loads(json.dumps(document)) | {"schema_version": 1}
-    del old["advice"][0]["contenders"]
+    del old["advice"][0]["contenders"], old["advice"][0]["uploads"]
     old["advice"][0]["break_even"] = advice["ties"][0] | {"passes": 7}
     assert asdict(loaded(old)) == document | {"schema_version": 1}
 

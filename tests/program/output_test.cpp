@@ -100,6 +100,16 @@ TEST(advice, adds_up_the_whole_life) {
   EXPECT_EQ(advice[1].predicted_s, 1 + 12 + 11 + 3 + 3);
 }
 
+TEST(advice, repeats_all_but_the_set_up_for_each_upload) {
+  const report run = made_up_run({{"flattened", 10, 2}}, {"scale"});
+  const recommendation advice =
+      layoutbench::advise(run.shapes[0], cases_of(run, "rows"), {.passes = 7, .uploads = 5}, {})
+          .at(0);
+  EXPECT_EQ(advice.predicted_s, 1 + (12 + (4 * 10)) + (5 * 7 * 2) + (5 * 3) + 3);
+  EXPECT_EQ(advice.ranking[0].later_pass_s, 5 * 2);
+  EXPECT_TRUE(has(advice.lines[0], "7 passes of scale after each of 5 uploads"));
+}
+
 TEST(advice, depends_on_the_passes_and_names_the_reason) {
   const std::vector<made_up_case> cases{{"flattened", 10, 2}, {"sliced", 50.5, 1}};
   const recommendation few = advice_for(cases, 1);

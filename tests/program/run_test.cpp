@@ -189,6 +189,15 @@ TEST_F(Program, NormalizesOnlyWhenAsked) {
   }
 }
 
+TEST_F(Program, LivesThroughSeveralUploads) {
+  ASSERT_EQ(run_on_cpu("--shape uniform:0-40 --layouts sliced --workloads scale,reduce,smooth "
+                       "--passes 3 --uploads 4"),
+            0);
+  EXPECT_EQ(report()["advice"].size(), 3);
+  EXPECT_EQ(report()["advice"][0]["uploads"], 4);
+  EXPECT_EQ(run_on_cpu("--uploads 0"), 2);
+}
+
 TEST_F(Program, AFaultyLayoutFailsAndIsNeverRanked) {
   ASSERT_EQ(
       run_on_cpu("--shape uniform:1-9 fixed:4 --layouts flattened,overlapping --workloads reduce"),

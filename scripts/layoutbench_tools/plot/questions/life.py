@@ -20,7 +20,7 @@ def where_time_goes(report: Report, shape: Shape, advice: Advice) -> Answer:
     return Answer(
         Topic("time", "Where does the time go?", shape.name, advice.workload),
         _time_title(advice, bars, parts),
-        f"{setting(report, shape)}, {_passes(advice.passes)}",
+        f"{setting(report, shape)}, {_passes(advice.passes)}{_uploads(advice)}",
         Bars([Column(scale, bars, part_names=parts)]),
     )
 
@@ -73,7 +73,7 @@ def when_overtaken(report: Report, shape: Shape, advice: Advice) -> Answer:
     return Answer(
         Topic("passes", "When does another layout overtake?", shape.name, advice.workload),
         title,
-        setting(report, shape),
+        setting(report, shape) + (f", passes{_uploads(advice)}" if advice.uploads > 1 else ""),
         Lines(x, y, series, winner, landmarks, absent),
     )
 
@@ -105,6 +105,10 @@ def _bar(life: Life) -> Datum:
     return Datum(
         life.total_s, units.seconds(life.total_s), life.noise_s, "ok", caveats(life), parts
     )
+
+
+def _uploads(advice: Advice) -> str:
+    return f" after each of {advice.uploads:,} uploads" if advice.uploads > 1 else ""
 
 
 def _passes(count: int) -> str:
