@@ -66,23 +66,12 @@ std::string tie_line(const std::vector<candidate>& ties, const predictions& rank
 
 /// By how much the winner beats the next one that is clearly slower, and in which part.
 std::string reason(const predictions& ranking, const life& winner) {
-  const auto loser =
-      std::ranges::find_if(ranking, [&](const life& each) { return is_slower(each, winner); });
-  if (loser == ranking.end()) {
+  const life* loser = next_slower(ranking, winner);
+  if (loser == nullptr) {
     return ranking.size() == 1 ? "It is the only candidate that was measured in full."
                                : "No candidate is measurably faster or slower.";
   }
-  constexpr auto parts = std::to_array<std::pair<std::string_view, double life::*>>({
-      {"allocation", &life::allocate_s},
-      {"the upload", &life::upload_s},
-      {"the kernels", &life::kernels_s},
-      {"the download", &life::download_s},
-      {"converting in", &life::convert_in_s},
-      {"converting back", &life::convert_back_s},
-      {"freeing", &life::free_s},
-  });
-  const auto& [name, part] = *std::ranges::max_element(
-      parts, {}, [&](const auto& each) { return (*loser).*each.second - winner.*each.second; });
+  const auto [name, part] = largest_gain(winner, *loser);
   return fmt::format("It is {} as fast as {} at {}, most of all in {}: {} against {}.",
                      format_ratio(loser->total_s / winner.total_s), label(*loser), total(*loser),
                      name, format_seconds(winner.*part), format_seconds((*loser).*part));
@@ -203,6 +192,26 @@ void withdraw(recommendation& advice, const std::string& why) {
   advice.lines = {fmt::format("Cannot tell which layout is best for {}.", work_of(advice)), why,
                   "Still in the race: " + list_some(racing, 5) + ".",
                   "Run it again when the machine is quiet, or give it more time with --full."};
+}
+
+const life* next_slower(const std::vector<life>& ranking, const life& winner) {
+  const auto found =
+      std::ranges::find_if(ranking, [&](const life& each) { return is_slower(each, winner); });
+  return found == ranking.end() ? nullptr : &*found;
+}
+
+std::pair<std::string_view, double life::*> largest_gain(const life& winner, const life& loser) {
+  constexpr auto parts = std::to_array<std::pair<std::string_view, double life::*>>({
+      {"allocation", &life::allocate_s},
+      {"the upload", &life::upload_s},
+      {"the kernels", &life::kernels_s},
+      {"the download", &life::download_s},
+      {"converting in", &life::convert_in_s},
+      {"converting back", &life::convert_back_s},
+      {"freeing", &life::free_s},
+  });
+  return std::ranges::max(
+      parts, {}, [&](const auto& each) { return loser.*each.second - winner.*each.second; });
 }
 
 std::string work_of(const recommendation& advice) {

@@ -22,6 +22,12 @@ std::vector<recommendation> advise(const shape_summary& data,
 /// Leaves the advice with no winner, but with `why` and the contenders.
 void withdraw(recommendation& advice, const std::string& why);
 
+/// The fastest that is clearly slower than `winner`, or null.
+const life* next_slower(const std::vector<life>& ranking, const life& winner);
+
+/// The part of the life in which `winner` gains most on `loser`, with its name.
+std::pair<std::string_view, double life::*> largest_gain(const life& winner, const life& loser);
+
 /// "100 passes of reduce", and the uploads if there are several.
 std::string work_of(const recommendation& advice);
 

@@ -153,9 +153,11 @@ std::string leading_workload(const std::vector<case_results>& cases) {
   return workloads.empty() ? "" : workloads.front();
 }
 
-text_table ranking_table(const std::vector<case_results>& cases, const std::vector<life>& lives) {
+text_table ranking_table(const std::vector<case_results>& cases, const std::vector<life>& lives,
+                         const candidate& recommended) {
   const names workloads = workloads_of(cases);
-  const auto rows = ranked(cases, lives, leading_workload(cases));
+  auto rows = ranked(cases, lives, leading_workload(cases));
+  std::ranges::stable_partition(rows, [&](const candidate& row) { return row == recommended; });
   for (const squeeze level : {squeeze::nothing, squeeze::spaces, squeeze::free}) {
     text_table table = build_ranking(rows, lives, workloads, level);
     if (table.width() <= table_width) return table;

@@ -15,8 +15,9 @@ namespace layoutbench {
 std::string leading_workload(const std::vector<case_results>& cases);
 
 /// A row for each case that has a measurement and no failure, best first. `lives` is the advice's
-/// ranking for the leading workload, and may be empty.
-text_table ranking_table(const std::vector<case_results>& cases, const std::vector<life>& lives);
+/// ranking for the leading workload, and may be empty. The `recommended` row comes first.
+text_table ranking_table(const std::vector<case_results>& cases, const std::vector<life>& lives,
+                         const candidate& recommended);
 
 /// How each kernel file ran in each layout. It has no rows unless there is one.
 text_table launch_table(const std::vector<case_results>& cases);

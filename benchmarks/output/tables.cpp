@@ -10,6 +10,7 @@
 #include "benchmarks/common/units.hpp"
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/output/ranking_table.hpp"
+#include "benchmarks/output/summary.hpp"
 
 namespace layoutbench {
 namespace {
@@ -193,7 +194,9 @@ void print_shape(std::ostream& out, const report& run, const shape_summary& data
                     from_device ? "borrow, allocate, convert in" : "allocate, upload",
                     work_of(*leading), from_device ? "convert back what changed" : "download"));
   }
-  ranking_table(cases, leading != nullptr ? leading->ranking : std::vector<life>{}).print(out);
+  ranking_table(cases, leading != nullptr ? leading->ranking : std::vector<life>{},
+                leading != nullptr ? candidate(*leading) : candidate{})
+      .print(out);
   print_problems(out, group_problems(cases, peers));
   for (const text_table& table :
        {launch_table(cases), schedule_table(cases), peer_table(cases, peers)}) {
@@ -203,10 +206,47 @@ void print_shape(std::ostream& out, const report& run, const shape_summary& data
   if (leading != nullptr) print_advice(out, *leading, advice, cases);
 }
 
+/// Whether the run asked for nothing but advice on several shapes, and each has some.
+bool suits_summary(const report& run) {
+  const auto has_advice = [&](const shape_summary& data) {
+    return std::ranges::count(run.advice, data.name, &recommendation::shape) > 0;
+  };
+  const auto has_own_table = [](const result& each) {
+    return each.launch || each.status == outcome::failed ||
+           (!each.schedule.empty() && each.schedule != "auto");
+  };
+  return run.shapes.size() > 1 && run.peers.empty() &&
+         std::ranges::all_of(run.shapes, has_advice) &&
+         std::ranges::none_of(run.results, has_own_table);
+}
+
+void print_summary(std::ostream& out, const report& run) {
+  const recommendation& any = run.advice.front();
+  print_wrapped(
+      out,
+      fmt::format(
+          "A life has {}{}. The leads are over flattened and over the best "
+          "layout in the textbook recipe; * is extrapolated.",
+          format_count(any.passes, "pass", "passes"),
+          any.uploads > 1 ? " after each of " + format_count(any.uploads) + " uploads" : ""),
+      0);
+  out << '\n';
+  summary_table(run).print(out);
+  out << '\n';
+  for (const recommendation& each : run.advice) {
+    if (!each.is_decided()) print_wrapped(out, each.shape + ". " + one_line(each));
+  }
+  print_wrapped(out,
+                "Give one --shape for its full table, what was skipped, and the code. The --json "
+                "report has them all.",
+                0);
+}
+
 }  // namespace
 
 void print_report(std::ostream& out, const report& run) {
   print_device(out, run);
+  if (suits_summary(run)) return print_summary(out, run);
   print_legend(out, run);
   for (const shape_summary& data : run.shapes) print_shape(out, run, data);
 }

@@ -318,6 +318,27 @@ TEST(tables, rank_by_life_and_end_with_the_leading_code) {
   EXPECT_FALSE(has(text, "extrapolated"));
 }
 
+TEST(tables, put_the_recommended_row_first) {
+  const std::string text = printed(made_up_run({{"sliced", 9.9, 1}, {"flattened", 10, 1}}));
+  EXPECT_LT(text.find("\n  flattened"), text.find("\n  sliced"));
+}
+
+TEST(tables, give_several_shapes_a_line_for_each_question) {
+  report run =
+      made_up_run({{"flattened", 10, 2}, {"sliced", 10, 1}, {"sliced", 244, 1, "textbook"}});
+  run.advice = {advise(run, 100).at(0), advise(run, 100).at(0)};
+  run.shapes.emplace_back().name = run.advice[1].shape = "more";
+  withdraw(run.advice[1], "It is noisy.");
+  const std::string text = printed(run);
+  EXPECT_TRUE(has(text, "rows   reduce    sliced       gains in the kernels  116 s"));
+  for (const char* part : {"1.86x", "3.02x", "more. For reduce: cannot tell. It is noisy."})
+    EXPECT_TRUE(has(text, part));
+  EXPECT_FALSE(has(text, "== rows"));
+
+  first(run, phase_kind::download).status = outcome::failed;
+  EXPECT_TRUE(has(printed(run), "FAILED"));
+}
+
 TEST(tables, group_what_did_not_run_and_never_rank_it) {
   report run = made_up_run({{"sliced", 1, 1}, {"pitched", 1, 1}, {"padded", 1, 1}});
   for (result& each : run.results) {
