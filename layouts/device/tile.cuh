@@ -22,9 +22,12 @@ class tile {
 
   /// The block's own.
   __device__ tile(const View& view, const tile_table& tiles)
+      : tile(view, tiles, tiles.starts[blockIdx.x], tiles.starts[blockIdx.x + 1]) {}
+
+  __device__ tile(const View& view, const tile_table& tiles, position from, position to)
       : view_(view),
-        from_(tiles.starts[blockIdx.x]),
-        to_(tiles.starts[blockIdx.x + 1]),
+        from_(from),
+        to_(to),
         origin_(tiles.origin),
         equal_length_(tiles.equal_length) {}
 

@@ -152,14 +152,27 @@ inline cudaGraph_t capturing_graph(stream_t stream) {
   return status == cudaStreamCaptureStatusActive ? graph : nullptr;
 }
 
+/// Lets this thread allocate and ask about events while any thread captures a graph.
+class beside_captures {
+ public:
+  beside_captures() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  beside_captures(const beside_captures&) = delete;
+  beside_captures& operator=(const beside_captures&) = delete;
+  ~beside_captures() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
 /// For a kernel whose type is not known, given the addresses of its arguments.
 inline void launch_untyped(const char* name, const void* kernel, std::size_t blocks,
                            unsigned threads, stream_t stream,
-                           std::initializer_list<const void*> arguments) {
+                           std::initializer_list<const void*> arguments,
+                           std::size_t shared_bytes = 0) {
   if (blocks == 0) return;
   if (blocks > INT32_MAX) check(cudaErrorInvalidConfiguration, name, {blocks, threads});
   check(cudaLaunchKernel(kernel, static_cast<unsigned>(blocks), threads,
-                         const_cast<void**>(arguments.begin()), 0, stream),
+                         const_cast<void**>(arguments.begin()), shared_bytes, stream),
         name, {blocks, threads});
 }
 
@@ -169,6 +182,24 @@ void launch_kernel(const char* name, void (*kernel)(Parameters...), std::size_t 
                    std::type_identity_t<Parameters>... arguments) {
   launch_untyped(name, reinterpret_cast<const void*>(kernel), blocks, threads, stream,
                  {&arguments...});
+}
+
+/// With dynamic shared memory, which may pass the 48 KiB that a kernel can declare.
+template <class... Parameters>
+void launch_sharing(const char* name, void (*kernel)(Parameters...), std::size_t blocks,
+                    unsigned threads, std::size_t shared_bytes, stream_t stream,
+                    std::type_identity_t<Parameters>... arguments) {
+  // Always the most, since another thread may be about to launch the kernel with more than this.
+  cudaFuncAttributes found{};
+  check(cudaFuncGetAttributes(&found, kernel), name);
+  int most = 0;
+  check(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, current_device()),
+        name);
+  most -= static_cast<int>(found.sharedSizeBytes);
+  if (found.maxDynamicSharedSizeBytes < most)
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most), name);
+  launch_untyped(name, reinterpret_cast<const void*>(kernel), blocks, threads, stream,
+                 {&arguments...}, shared_bytes);
 }
 
 }  // namespace detail

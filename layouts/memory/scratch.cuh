@@ -51,18 +51,6 @@ class scratch {
     std::uint64_t* words() const { return reinterpret_cast<std::uint64_t*>(memory.get()); }
   };
 
-  /// Lets this thread allocate and ask about events while any thread captures a graph.
-  class beside_captures {
-   public:
-    beside_captures() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-    beside_captures(const beside_captures&) = delete;
-    beside_captures& operator=(const beside_captures&) = delete;
-    ~beside_captures() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-
-   private:
-    cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-  };
-
   buffer* take(std::size_t words) const {
     // Never destroyed, so that launches from static destructors and late graphs find them.
     static std::mutex mutex;
