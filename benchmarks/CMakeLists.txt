@@ -12,24 +12,34 @@ list(JOIN capacities ", " capacities)
 # so there are only as many as the cores can use.
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
 if(cores GREATER 4)
-  set(host_shards 3)
-  set(device_shards 7)
+  set(host_layouts_shards 3)
+  set(host_workloads_shards 1)
+  set(device_layouts_shards 7)
+  set(device_workloads_shards 6)
 else()
-  set(host_shards 1)
-  set(device_shards 3)
+  set(host_layouts_shards 1)
+  set(host_workloads_shards 1)
+  set(device_layouts_shards 2)
+  set(device_workloads_shards 1)
 endif()
+set(cuda_flag 1)
 if(NOT with_cuda)
-  set(host_shards 3)
-  set(device_shards 0)
+  set(cuda_flag 0)
+  set(device_layouts_shards 0)
+  set(device_workloads_shards 0)
 endif()
 list(JOIN offered_architectures ", " offered_list)
 configure_file(config.hpp.in ${generated}/benchmarks/config.hpp)
 
-function(add_shards space shards extension)
-  math(EXPR last "${shards} - 1")
-  foreach(shard RANGE ${last})
-    configure_file(cases/shard.in ${generated}/${space}_${shard}.${extension})
-    target_sources(layoutbench_harness PRIVATE ${generated}/${space}_${shard}.${extension})
+function(add_shards space extension)
+  foreach(part layouts workloads)
+    set(shards ${${space}_${part}_shards})
+    math(EXPR last "${shards} - 1")
+    foreach(shard RANGE ${last})
+      set(source ${generated}/${space}_${part}_${shard}.${extension})
+      configure_file(cases/${part}_shard.in ${source})
+      target_sources(layoutbench_harness PRIVATE ${source})
+    endforeach()
   endforeach()
 endfunction()
 
@@ -46,47 +56,54 @@ target_include_directories(layoutbench_harness PUBLIC
   $<BUILD_INTERFACE:${generated}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/layoutbench>)
 target_link_libraries(layoutbench_harness
   PUBLIC layoutbench::layouts
-  PRIVATE benchmark::benchmark fmt::fmt
+  PRIVATE benchmark::benchmark fmt::fmt ${CMAKE_DL_LIBS}
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # A project with no build type would otherwise time unoptimised host code.
 target_compile_options(layoutbench_harness INTERFACE $<$<CONFIG:>:-O2>)
 
+# Modules, which are compiled on first use, call into the program.
+target_link_options(layoutbench_harness INTERFACE LINKER:--export-dynamic)
+
 if(with_cuda)
-  add_shards(device ${device_shards} cu)
-  target_sources(layoutbench_harness PRIVATE peers/kernel_peers.cu peers/transfer_peers.cu backends/cuda.cu
+  add_shards(device cu)
+  file(GLOB peers CONFIGURE_DEPENDS peers/*.cu)
+  target_sources(layoutbench_harness PRIVATE ${peers} peers/all_peers.cpp backends/cuda.cu
                  backends/cuda_module.cu kernel_files/nvrtc.cpp kernel_files/opaque_array.cu
                  kernel_files/opaque_layouts.cpp kernel_files/opaque_type.cpp)
   set_property(SOURCE kernel_files/opaque_layouts.cpp PROPERTY COMPILE_OPTIONS -O1)
-  target_link_libraries(layoutbench_harness PRIVATE CUDA::cublas CUDA::cusparse CUDA::cudart_static
-                        CUDA::nvrtc ${CMAKE_DL_LIBS})
+  # The runtime is the shared one, so that modules can use it too.
+  target_link_libraries(layoutbench_harness PRIVATE CUDA::cublas CUDA::cusparse CUDA::cudart CUDA::nvrtc)
   list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_headers)
 else()
   target_sources(layoutbench_harness PRIVATE backends/no_cuda.cpp peers/no_peers.cpp kernel_files/no_nvrtc.cpp)
 endif()
-add_shards(host ${host_shards} cpp)
+add_shards(host cpp)
 
 file(GLOB sources CONFIGURE_DEPENDS
-     common/*.cpp input/*.cpp cases/*.cpp kernel_files/*.cpp measure/*.cpp advice/*.cpp output/*.cpp)
+     common/*.cpp input/*.cpp cases/*.cpp kernel_files/*.cpp modules/*.cpp measure/*.cpp advice/*.cpp output/*.cpp)
 list(FILTER sources EXCLUDE REGEX "kernel_files/(nvrtc|no_nvrtc|opaque_[a-z]+)[.]cpp$")
 list(APPEND sources backends/architecture.cpp backends/machine.cpp run.cpp suite.cpp)
 target_sources(layoutbench_harness PRIVATE ${sources} backends/cpu.cpp)
 # These take longer to optimise than to run.
 file(GLOB untimed common/google_benchmark.cpp common/printable.cpp common/safe_file.cpp
-     input/options.cpp input/benchmark_flags.cpp advice/*.cpp output/*.cpp
+     input/options.cpp input/benchmark_flags.cpp advice/*.cpp output/*.cpp modules/*.cpp
      kernel_files/headers.cpp kernel_files/kernel_file.cpp kernel_files/registration.cpp
      measure/recorder.cpp measure/shape_run.cpp measure/test_case.cpp suite.cpp)
 list(FILTER untimed EXCLUDE REGEX describe.cpp)
 set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS -O2)
 set_property(SOURCE ${untimed} PROPERTY COMPILE_OPTIONS -O0)
 
-# Kernel files are compiled against the library as the program knows it, wherever it is installed.
+# Kernel files and modules are compiled against the headers as the program knows them, wherever it
+# is installed.
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/layouts/*.cuh ${PROJECT_SOURCE_DIR}/layouts/*.hpp kernel_files/rtc/*.cuh)
+     ${PROJECT_SOURCE_DIR}/layouts/*.cuh ${PROJECT_SOURCE_DIR}/layouts/*.hpp kernel_files/rtc/*.cuh
+     cases/*.cuh cases/*.hpp common/*.hpp input/*.hpp)
 list(APPEND embedded benchmarks/kernel_files/facts.hpp examples/kernels/starter.cu)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
-add_custom_command(OUTPUT ${generated}/embedded_files.cpp DEPENDS ${embedded_paths} VERBATIM
-  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}"
+add_custom_command(OUTPUT ${generated}/embedded_files.cpp VERBATIM
+  DEPENDS ${embedded_paths} ${generated}/benchmarks/config.hpp
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}" -DGENERATED=${generated}
           -DOUTPUT=${generated}/embedded_files.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 target_sources(layoutbench_harness PRIVATE ${generated}/embedded_files.cpp)
 set_property(SOURCE ${generated}/embedded_files.cpp PROPERTY COMPILE_OPTIONS -O0)

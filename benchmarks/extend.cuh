@@ -40,6 +40,14 @@ void add_layouts_everywhere(registry& to, layouts::type_list<Views...> /*views*/
   (add_layout_everywhere<Views>(to), ...);
 }
 
+/// Your workload takes the place of an optional one of the same name.
+inline void withdraw_offers(registry& from, std::string_view name) {
+  const auto is_named = [&](const auto& each) { return each.traits.name == name; };
+  if (std::erase_if(from.offers, is_named) == 0) return;
+  std::erase_if(from.workloads, is_named);
+  std::erase_if(from.kernels, [&](const kernel_entry& each) { return each.workload == name; });
+}
+
 }  // namespace detail
 
 /// A layout of one element type, with the built-in workloads.
@@ -57,7 +65,8 @@ void add_workload(registry& to) {
   static_assert(
       detail::suits<Workload, T>,
       "a workload needs prepare(typed_rows<T>&, const shape_summary&, std::uint64_t seed)");
-  detail::add_reference<Workload, T>(to);
+  detail::withdraw_offers(to, Workload::traits.name);
+  detail::add_reference<Workload, T>(to, /*has_peers=*/false);
   detail::add_kernels_everywhere<Workload>(to, built_in_views<T>{});
 #ifdef __CUDACC__
   detail::add_kernels<borrowed_view<T>, layouts::device>(to, layouts::type_list<Workload>{});
@@ -70,7 +79,7 @@ void add_workload(registry& to) {
 /// An element type, in the built-in layouts and with the built-in workloads that suit it.
 template <class T>
 void add_type(registry& to, const std::string& name) {
-  detail::add_element_type<T>(to, name, workloads::all{});
+  detail::add_element_type<T>(to, name);
   detail::add_layouts_everywhere(to, built_in_views<T>{});
 #ifdef __CUDACC__
   detail::add_borrowed<T>(to);

@@ -16,6 +16,7 @@
 #include "benchmarks/kernel_files/registration.hpp"
 #include "benchmarks/measure/fit.hpp"
 #include "benchmarks/measure/test_case.hpp"
+#include "benchmarks/modules/missing_cases.hpp"
 #include "benchmarks/output/describe.hpp"
 #include "benchmarks/output/tables.hpp"
 #include "benchmarks/suite.hpp"
@@ -34,6 +35,7 @@ catalog catalog_of(const registry& cases) {
     add_once(known.workloads, entry.traits.name);
     if (!entry.traits.by_default) add_once(known.only_when_named, entry.traits.name);
   }
+  known.types = cases.type_names;
   for (const type_entry& entry : cases.types) add_once(known.types, entry.name);
   return known;
 }
@@ -48,14 +50,24 @@ void list(const catalog& known) {
   print_catalog(std::cout, known, devices);
 }
 
+/// Adds what the run needs and the build lacks, and returns the element type.
+const type_entry& complete(registry& cases, const std::vector<kernel_file>& files,
+                           const options& asked, bool on_device) {
+  names workloads = asked.action == command::measure ? asked.workloads : names{};
+  for (const kernel_file& file : files) std::erase(workloads, file.name);
+  add_missing_cases(cases, type_to_build(files, asked), workloads,
+                    on_device ? std::optional(architecture_for(asked)) : std::nullopt);
+  return add_kernel_files(files, asked, cases);
+}
+
 void describe(const options& asked, registry cases) {
   const std::vector<kernel_file> files = compile_kernel_files(asked, cases);
   for (const kernel_file& file : files) print_kernel_file(std::cout, file);
   if (!files.empty() && asked.shapes.empty() && asked.sweep_lengths.empty()) return;
-  const type_entry& type = add_kernel_files(files, asked, cases);
   layouts::staging threads({.threads = asked.threads});
   // A build without CUDA can only size the layouts for host memory.
-  const bool on_device = asked.device != "cpu" && device_shards != 0;
+  const bool on_device = asked.device != "cpu" && LAYOUTBENCH_WITH_CUDA != 0;
+  const type_entry& type = complete(cases, files, asked, on_device);
   constexpr std::size_t usual_cuda_granule = 512;
   const fit_request request{cases, type, on_device,
                             on_device ? usual_cuda_granule : alignof(std::max_align_t), threads};
@@ -189,7 +201,7 @@ int measure(const options& asked, registry cases) {
     throw;
   }
   const std::vector<kernel_file> compiled = compiling.get();
-  const type_entry& type = add_kernel_files(compiled, asked, cases);
+  const type_entry& type = complete(cases, compiled, asked, device->is_gpu());
   const std::vector<loaded_file> files = load_files(compiled, *device);
   const bench run{asked, cases, type, *device, staging, files};
   std::vector<shape> shapes = make_shapes(asked, budget_for_shapes(run));

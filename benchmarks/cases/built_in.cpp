@@ -1,12 +1,37 @@
-#include "benchmarks/cases/register.cuh"
+#include "benchmarks/cases/shard.cuh"
 #include "benchmarks/common/words.hpp"
+
+#if LAYOUTBENCH_WITH_CUDA
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#endif
 
 namespace layoutbench {
 namespace {
 
-template <class Space, std::size_t... Shards>
-void add_shards([[maybe_unused]] registry& to, std::index_sequence<Shards...> /*shards*/) {
-  (detail::add_shard<Space, Shards>(to), ...);
+template <class Space, std::size_t... Layouts, std::size_t... Workloads>
+void add_shards([[maybe_unused]] registry& to, std::index_sequence<Layouts...> /*of layouts*/,
+                std::index_sequence<Workloads...> /*of workloads*/) {
+  (detail::add_layouts_shard<Space, Layouts>(to), ...);
+  (detail::add_workloads_shard<Space, Workloads>(to), ...);
+}
+
+template <class T, class... Workloads>
+void offer_workloads([[maybe_unused]] registry& to, [[maybe_unused]] const std::string& type,
+                     layouts::type_list<Workloads...> /*workloads*/) {
+  ((detail::suits<Workloads, T> ? to.offers.push_back({type, Workloads::traits}) : void()), ...);
+}
+
+template <class T>
+void offer_type(registry& to, const std::string& name) {
+  to.type_names.push_back(name);
+  offer_workloads<T>(to, name, workloads::optional{});
+}
+
+template <class T>
+void build_in(registry& to, const std::string& name) {
+  offer_type<T>(to, name);
+  detail::add_element_type<T>(to, name);
 }
 
 }  // namespace
@@ -20,14 +45,23 @@ names built_in_layouts() {
 }
 
 registry built_in() {
+  using std::make_index_sequence;
   registry all;
   all.layout_names = built_in_layouts();
-  detail::add_element_type<std::uint8_t>(all, "u8", workloads::all{});
-  detail::add_element_type<std::int32_t>(all, "i32", workloads::all{});
-  detail::add_element_type<float>(all, "f32", workloads::all{});
-  detail::add_element_type<double>(all, "f64", workloads::all{});
-  add_shards<layouts::host>(all, std::make_index_sequence<host_shards>{});
-  add_shards<layouts::device>(all, std::make_index_sequence<device_shards>{});
+  build_in<std::uint8_t>(all, "u8");
+  build_in<std::int32_t>(all, "i32");
+  offer_type<std::int64_t>(all, "i64");
+#if LAYOUTBENCH_WITH_CUDA
+  offer_type<__half>(all, "f16");
+  offer_type<__nv_bfloat16>(all, "bf16");
+#endif
+  build_in<float>(all, "f32");
+  build_in<double>(all, "f64");
+  detail::add_references<float>(all, workloads::optional{});
+  add_shards<layouts::host>(all, make_index_sequence<host_layouts_shards>{},
+                            make_index_sequence<host_workloads_shards>{});
+  add_shards<layouts::device>(all, make_index_sequence<device_layouts_shards>{},
+                              make_index_sequence<device_workloads_shards>{});
   return all;
 }
 

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "benchmarks/cases/element_types.hpp"
 #include "layouts/transfer/source.hpp"
 
 namespace layoutbench {
@@ -39,7 +40,7 @@ T sample_value(std::uint64_t seed, std::uint64_t index) {
     return bits ^ (bits >> 29);
   };
   std::uint64_t bits = mix(mix((index + 1) * 0x9e3779b97f4a7c15 + seed));
-  if constexpr (std::is_arithmetic_v<T>) {
+  if constexpr (std::is_arithmetic_v<T> || half_precision<T>) {
     const int size = static_cast<int>((bits >> 32) * largest_sample >> 32) + 1;
     return static_cast<T>(size * (1 - static_cast<int>(bits & 2)));
   } else {

@@ -87,11 +87,17 @@ concept suits = requires(typed_rows<T>& rows, const shape_summary& shape) {
   Workload::prepare(rows, shape, 0);
 };
 
+/// A workload may leave out layouts, by a variable template of this name.
+template <class Workload, class View>
+concept runs_on =
+    !requires { Workload::template runs_on<View>; } || Workload::template runs_on<View>;
+
 template <class Workload, class View, class Space, bool HoldsMatrices>
 void add_kernel(registry& to) {
   using planned = layouts::planned<View, Space>;
   constexpr bool by_line = Workload::traits.schedules == scheduling::by_line;
-  if constexpr (suits<Workload, typename View::value_type> && (HoldsMatrices || !by_line)) {
+  if constexpr (suits<Workload, typename View::value_type> && runs_on<Workload, View> &&
+                (HoldsMatrices || !by_line)) {
     const auto run = [](const void* view, const kernel_call& call) {
       Workload::run(*static_cast<const planned*>(view), call);
     };
@@ -155,20 +161,35 @@ void add_borrowed(registry& to) {
 }
 #endif
 
+/// A workload's kernels for each built-in layout of T.
+template <class Workload, class T, class Space>
+void add_kernels_in(registry& to) {
+  [&]<class... Views>(layouts::type_list<Views...>) {
+    (add_kernels<Views, Space>(to, layouts::type_list<Workload>{}), ...);
+  }(built_in_views<T>{});
+  if constexpr (!std::is_same_v<Space, layouts::host>)
+    add_kernels<borrowed_view<T>, Space>(to, layouts::type_list<Workload>{});
+}
+
 template <class Workload, class T>
-void add_reference(registry& to) {
+void add_reference(registry& to, [[maybe_unused]] bool has_peers = true) {
   if constexpr (suits<Workload, T>) {
     to.workloads.push_back({Workload::traits, typeid(T),
                             [](host_rows& rows, const shape_summary& shape, std::uint64_t seed) {
                               return Workload::prepare(static_cast<typed_rows<T>&>(rows), shape,
                                                        seed);
-                            }});
+                            },
+                            has_peers});
   }
 }
 
 template <class T, class... Workloads>
-void add_element_type(registry& to, const std::string& name,
-                      layouts::type_list<Workloads...> /*workloads*/) {
+void add_references([[maybe_unused]] registry& to, layouts::type_list<Workloads...> /*workloads*/) {
+  (add_reference<Workloads, T>(to), ...);
+}
+
+template <class T>
+void add_element_type(registry& to, const std::string& name) {
   const auto make_rows = [](const host_form& form, layouts::thread_pool& threads) {
     return std::unique_ptr<host_rows>(new typed_rows<T>(form, threads));
   };
@@ -178,43 +199,8 @@ void add_element_type(registry& to, const std::string& name,
     }
   };
   to.types.push_back({name, typeid(T), sizeof(T), make_rows, fill});
-  (add_reference<Workloads, T>(to), ...);
+  add_references<T>(to, workloads::all{});
 }
-
-/// Adds the pairs of a built-in type and layout whose number is Shard modulo Shards, so that they
-/// can compile in parallel.
-template <class Space, std::size_t Shard, std::size_t Shards>
-struct shard {
-  template <class... Types>
-  static void add(registry& to, layouts::type_list<Types...> /*types*/) {
-    [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-      (add_views<Index>(to, built_in_views<Types>{}), ...);
-      (add_borrowed_if<Shards - 1 - Index % Shards == Shard, Types>(to), ...);
-    }(std::index_sequence_for<Types...>{});
-  }
-
-  template <std::size_t TypeIndex, class... Views>
-  static void add_views(registry& to, layouts::type_list<Views...> /*views*/) {
-    [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-      (add_if<(TypeIndex * sizeof...(Views) + Index) % Shards == Shard, Views>(to), ...);
-    }(std::index_sequence_for<Views...>{});
-  }
-
-  template <bool Mine, class View>
-  static void add_if(registry& to) {
-    if constexpr (Mine) add_layout_in<View, Space>(to);
-  }
-
-  template <bool Mine, class T>
-  static void add_borrowed_if([[maybe_unused]] registry& to) {
-#ifdef __CUDACC__
-    if constexpr (Mine) add_borrowed<T>(to);
-#endif
-  }
-};
-
-template <class Space, std::size_t Shard>
-void add_shard(registry& to);
 
 }  // namespace detail
 }  // namespace layoutbench

@@ -1,7 +1,6 @@
 // The layouts, element types and workloads that a program can measure, with their types erased.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -67,6 +66,7 @@ struct workload_entry {
   std::type_index type;
   problem (*prepare)(host_rows&, const shape_summary&,
                      std::uint64_t seed);  // null for a kernel file
+  bool has_peers = false;  // it is built in, and has not merely taken a built-in name
 };
 
 struct kernel_entry {
@@ -76,8 +76,16 @@ struct kernel_entry {
   layouts::detail::work_profile (*work)(const void* view);
 };
 
+/// One of workloads::optional, for a type that it suits. It may not have been compiled yet.
+struct offer {
+  std::string type;
+  workload_traits traits;
+};
+
 struct registry {
   names layout_names;  // from the simplest to program against, and measured in that order
+  names type_names;    // the built-in ones; those that `types` lacks are compiled on first use
+  std::vector<offer> offers;
   std::vector<type_entry> types;
   std::vector<layout_entry> layouts;
   std::vector<workload_entry> workloads;
@@ -87,13 +95,6 @@ struct registry {
 
 /// The names of layouts::all_views, in its order.
 names built_in_layouts();
-
-/// How C++ spells an element type: "float" for "f32".
-inline std::string spelled_type(const std::string& name) {
-  static const std::map<std::string, std::string> spelling{
-      {"u8", "std::uint8_t"}, {"i32", "int"}, {"f32", "float"}, {"f64", "double"}};
-  return spelling.contains(name) ? spelling.at(name) : name;
-}
 
 /// Everything that layoutbench itself measures.
 registry built_in();

@@ -13,9 +13,16 @@ namespace layoutbench::workloads {
 template <class T>
 concept number = std::is_arithmetic_v<T>;
 
-/// Integers are summed in the next wider type.
-template <number T>
-using sum_of = std::conditional_t<std::is_floating_point_v<T>, T,
+template <class T>
+concept scalar = number<T> || half_precision<T>;
+
+/// What arithmetic on T is done in.
+template <scalar T>
+using promoted = std::conditional_t<half_precision<T>, float, T>;
+
+/// Integers are summed in the next wider type, if there is one.
+template <scalar T>
+using sum_of = std::conditional_t<!std::is_integral_v<T>, promoted<T>,
                                   std::conditional_t<(sizeof(T) < 4), std::uint32_t, std::int64_t>>;
 
 /// Multiplies every element by -1, which stays exact however often it runs.
@@ -29,7 +36,7 @@ struct scale {
     LAYOUTS_HD T operator()(T value) const { return static_cast<T>(value * factor); }
   };
 
-  template <number T>
+  template <scalar T>
   static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t /*seed*/) {
     problem made;
     T* next = made.expected.hold<T>(shape.elements).data();
@@ -106,10 +113,12 @@ struct normalize {
 struct reduce {
   static constexpr workload_traits traits{"reduce", scheduling::reduction};
 
-  template <number T>
+  template <scalar T>
   static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t /*seed*/) {
     return result_per_row(rows, shape, [](std::span<const T> row) {
-      return std::accumulate(row.begin(), row.end(), sum_of<T>{});
+      sum_of<T> sum = 0;
+      for (const T value : row) sum += static_cast<sum_of<T>>(value);
+      return sum;
     });
   }
 
@@ -130,11 +139,12 @@ struct matvec {
     std::uint32_t width;
 
     LAYOUTS_HD sum_of<T> operator()(T value, std::size_t matrix, std::uint32_t column) const {
-      return static_cast<sum_of<T>>(value) * (vectors + matrix * width)[column];
+      return static_cast<sum_of<T>>(value) *
+             static_cast<promoted<T>>((vectors + matrix * width)[column]);
     }
   };
 
-  template <number T>
+  template <scalar T>
   static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t seed) {
     problem made;
     const auto vectors = made.input.hold<T>(rows.size() * shape.width);
@@ -145,7 +155,7 @@ struct matvec {
       for (std::uint32_t line = 0; line < shape.height; ++line) {
         sum_of<T> sum = 0;
         for (const T factor : vectors.subspan(matrix * shape.width, shape.width)) {
-          sum += static_cast<sum_of<T>>(*value++) * factor;
+          sum += static_cast<sum_of<T>>(*value++) * static_cast<promoted<T>>(factor);
         }
         *next++ = sum;
       }
@@ -183,7 +193,7 @@ struct walk {
     }
   };
 
-  template <number T>
+  template <scalar T>
   static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t /*seed*/) {
     return result_per_row(rows, shape, [](std::span<const T> row) {
       return std::accumulate(row.begin(), row.end(), 1U, step{});
@@ -196,6 +206,11 @@ struct walk {
   }
 };
 
+template <class T>
+LAYOUTS_HD T mean_of(T a, T b) {
+  return static_cast<T>((static_cast<promoted<T>>(a) + static_cast<promoted<T>>(b)) / 2);
+}
+
 /// Averages each element with the one before it, as that has become.
 template <class View>
 LAYOUTS_HD void smooth_row(const View& view, std::size_t n) {
@@ -204,7 +219,7 @@ LAYOUTS_HD void smooth_row(const View& view, std::size_t n) {
   if (row.size() == 0) return;
   T state = row[0];
   for (unsigned i = 0; i < row.size(); ++i) {
-    state = static_cast<T>((state + row[i]) / 2);
+    state = mean_of<T>(state, row[i]);
     row[i] = state;
   }
 }
@@ -222,13 +237,12 @@ struct smooth {
   static constexpr workload_traits traits{"smooth", scheduling::by_row, ceiling::copy,
                                           /*in_place=*/true};
 
-  template <number T>
+  template <scalar T>
   static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t /*seed*/) {
     problem made;
     T* next = made.expected.hold<T>(shape.elements).data();
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      next = std::partial_sum(rows[row].begin(), rows[row].end(), next,
-                              [](T state, T value) { return static_cast<T>((state + value) / 2); });
+      next = std::partial_sum(rows[row].begin(), rows[row].end(), next, mean_of<T>);
     }
     made.bytes = 2 * shape.payload_bytes;
     return made;

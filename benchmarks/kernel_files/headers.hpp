@@ -9,7 +9,8 @@ namespace layoutbench {
 using file_texts = std::map<std::string, std::string>;
 
 /// The library as it was when the program was built, so that a kernel file's views are the
-/// program's own; kernel_files/rtc; and the starter. By their paths in the repository.
+/// program's own; kernel_files/rtc; the starter; and the headers that modules need. By their paths
+/// in the repository.
 const file_texts& embedded_files();
 
 /// Those, and stand-ins for the headers that NVRTC lacks or cannot read.

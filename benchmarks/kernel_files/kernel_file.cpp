@@ -96,7 +96,8 @@ std::string shown(const diagnostic& error, const std::string& path) {
 
 class file_compiler {
  public:
-  file_compiler(kernel_file& file, std::string type) : file_(file), type_(std::move(type)) {}
+  file_compiler(kernel_file& file, const std::string& type)
+      : file_(file), type_(spelled_type(type)), declarations_(declarations_for(type)) {}
 
   /// NVRTC's threads take turns, and most of its time goes to the headers. So all views share one
   /// program, and those that fail are taken out of it.
@@ -112,9 +113,10 @@ class file_compiler {
 
  private:
   [[nodiscard]] std::string file_alone() const {
-    return fmt::format("#include \"benchmarks/kernel_files/rtc/before.cuh\"\n{}#line 1 \"{}\"\n{}",
-                       file_.borrows_element ? "using element = " + type_ + ";\n" : "", file_.path,
-                       text_);
+    return fmt::format(
+        "#include \"benchmarks/kernel_files/rtc/before.cuh\"\n{}{}#line 1 \"{}\"\n{}",
+        declarations_, file_.borrows_element ? "using element = " + type_ + ";\n" : "", file_.path,
+        text_);
   }
 
   [[nodiscard]] std::string instances() const {
@@ -221,6 +223,7 @@ __device__ auto layoutbench_result = layoutbench::rtc::tagged<layoutbench::rtc::
 
   kernel_file& file_;
   std::string type_;
+  std::string declarations_;
   std::string text_ = read_source(file_.path);
   diagnostics first_views_errors_;
 };

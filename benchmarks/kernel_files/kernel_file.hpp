@@ -54,7 +54,7 @@ struct kernel_file : named_file {
   [[nodiscard]] const kernel_build& build_for(const view_kind& view) const;
 };
 
-/// `type` is how C++ spells the element type, for a file that has none. Throws usage_error, with
+/// `type` is the --type, for a file that has no element of its own. Throws usage_error, with
 /// the compiler's messages, unless the file compiles for one of the views.
 kernel_file compile_kernel_file(const named_file& source, const std::string& type,
                                 const std::vector<view_kind>& views, compiler_settings settings);

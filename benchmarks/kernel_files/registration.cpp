@@ -12,14 +12,6 @@
 namespace layoutbench {
 namespace {
 
-int architecture_for(const options& asked) try {
-  return cuda_architecture(
-      asked.device == "auto" || asked.device == "cpu" ? 0 : std::stoi(asked.device));
-} catch (const layouts::error&) {
-  constexpr int hopper = 90;
-  return hopper;
-}
-
 /// `flattened` comes first and always: it is the reference.
 std::vector<view_kind> views_for(const options& asked, const registry& cases) {
   const bool has_matrices = std::ranges::any_of(asked.shapes, [](const std::string& spec) {
@@ -44,10 +36,10 @@ std::vector<view_kind> views_for(const options& asked, const registry& cases) {
 /// The built-in type that has this format, or nothing.
 std::string built_in_name(const value_format& element) {
   if (element.members.size() != 1 || element.members[0].bytes() != element.bytes) return "";
-  const std::map<member_tag, std::string> known{{member_tag::u8, "u8"},
-                                                {member_tag::i32, "i32"},
-                                                {member_tag::f32, "f32"},
-                                                {member_tag::f64, "f64"}};
+  const std::map<member_tag, std::string> known{
+      {member_tag::u8, "u8"},   {member_tag::i32, "i32"},   {member_tag::i64, "i64"},
+      {member_tag::f16, "f16"}, {member_tag::bf16, "bf16"}, {member_tag::f32, "f32"},
+      {member_tag::f64, "f64"}};
   const auto found = known.find(element.members[0].tag);
   return found != known.end() ? found->second : "";
 }
@@ -78,6 +70,14 @@ void require_shared_rows(const std::vector<kernel_file>& files, const options& a
 
 }  // namespace
 
+int architecture_for(const options& asked) try {
+  return cuda_architecture(
+      asked.device == "auto" || asked.device == "cpu" ? 0 : std::stoi(asked.device));
+} catch (const layouts::error&) {
+  constexpr int hopper = 90;
+  return hopper;
+}
+
 std::vector<kernel_file> compile_kernel_files(const options& asked, const registry& cases) {
   if (asked.kernels.empty()) return {};
   const compiler_settings settings{architecture_for(asked), asked.include_folders};
@@ -85,8 +85,8 @@ std::vector<kernel_file> compile_kernel_files(const options& asked, const regist
   std::vector<std::future<kernel_file>> compiling;
   compiling.reserve(asked.kernels.size());
   for (const named_file& each : asked.kernels) {
-    compiling.push_back(std::async(std::launch::async, compile_kernel_file, each,
-                                   spelled_type(asked.type), views, settings));
+    compiling.push_back(
+        std::async(std::launch::async, compile_kernel_file, each, asked.type, views, settings));
   }
   std::vector<kernel_file> files;
   files.reserve(compiling.size());
@@ -95,11 +95,18 @@ std::vector<kernel_file> compile_kernel_files(const options& asked, const regist
   return files;
 }
 
+std::string type_to_build(const std::vector<kernel_file>& files, const options& asked) {
+  if (files.empty()) return asked.type;
+  const bool needs_it = asked.workloads.size() > files.size() || asked.from_device();
+  return needs_it ? built_in_name(files[0].element) : "";
+}
+
 const type_entry& add_kernel_files(const std::vector<kernel_file>& files, const options& asked,
                                    registry& cases) {
   std::string name = files.empty() ? asked.type : built_in_name(files[0].element);
-  if (name.empty())
-    add_opaque_type(cases, name = "element", files[0], asked.action == command::measure);
+  if (name.empty()) name = files[0].facts.has_element ? "element" : asked.type;
+  if (std::ranges::count(cases.types, name, &type_entry::name) == 0)
+    add_opaque_type(cases, name, files[0], asked.action == command::measure);
   const type_entry& type = *std::ranges::find(cases.types, name, &type_entry::name);
   for (const named_file& file : asked.kernels) {
     std::erase_if(cases.workloads,

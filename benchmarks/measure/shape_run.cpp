@@ -25,8 +25,11 @@ layouts::schedule schedule_named(const std::string& name) {
 }
 
 template <class Peer>
-Peer peer_named(const std::vector<Peer>& peers, const std::string& name) {
-  return *std::ranges::find(peers, name, &Peer::name);
+Peer peer_named(const std::vector<Peer>& peers, const std::string& name, const type_entry& type) {
+  const auto found = std::ranges::find_if(
+      peers, [&](const Peer& each) { return each.name == name && each.type == type.type; });
+  if (found == peers.end()) throw skipped("it is not built for " + type.name);
+  return *found;
 }
 
 }  // namespace
@@ -170,7 +173,6 @@ void shape_run::measure_kernel(const test_case& which, std::size_t repetition, c
 }
 
 void shape_run::measure(const test_case& which, std::size_t repetition, peer& taken) {
-  if (run_.type.type != typeid(float)) throw skipped("the peers are built for f32");
   if (which.phase == phase_kind::kernel) return measure_kernel_peer(which, taken);
   const auto& both = remember(transfer_peers_, fmt::format("{}/{}", which.peer, repetition),
                               [&] { return measure_transfer_peer(which.peer); });
@@ -181,11 +183,11 @@ void shape_run::measure(const test_case& which, std::size_t repetition, peer& ta
 }
 
 void shape_run::measure_kernel_peer(const test_case& which, peer& taken) {
+  const kernel_peer other = peer_named(kernel_peers(), which.peer, run_.type);
   job& work = job_for(which.workload->traits.name);
   const void* rows = resident_for(fit_of({"flattened", "tuned"})).view();
   const ready_peer ready =
-      peer_named(kernel_peers(), which.peer)
-          .prepare({data_.about(), rows, work.call(layouts::schedule::automatic)});
+      other.prepare({data_.about(), rows, work.call(layouts::schedule::automatic)});
   ready.launch();
   work.poison_output();
   sample_kernel(run_, ready.launch, taken);
@@ -197,8 +199,8 @@ void shape_run::measure_kernel_peer(const test_case& which, peer& taken) {
 
 std::array<peer, 2> shape_run::measure_transfer_peer(const std::string& name) {
   resident_.reset();
-  const round_trip trip =
-      peer_named(transfer_peers(), name).prepare(run_.device, run_.staging, data_.about());
+  const round_trip trip = peer_named(transfer_peers(), name, run_.type)
+                              .prepare(run_.device, run_.staging, data_.about());
   const auto checked_trip = [&] {
     host_rows& copy = data_.poisoned_copy();
     data_.settle(/*first_call=*/false);

@@ -41,12 +41,14 @@ class case_list {
   void add_peers() {
     for (const kernel_peer& peer : kernel_peers()) {
       for (const workload_entry* workload : workloads_) {
-        if (peer.workload == workload->traits.name)
+        if (peer.type == typeid(float) && workload->has_peers &&
+            peer.workload == workload->traits.name)
           add({{}, 0, peer.name, phase_kind::kernel, false, workload});
       }
     }
     if (!contains(run_.asked.phases, "transfers") || run_.asked.from_device()) return;
     for (const transfer_peer& peer : transfer_peers()) {
+      if (peer.type != typeid(float)) continue;
       for (const phase_kind phase : {phase_kind::upload, phase_kind::download})
         add({{}, 0, peer.name, phase});
     }

@@ -1,8 +1,9 @@
-// Other ways to do the same jobs, timed and verified in the same run. They take f32 on a GPU.
+// Other ways to do the same jobs, timed and verified in the same run. They need a GPU.
 #pragma once
 
 #include <memory>
 #include <string>
+#include <typeindex>
 #include <vector>
 
 #include "benchmarks/backends/backend.hpp"
@@ -12,7 +13,7 @@ namespace layoutbench {
 
 struct peer_input {
   const shape_summary& shape;
-  const void* flattened;  // the planned view of layouts::flattened<float>
+  const void* flattened;  // the planned view of layouts::flattened<T>
   kernel_call call;
 };
 
@@ -26,6 +27,7 @@ struct kernel_peer {
   std::string name;
   std::string workload;
   ready_peer (*prepare)(const peer_input&);
+  std::type_index type;  // of the elements
 };
 
 struct transfer_sample {
@@ -41,9 +43,14 @@ using round_trip = std::function<transfer_sample(host_rows& rows, host_rows& cop
 struct transfer_peer {
   std::string name;
   round_trip (*prepare)(backend&, layouts::staging&, const shape_summary&);
+  std::type_index type;
 };
 
+/// A peer is listed once for each element type that it takes, and every peer takes f32.
 std::vector<kernel_peer> kernel_peers();
 std::vector<transfer_peer> transfer_peers();
+
+// The parts of kernel_peers(), each in a file of its own.
+std::vector<kernel_peer> reduce_peers();
 
 }  // namespace layoutbench

@@ -11,6 +11,7 @@ namespace {
 using layouts::direction;
 
 /// All threads flatten the rows and their offsets into one pinned buffer, then one copy moves it.
+template <class T>
 class flatten_by_hand {
  public:
   flatten_by_hand(backend& device, layouts::staging& staging, const shape_summary& shape)
@@ -28,7 +29,7 @@ class flatten_by_hand {
     device_.poison_bytes({placed_.get(), bytes_});
     device_.wait();
     took.pack_s = seconds_of([&] {
-      static_cast<typed_rows<float>&>(rows).visit([&](auto& source) {
+      static_cast<typed_rows<T>&>(rows).visit([&](auto& source) {
         write_offsets(source);
         copy_rows(direction::upload, source);
       });
@@ -37,7 +38,7 @@ class flatten_by_hand {
     std::memset(pinned_.get(), poison, shape_.payload_bytes);
     took.download_s = cross(direction::download, shape_.payload_bytes);
     took.unpack_s = seconds_of([&] {
-      static_cast<typed_rows<float>&>(copy).visit(
+      static_cast<typed_rows<T>&>(copy).visit(
           [&](auto& target) { copy_rows(direction::download, target); });
     });
     took.download_s += took.unpack_s;
@@ -45,7 +46,7 @@ class flatten_by_hand {
   }
 
  private:
-  [[nodiscard]] float* values() const { return reinterpret_cast<float*>(pinned_.get()); }
+  [[nodiscard]] T* values() const { return reinterpret_cast<T*>(pinned_.get()); }
   [[nodiscard]] std::uint32_t* offsets() const {
     return reinterpret_cast<std::uint32_t*>(values() + shape_.elements);
   }
@@ -59,10 +60,9 @@ class flatten_by_hand {
     constexpr std::size_t share = 8192;
     std::vector<std::uint32_t> before(layouts::divide_up(shape_.rows, share));
     const auto for_each_share = [&](const auto& work) {
-      threads_.for_each(before.size(), shape_.rows * sizeof(std::vector<float>),
-                        [&](std::size_t i) {
-                          work(before[i], i * share, std::min(shape_.rows, (i + 1) * share));
-                        });
+      threads_.for_each(before.size(), shape_.rows * sizeof(std::vector<T>), [&](std::size_t i) {
+        work(before[i], i * share, std::min(shape_.rows, (i + 1) * share));
+      });
     };
     for_each_share([&](std::uint32_t& total, std::size_t first, std::size_t last) {
       std::uint32_t sum = 0;
@@ -89,7 +89,7 @@ class flatten_by_hand {
           for (; at < last; ++row) {
             const std::size_t end = std::min<std::size_t>(starts[row + 1], last);
             layouts::move_bytes<layouts::host>(way, rows[row].data() + (at - starts[row]),
-                                               values() + at, (end - at) * sizeof(float), nullptr);
+                                               values() + at, (end - at) * sizeof(T), nullptr);
             at = end;
           }
         });
@@ -103,20 +103,23 @@ class flatten_by_hand {
   buffer placed_;
 };
 
+template <class T>
 round_trip by_hand(backend& device, layouts::staging& staging, const shape_summary& shape) {
-  return flatten_by_hand(device, staging, shape);
+  return flatten_by_hand<T>(device, staging, shape);
 }
 
+template <class T>
 struct record {
   std::uint32_t size;
   std::uint32_t tag;
-  float* elements;
+  T* elements;
 };
 
-std::vector<record> records_of(host_rows& rows) {
-  std::vector<record> records(rows.size());
+template <class T>
+std::vector<record<T>> records_of(host_rows& rows) {
+  std::vector<record<T>> records(rows.size());
   for (std::size_t i = 0; i < records.size(); ++i) {
-    const std::span<float> row = static_cast<typed_rows<float>&>(rows)[i];
+    const std::span<T> row = static_cast<typed_rows<T>&>(rows)[i];
     records[i] = {static_cast<std::uint32_t>(row.size()), static_cast<std::uint32_t>(i),
                   row.data()};
   }
@@ -124,18 +127,19 @@ std::vector<record> records_of(host_rows& rows) {
 }
 
 /// Its upload includes its allocations, since it is one call.
+template <class T>
 round_trip deep_copy_of_structs(backend& device, layouts::staging& staging,
                                 const shape_summary& /*shape*/) {
-  return [&device, &staging, from = std::vector<record>(), to = std::vector<record>()](
+  return [&device, &staging, from = std::vector<record<T>>(), to = std::vector<record<T>>()](
              host_rows& rows, host_rows& copy) mutable {
     if (from.empty()) {
-      from = records_of(rows);
-      to = records_of(copy);
+      from = records_of<T>(rows);
+      to = records_of<T>(copy);
     }
     const layouts::transfer how{.staging = &staging};
     transfer_sample took;
     const stopwatch watch;
-    layouts::deep_copy placed(how, from, layouts::member{&record::elements, &record::size});
+    layouts::deep_copy placed(how, from, layouts::member{&record<T>::elements, &record<T>::size});
     device.wait();
     took.upload_s = watch.seconds();
     took.download_s = seconds_of([&] { placed.download(to, how); });
@@ -146,7 +150,10 @@ round_trip deep_copy_of_structs(backend& device, layouts::staging& staging,
 }  // namespace
 
 std::vector<transfer_peer> transfer_peers() {
-  return {{"all_threads_flatten", by_hand}, {"layouts_deep_copy", deep_copy_of_structs}};
+  return {{"all_threads_flatten", by_hand<float>, typeid(float)},
+          {"all_threads_flatten", by_hand<double>, typeid(double)},
+          {"layouts_deep_copy", deep_copy_of_structs<float>, typeid(float)},
+          {"layouts_deep_copy", deep_copy_of_structs<double>, typeid(double)}};
 }
 
 }  // namespace layoutbench

@@ -1,0 +1,12 @@
+// The workloads that run only when --workloads names them. Each has a header of its own. They are
+// built ahead of time for f32, and on first use for any other type that they suit.
+#pragma once
+
+#include "benchmarks/cases/workloads.cuh"
+
+namespace layoutbench::workloads {
+
+using optional = layouts::type_list<  //
+    >;
+
+}  // namespace layoutbench::workloads

@@ -1,0 +1,15 @@
+#include "benchmarks/peers/peers.hpp"
+
+namespace layoutbench {
+
+std::vector<kernel_peer> kernel_peers() {
+  std::vector<kernel_peer> all;
+  for (const auto list : {
+           reduce_peers,
+       }) {
+    std::ranges::copy(list(), std::back_inserter(all));
+  }
+  return all;
+}
+
+}  // namespace layoutbench
