@@ -155,3 +155,27 @@ def test_a_suitesparse_archive_gives_its_main_matrix(lengths):
     assert "from: 'x.mtx', 'y.mtx'" in lengths("m.tar", archive({"x.mtx": "", "y.mtx": ""}, "w"))
     assert "no .mtx file" in lengths("m.tar.gz", archive({"m/m.rb": ""}))
     assert "(as tar)" in lengths("m.tar.gz", archive(members)[:-60])
+
+
+@pytest.mark.parametrize(
+    ("command", "content", "expected"),
+    [
+        ("a.mtx", MATRIX, "2 1 # column indices 0 2 2"),
+        ("a.mtx --by column", MATRIX, "1 0 2 # column indices 0 0 1"),
+        (
+            "a.mtx",
+            "%%MatrixMarket matrix coordinate pattern symmetric\n3 3 2\n3 1\n2 2\n",
+            "1 1 1 # column indices 2 1 0",
+        ),
+        (
+            "a.mtx",
+            "%%MatrixMarket matrix array real general\n2 2\n1\n2\n3\n4\n",
+            "2 2 # column indices 0 1 0 1",
+        ),
+        ("a.edges", "10 30\n10 20\n30 30\n", "2 0 1 # column indices 1 2 2"),
+        ("a.edges --undirected", "10 30\n10 20\n30 30\n", "2 1 2 # column indices 1 2 0 0 2"),
+        ("a.csv", "w\nfour\nab\n", "4 2"),
+    ],
+)
+def test_column_indices_follow_the_lengths(lengths, command, content, expected):
+    assert lengths(f"{command} --indices", content) == expected

@@ -217,3 +217,31 @@ def test_compressed_text(lengths, suffix, module):
     whole = module.compress(b"w\nabc\n") + module.compress(b"de\n")
     assert lengths(f"A.CSV.{suffix}", whole) == "3 2"
     assert "(as csv)" in lengths(f"A.CSV.{suffix}", whole[:-12])
+
+
+@pytest.mark.parametrize(
+    ("content", "as_units", "as_row"),
+    [
+        ("mass,w\nkg,\n1.5,four\n2,ab\n", "4 2", "0 4 2"),
+        ("id,w\n-,\n1,four\n2,ab\n", "4 2", "0 4 2"),
+        ("mass;w\nkg;text\n1,5;abc\nNA;ab\n", "3 2", "4 3 2"),
+        ('t,w\n%,\n1,"[1, 2]"\n2,[]\n', "2 0", "0 2 0"),
+        ("day,w\n(UTC),\nMonday,four\nFriday,a\n", "4 1", "0 4 1"),
+    ],
+)
+def test_a_row_of_units_is_no_row_unless_the_user_says_so(lengths, content, as_units, as_row):
+    assert "--units to leave it out" in lengths("a.csv --column w", content)
+    assert lengths("a.csv --column w --units") == as_units
+    assert lengths("a.csv --column w --no-units") == as_row
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("id,w\n1,\n2,ab\n3,a\n", "0 2 1"),
+        ("name,score,w\nAnn,NA,\nBo,2,ab\nCy,3,a\n", "0 2 1"),
+        ("score,w\n-,abc\n2,ab\n", "3 2"),
+    ],
+)
+def test_missing_values_in_the_first_row_are_no_units(lengths, content, expected):
+    assert lengths("a.csv --column w", content) == expected

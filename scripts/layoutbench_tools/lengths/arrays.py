@@ -4,7 +4,7 @@ import numpy as np
 
 from .counts import from_numbers
 from .paths import choose_column
-from .request import Reading, Request
+from .request import Entries, Reading, Request
 
 
 def read_npy(request: Request) -> Reading:
@@ -13,7 +13,7 @@ def read_npy(request: Request) -> Reading:
     return from_numbers(numbers, request.meaning, request.missing)
 
 
-def read_npz(request: Request) -> Reading:
+def read_npz(request: Request) -> Reading | Entries:
     with request.file.open("rb") as stream, np.lib.npyio.NpzFile(stream) as archive:
         if "format" in archive and request.column is None:
             from .matrices import read_sparse_npz  # SciPy is slow to load

@@ -19,7 +19,7 @@ from .edge_checks import (
 )
 from .edge_lines import Lines, split_lines
 from .paths import NoSuchColumnError
-from .request import Reading, Request
+from .request import Entries, Request
 
 TITLE_LINES = 20
 FIRST_TWO = [0, 1]
@@ -35,7 +35,7 @@ class Table(NamedTuple):
     ends: list[int] | None  # the columns of the two ids, if the user or the header says
 
 
-def read_edges(request: Request) -> Reading:
+def read_edges(request: Request) -> Entries:
     text = request.text()
     refuse_other_formats(text)
     edges, names, ends = _find_table(split_lines(text), request)
@@ -49,11 +49,12 @@ def read_edges(request: Request) -> Reading:
     sources, targets = nodes.reshape(2, -1)
     if request.undirected:
         # A loop counts once, like the diagonal of a symmetric matrix.
-        sources = np.concatenate([sources, targets[sources != targets]])
+        back = sources != targets
+        sources, targets = np.append(sources, targets[back]), np.append(targets, sources[back])
     words = "edges per node" if request.undirected else "outgoing edges per node"
     if names:
         words = f"below the header {' '.join(names).strip()!r:.60}, {words}"
-    return np.bincount(sources, minlength=count), words
+    return Entries(sources, targets, (count, count), words)
 
 
 def _find_table(lines: Lines, request: Request) -> Table:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..command import require_extra
-from .request import COMPRESSIONS, Reading, Request
+from .request import COMPRESSIONS, Entries, Reading, Request
 
 NUMBERS = ("--as", "--missing")
 NESTED = ("--column", "--level", *NUMBERS)
@@ -18,12 +18,13 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
     compressible: bool = True
 
-    def read(self, request: Request) -> Reading:
+    def read(self, request: Request) -> Reading | Entries:
         module, function = self.reader.split(".")
         if module in EXTRAS:
             require_extra(module, EXTRAS[module])
-        reading: Reading = getattr(import_module(f".{module}", __package__), function)(request)
-        return reading
+        reader = getattr(import_module(f".{module}", __package__), function)
+        found: Reading | Entries = reader(request)
+        return found
 
 
 # benchmarks/input/conversion.cpp has a copy of the suffixes, which a test holds to these.
@@ -32,8 +33,8 @@ FORMATS = {
     "tar": Format("matrices.read_archive", ("--by", "--column"), (".tar", ".tgz")),
     "npy": Format("arrays.read_npy", NUMBERS, (".npy",)),
     "npz": Format("arrays.read_npz", ("--by", "--column", *NUMBERS), (".npz",), False),
-    "csv": Format("tables.read_csv", (*NESTED, "--quotes"), (".csv",)),
-    "tsv": Format("tables.read_tsv", (*NESTED, "--quotes"), (".tsv", ".tab")),
+    "csv": Format("tables.read_csv", (*NESTED, "--quotes", "--units"), (".csv",)),
+    "tsv": Format("tables.read_tsv", (*NESTED, "--quotes", "--units"), (".tsv", ".tab")),
     "parquet": Format("columnar.read_parquet", NESTED, (".parquet", ".pq"), False),
     "arrow": Format(
         "columnar.read_arrow", NESTED, (".arrow", ".arrows", ".feather", ".ipc"), False

@@ -9,19 +9,22 @@ from lzma import LZMAError
 from pathlib import Path
 from tarfile import TarError
 from tokenize import TokenError
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+from numpy.typing import NDArray
 
 from .. import units
 from ..command import InputError, run_command
 from .counts import could_be_offsets
 from .formats import FORMATS, format_of, is_compressed
-from .request import NUMBER_MEANINGS, TEXT_UNITS, Lengths, Reading, Request
+from .request import NUMBER_MEANINGS, TEXT_UNITS, Entries, Reading, Request
 
 PICKLED = "holds pickled objects, which are unsafe to load: save [len(row) for row in rows] instead"
+FOR_ANY_FORMAT = ("--file", "--encoding", "--indices")
 # How the libraries say that a file is damaged, or more than they can take.
 BAD_FILE = (
     *(ValueError, LookupError, OverflowError, MemoryError, RuntimeError, EOFError, OSError),
@@ -61,8 +64,15 @@ def _parser() -> argparse.ArgumentParser:
     add("--missing", choices=["empty", "skip"], help="a missing value is an empty row, or no row")
     add("--by", choices=["row", "column"], help="of a matrix (default: row)")
     add("--quotes", action=switch, help="whether quotes enclose a table's cells, or are text")
+    add("--units", action=switch, help="whether a table has a row of units below its header")
     add("--undirected", action="store_true", default=None, help="count an edge at both ends")
     add("--header", action=switch, help="whether an edge list starts with a header")
+    add(
+        "--indices",
+        action="store_true",
+        default=None,
+        help="also print the column indices of a matrix or an edge list, for spmv",
+    )
     add("--encoding", default=Request.encoding, help="of text (default: UTF-8)")
     return parser
 
@@ -77,7 +87,8 @@ def _print_lengths(request: Request, format_name: str | None) -> int:
             "a file of one number a line can go straight to `layoutbench --shape FILE`"
         )
     try:
-        lengths, words = _read(request, format_name)
+        found = _read(request, format_name)
+        lengths, words = _checked(found.reading() if isinstance(found, Entries) else found)
     except UnicodeError as error:
         raise InputError(f"{request.file}: {error}; name its encoding with --encoding") from error
     except BAD_FILE as error:
@@ -86,20 +97,29 @@ def _print_lengths(request: Request, format_name: str | None) -> int:
 
     rows = units.count(len(lengths), "row", "rows")
     elements = units.count(int(lengths.sum()), "element", "elements")
+    if request.indices:
+        elements += ", with" if isinstance(found, Entries) else ", and no"
+        elements += " column indices"
     print(f"{request.file}: {words}: {rows}, {elements}", file=sys.stderr)
-    _write(lengths)
+    _write("# lengths\n" if could_be_offsets(lengths) else "", lengths)  # or layoutbench would ask
+    if request.indices and isinstance(found, Entries):
+        _write("# column indices\n", found.column_indices())
     return 0
 
 
-def _read(request: Request, format_name: str) -> Reading:
+def _read(request: Request, format_name: str) -> Reading | Entries:
     chosen = FORMATS[format_name]
     for field, value in vars(request).items():
         option = "--as" if field == "meaning" else f"--{field}"
-        if value is not None and option not in ("--file", "--encoding", *chosen.options):
+        if value is not None and option not in (*FOR_ANY_FORMAT, *chosen.options):
             raise ValueError(f"{option} does not apply to this format")
     if is_compressed(request.file) and not chosen.compressible:
         raise ValueError("decompress it first, as this format is not read from start to end")
-    lengths, words = chosen.read(request)
+    return chosen.read(request)
+
+
+def _checked(reading: Reading) -> Reading:
+    lengths, words = reading
     if lengths.size == 0:
         raise ValueError("holds no rows")
     if np.min(lengths) < 0:
@@ -107,9 +127,8 @@ def _read(request: Request, format_name: str) -> Reading:
     return lengths, words
 
 
-def _write(lengths: Lengths) -> None:
-    if could_be_offsets(lengths):
-        sys.stdout.buffer.write(b"# lengths\n")  # or layoutbench would have to ask
+def _write(heading: str, numbers: NDArray[Any]) -> None:
+    sys.stdout.buffer.write(heading.encode())
     options = pyarrow.csv.WriteOptions(include_header=False, batch_size=1 << 16)
-    pyarrow.csv.write_csv(pa.table({"length": lengths}), sys.stdout.buffer, options)
+    pyarrow.csv.write_csv(pa.table({"number": numbers}), sys.stdout.buffer, options)
     sys.stdout.flush()

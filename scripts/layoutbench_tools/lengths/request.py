@@ -4,7 +4,7 @@ import io
 import lzma
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +19,22 @@ ARROW_CODECS = {".gz": "gzip", ".bgz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".
 COMPRESSIONS = (*ARROW_CODECS, ".xz")
 
 
+class Entries(NamedTuple):
+    """What a sparse matrix or a graph gives in place of a Reading: where each entry is."""
+
+    rows: NDArray[Any]
+    columns: NDArray[Any]
+    shape: tuple[int, int]
+    words: str
+
+    def reading(self) -> Reading:
+        return np.bincount(self.rows, minlength=self.shape[0]), self.words
+
+    def column_indices(self) -> NDArray[Any]:
+        """Row by row, and rising within each, as in CSR."""
+        return self.columns[np.lexsort((self.columns, self.rows))]
+
+
 @dataclass(frozen=True)
 class Request:
     """An option that was not given is None."""
@@ -30,8 +46,10 @@ class Request:
     missing: str | None = None
     by: str | None = None
     quotes: bool | None = None
+    units: bool | None = None
     undirected: bool | None = None
     header: bool | None = None
+    indices: bool | None = None
     encoding: str = "utf-8-sig"
 
     def open_bytes(self) -> IO[bytes]:

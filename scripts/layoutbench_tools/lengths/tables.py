@@ -14,6 +14,7 @@ from .column import in_pieces, measure
 from .counts import SETTLE_MISSING
 from .request import Lengths, Reading, Request
 from .table_header import HEAD_LINES, Header, find_header
+from .units_row import holds_units
 from .values import descend_printed
 
 TOTAL = re.compile(r"\b(?:(?:grand )?total|sum)\b:?", re.IGNORECASE)
@@ -38,6 +39,13 @@ def _read_table(request: Request, usual_delimiter: str) -> Reading:
     if not any(map(str.strip, head)):
         raise ValueError("is empty")
     header = find_header(head, request.column, usual_delimiter)
+    if request.units is None and holds_units(head[header.line + 1 :], header):
+        raise ValueError(
+            "the line below its header may give units: give --units to leave it out, "
+            "or --no-units if it is a row"
+        )
+    if request.units:
+        header = header._replace(line=header.line + 1)
     if request.quotes is not None:
         return _read_column(request, header, request.quotes)
     if header.delimiter == "\t" and not header.quoted and _has_quoted_cell(request):
