@@ -44,7 +44,11 @@ class backend {
   virtual void move(layouts::direction way, void* on_host, void* placed, std::size_t bytes) = 0;
   virtual void wait() = 0;
 
-  virtual kernel_sample time_kernel(const action& launch, bool cold) = 0;
+  /// It may launch more than once, and calls `prepare` before each launch, off the clock.
+  virtual kernel_sample time_prepared(const action& launch, bool cold, const action& prepare) = 0;
+  kernel_sample time_kernel(const action& launch, bool cold) {
+    return time_prepared(launch, cold, [] {});
+  }
   /// Gives a device that has idled a moment to raise its clock.
   virtual void wake() {}
   /// Waits until memory that was just freed no longer slows kernels.

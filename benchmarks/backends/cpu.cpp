@@ -45,7 +45,8 @@ class cpu_backend final : public backend {
   }
   void wait() override {}
 
-  kernel_sample time_kernel(const action& launch, bool cold) override {
+  kernel_sample time_prepared(const action& launch, bool cold, const action& prepare) override {
+    prepare();
     if (cold) {
       if (flush_.empty()) flush_.assign(2 * host_cache_bytes() / sizeof(word), 1);
       sum(flush_);

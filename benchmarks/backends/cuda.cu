@@ -133,9 +133,12 @@ class cuda_backend final : public backend {
   }
   void wait() override { device::wait(nullptr); }
 
-  kernel_sample time_kernel(const action& launch, bool cold) override {
-    if (profile_) return {time_for_profiler(launch, cold)};
-    const double seconds = time_behind_hold(launch, cold) - event_gap_s_;
+  kernel_sample time_prepared(const action& launch, bool cold, const action& prepare) override {
+    if (profile_) {
+      prepare();
+      return {time_for_profiler(launch, cold)};
+    }
+    const double seconds = time_behind_hold(launch, cold, prepare) - event_gap_s_;
     constexpr double event_resolution_s = 0.5e-6;
     constexpr double throttled_below = 0.75;
     return {std::max(seconds, event_resolution_s),
@@ -261,9 +264,10 @@ class cuda_backend final : public backend {
 
   /// The events and the kernel are queued while the stream is held, so that the host's launch gaps
   /// stay out of the time. A sample that was queued too late is taken again behind a longer hold.
-  double time_behind_hold(const action& launch, bool cold) {
+  double time_behind_hold(const action& launch, bool cold, const action& prepare = [] {}) {
     constexpr std::uint64_t longest_hold_ns = 1'000'000;
     for (std::uint64_t hold_ns = 60'000;; hold_ns *= 4) {
+      prepare();
       if (cold) flush_cache();
       start_hold(hold_ns);
       bool queued_in_time = false;

@@ -98,15 +98,23 @@ void add_kernel(registry& to) {
   constexpr bool by_line = Workload::traits.schedules == scheduling::by_line;
   if constexpr (suits<Workload, typename View::value_type> && runs_on<Workload, View> &&
                 (HoldsMatrices || !by_line)) {
-    const auto run = [](const void* view, const kernel_call& call) {
-      Workload::run(*static_cast<const planned*>(view), call);
-    };
     const auto work = [](const void* view) {
       const auto& data = *static_cast<const planned*>(view);
       if constexpr (by_line) return layouts::detail::profile_of_lines(layouts::as_batch(data));
       return layouts::detail::profile_of(data, Workload::traits.in_place);
     };
-    to.kernels.push_back({Workload::traits.name, typeid(planned), run, work});
+    kernel_entry entry{Workload::traits.name, typeid(planned), nullptr, work};
+    if constexpr (requires(planned view, kernel_call call) { Workload::set_up(view, call); }) {
+      static_assert(Workload::traits.schedules == scheduling::none, "set_up takes no schedule");
+      entry.set_up = [](const void* view, const kernel_call& call) {
+        return Workload::set_up(*static_cast<const planned*>(view), call);
+      };
+    } else {
+      entry.run = [](const void* view, const kernel_call& call) {
+        Workload::run(*static_cast<const planned*>(view), call);
+      };
+    }
+    to.kernels.push_back(entry);
   }
 }
 

@@ -74,6 +74,7 @@ struct kernel_entry {
   std::type_index view;
   void (*run)(const void* view, const kernel_call&);
   layouts::detail::work_profile (*work)(const void* view);
+  ready_kernel (*set_up)(const void* view, const kernel_call&) = nullptr;  // in place of `run`
 };
 
 /// One of workloads::optional, for a type that it suits. It may not have been compiled yet.

@@ -5,9 +5,13 @@
 //   template <class View> static void run(const View& view, const kernel_call& call)
 //
 // `prepare` is the serial reference. It may be constrained to the element types that it suits.
+// A workload that keeps state between passes has scheduling::none and, in place of `run`:
+//
+//   template <class View> static ready_kernel set_up(const View& view, const kernel_call& call)
 #pragma once
 
 #include <cstring>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -99,6 +103,17 @@ struct kernel_call {
   T* output() const {
     return static_cast<T*>(output_bytes);
   }
+};
+
+using action = std::function<void()>;
+
+/// Holds whatever a workload or a peer has set up. Only `launch` is timed.
+struct ready_kernel {
+  action launch;
+  action finish = [] {};  // puts the result in the workload's form
+  action reset = [] {};   // comes before every launch
+  /// The memory that holds the result, where that takes the place of the layout's own.
+  std::function<std::optional<std::size_t>()> held_bytes = [] { return std::nullopt; };
 };
 
 }  // namespace layoutbench

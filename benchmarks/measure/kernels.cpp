@@ -29,6 +29,15 @@ void require_time(const bench& run, schedule kind, const layouts::detail::work_p
   }
 }
 
+void run_passes(const bench& run, const ready_kernel& ready, real_life& life) {
+  for (std::size_t pass = 0; pass < run.asked.passes; ++pass) {
+    stop_if_interrupted();
+    life.leave_out(ready.reset);
+    ready.launch();
+  }
+  life.leave_out(ready.finish);
+}
+
 }  // namespace
 
 void time_passes(const bench& run, const action& launch, result& taken) {
@@ -92,8 +101,7 @@ void sample_kernel(const bench& run, const action& launch, measurement& taken,
   taken.cache = run.asked.cache;
   run.device.wake();
   taken.time = sample(run.allowed.kernel, [&] {
-    prepare();
-    const kernel_sample one = run.device.time_kernel(launch, run.asked.cache == "cold");
+    const kernel_sample one = run.device.time_prepared(launch, run.asked.cache == "cold", prepare);
     taken.throttled_samples += one.throttled ? 1 : 0;
     return one.seconds;
   });
@@ -141,6 +149,13 @@ void resident::measure(job& work, schedule kind, result& taken) {
   const workload_traits& traits = work.traits();
   const kernel_entry& kernel = find_kernel(run_, *layout_.entry, traits.name);
   const void* data = view();
+  if (kernel.set_up != nullptr) {
+    describe(taken);
+    measure(work, kernel.set_up(data, work.call(kind)), taken);
+    taken.first_pass_s = taken.later_pass_s = taken.time.median_s;  // a reset parts any two passes
+    if (!traits.in_place) taken.output_s = work.fetch_seconds();
+    return;
+  }
   if (run_.device.is_gpu() && traits.schedules != scheduling::none) {
     const schedule chosen = resolve(traits, kind, kernel.work(data));
     taken.chosen_schedule = layouts::schedule_names.at(static_cast<std::size_t>(chosen));
@@ -174,6 +189,28 @@ void resident::measure(job& work, schedule kind, result& taken) {
     upload();
   }
   describe(taken);
+}
+
+void resident::measure(job& work, const ready_kernel& ready, measurement& taken) {
+  const auto run_once = [&] {
+    ready.reset();
+    ready.launch();
+    run_.device.wait();
+  };
+  run_once();  // loads the kernel
+  work.poison_output();
+  sample_kernel(run_, ready.launch, taken, ready.reset);
+  if (const auto bytes = ready.held_bytes()) taken.device_bytes = bytes;
+  if (!work.traits().in_place) {
+    ready.finish();
+    work.fetch_output();
+    return work.check_output();
+  }
+  upload();
+  run_once();
+  ready.finish();
+  check_rows(work.reference());
+  upload();
 }
 
 void resident::describe(result& taken) const {
@@ -210,6 +247,10 @@ double time_whole_life(const bench& run, dataset& data, const fit& layout, job& 
     if (upload > 0) life.renew(traits.in_place, fetch_output);
     call.pass = 0;
     const void* view = life.array().view();
+    if (kernel.set_up != nullptr) {
+      run_passes(run, kernel.set_up(view, call), life);
+      continue;
+    }
     for (std::size_t left = run.asked.passes; left > 0; --left, ++call.pass) {
       stop_if_interrupted();
       if (starts_over && left == 1 && call.pass > 0) {

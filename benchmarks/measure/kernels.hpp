@@ -58,6 +58,8 @@ class resident {
   /// Fills in the times and marks of `taken`. Throws `skipped` and wrong_result; after the second
   /// the rows are no longer to be trusted.
   void measure(job& work, layouts::schedule kind, result& taken);
+  /// The same for a peer, or a workload with `set_up`.
+  void measure(job& work, const ready_kernel& ready, measurement& taken);
 
  private:
   void check_rows(const problem& reference);

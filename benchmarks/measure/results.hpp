@@ -40,6 +40,7 @@ struct measurement {
   timing time;            // empty unless the status is ok
   std::size_t bytes = 0;  // useful work, the same for every layout; 0 for allocate and free
   std::optional<double> fraction_of_limit;
+  std::optional<std::size_t> device_bytes;  // a peer has them only if it makes the rows itself
   std::string source;
   std::string cache;                  // kernels only
   std::size_t throttled_samples = 0;  // taken at a lowered clock
@@ -73,7 +74,6 @@ struct result : measurement {
   std::string recipe;
   std::string schedule;         // as asked for; empty if the workload or the backend has none
   std::string chosen_schedule;  // what `auto` picked
-  std::optional<std::size_t> device_bytes;
   std::optional<std::size_t> table_bytes;  // the layout's pointers, offsets and lengths
   std::optional<std::size_t> capacity;     // `embedded` only
   std::optional<std::size_t> pitch_bytes;  // `pitched` only: what the allocation returned

@@ -185,15 +185,14 @@ void shape_run::measure(const test_case& which, std::size_t repetition, peer& ta
 void shape_run::measure_kernel_peer(const test_case& which, peer& taken) {
   const kernel_peer other = peer_named(kernel_peers(), which.peer, run_.type);
   job& work = job_for(which.workload->traits.name);
-  const void* rows = resident_for(fit_of({"flattened", "tuned"})).view();
-  const ready_peer ready =
-      other.prepare({data_.about(), rows, work.call(layouts::schedule::automatic)});
-  ready.launch();
-  work.poison_output();
-  sample_kernel(run_, ready.launch, taken);
-  ready.finish();
-  work.fetch_output();
-  work.check_output();
+  resident& rows = resident_for(fit_of({"flattened", "tuned"}));
+  const peer_input input{data_.about(), rows.view(), work.call(layouts::schedule::automatic)};
+  try {
+    rows.measure(work, other.prepare(input), taken);
+  } catch (...) {
+    if (work.traits().in_place) resident_.reset();  // its rows may have been left changed
+    throw;
+  }
   taken.bytes = work.reference().bytes;
 }
 

@@ -216,8 +216,9 @@ text_table launch_table(const std::vector<case_results>& cases) {
 }
 
 text_table peer_table(const std::vector<case_results>& cases, const std::vector<peer>& peers) {
-  text_table table{.rows = {{"peer", "job", "time", "of limit", "packing", "our best", "by"}},
-                   .left_columns = 2};
+  text_table table{
+      .rows = {{"peer", "job", "time", "of limit", "packing", "memory", "our best", "by"}},
+      .left_columns = 2};
   for (const peer& theirs : peers) {
     if (theirs.status != outcome::ok) continue;
     const bool is_kernel = theirs.phase == phase_kind::kernel;
@@ -229,7 +230,8 @@ text_table peer_table(const std::vector<case_results>& cases, const std::vector<
     }
     table.rows.push_back({theirs.name, job_name(theirs),
                           format_seconds(theirs.time.median_s) + marks(theirs),
-                          percent(theirs.fraction_of_limit), rate(theirs.pack_gbps), cell(best),
+                          percent(theirs.fraction_of_limit), rate(theirs.pack_gbps),
+                          theirs.device_bytes ? format_bytes(*theirs.device_bytes) : "", cell(best),
                           best != nullptr ? label({best->layout, best->recipe}) : ""});
   }
   return table;

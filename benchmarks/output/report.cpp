@@ -138,6 +138,7 @@ object fields(const result& ours) {
 object fields(const peer& theirs) {
   return fields(static_cast<const measurement&>(theirs))
       .add("name", theirs.name)
+      .add("device_bytes", theirs.device_bytes)
       .add("pack_gbps", theirs.pack_gbps);
 }
 

@@ -17,11 +17,8 @@ struct peer_input {
   kernel_call call;
 };
 
-/// Holds whatever the peer set up, which is not timed.
-struct ready_peer {
-  action launch;
-  action finish = [] {};  // puts the result in the workload's form; not timed
-};
+/// A peer of a workload that is in place leaves its result in the values of `flattened`.
+using ready_peer = ready_kernel;
 
 struct kernel_peer {
   std::string name;

@@ -142,6 +142,7 @@ class Result(Measurement, Candidate):
 class Peer(Measurement):
     name: str
     pack_gbps: float | None
+    device_bytes: int | None
 
 
 @dataclass(frozen=True)
