@@ -56,6 +56,9 @@ struct flattened_view {
   }
 };
 
+template <class T, std::size_t Tile>
+struct flattened_view<split<T, Tile>> : split_view<flattened_view, T, Tile> {};
+
 template <class T, class Space = device>
 using flattened = array<flattened_view<T>, Space>;
 

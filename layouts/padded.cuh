@@ -41,6 +41,9 @@ struct padded_view {
   }
 };
 
+template <class T, std::size_t Tile>
+struct padded_view<split<T, Tile>> : split_view<padded_view, T, Tile> {};
+
 template <class T, class Space = device>
 using padded = array<padded_view<T>, Space>;
 

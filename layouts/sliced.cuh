@@ -54,6 +54,9 @@ struct sliced_view {
   }
 };
 
+template <class T, std::size_t Tile>
+struct sliced_view<split<T, Tile>> : split_view<sliced_view, T, Tile> {};
+
 template <class T, class Space = device>
 using sliced = array<sliced_view<T>, Space>;
 

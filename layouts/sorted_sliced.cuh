@@ -103,6 +103,9 @@ struct sorted_sliced_view {
   }
 };
 
+template <class T, std::size_t Tile>
+struct sorted_sliced_view<split<T, Tile>> : split_view<sorted_sliced_view, T, Tile> {};
+
 template <class T, class Space = device>
 using sorted_sliced = array<sorted_sliced_view<T>, Space>;
 

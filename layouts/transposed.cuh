@@ -41,6 +41,9 @@ struct transposed_view {
   }
 };
 
+template <class T, std::size_t Tile>
+struct transposed_view<split<T, Tile>> : split_view<transposed_view, T, Tile> {};
+
 template <class T, class Space = device>
 using transposed = array<transposed_view<T>, Space>;
 

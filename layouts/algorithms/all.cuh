@@ -5,6 +5,7 @@
 #include "layouts/algorithms/arguments.cuh"
 #include "layouts/algorithms/fold.cuh"
 #include "layouts/algorithms/on_host.hpp"
+#include "layouts/algorithms/zip.hpp"
 #include "layouts/core/operators.cuh"
 
 #ifdef __CUDACC__
@@ -35,8 +36,11 @@ consteval bool check_reduction() {
     static_assert(
         sizeof(Op) == 0,
         "op must take two values of the type that out points to, and return one, as a const call");
-  } else if constexpr (!takes<const Term, Arguments...>) {
-    static_assert(sizeof...(Arguments) != 1, "transform must take an element: (T x)");
+  } else if constexpr (!takes<const Term, Arguments...> &&
+                       !(sizeof...(Arguments) == 1 &&
+                         takes<const Term, Arguments..., std::size_t, std::uint32_t>)) {
+    static_assert(sizeof...(Arguments) != 1,
+                  "transform must take (T x) or (T x, size_t row, unsigned i)");
     static_assert(sizeof...(Arguments) == 1,
                   "term must take (T x, size_t matrix, unsigned column)");
   } else if constexpr (std::is_same_v<Op, plus> && !requires(Acc a) { a + a; }) {
@@ -93,7 +97,7 @@ void for_each_row(const View& data, Visit visit, const launch& how = {}) {
     static_assert(sizeof(Visit) == 0, "the function must take (auto row, size_t number)");
   } else if constexpr (detail::check_runs_in<Space, Visit>()) {
     detail::require_one_thread_each("for_each_row", how);
-    detail::run_rows(detail::with_plan(data, {schedule::thread}), visit, how);
+    detail::run_rows(detail::with_any_plan(data, {schedule::thread}), visit, how);
   }
 }
 
@@ -110,14 +114,15 @@ void for_each_index(std::size_t count, Visit visit, const launch& how = {}) {
 }
 
 /// out[row] = init op transform(x0) op transform(x1) ..., in that order, for any associative `op`.
-/// The accumulator has the type of `out`. Results repeat bit for bit under the same schedule.
+/// `transform` may also take the row and the index. The accumulator has the type of `out`. Results
+/// repeat bit for bit under the same schedule.
 template <class View, class Out, class Op = plus, class Transform = identity>
 void reduce_rows(const View& data, Out out, detail::result_for<Out> init = {}, Op op = {},
                  Transform transform = {}, const launch& how = {}) {
   if constexpr (!detail::check_view<View>()) {
   } else if constexpr (detail::check_reduction<detail::space_of<View>, Out, Op, Transform,
                                                const value_of<View>&>()) {
-    detail::run_reduce(detail::with_plan(data, how), out, init, op, transform, how);
+    detail::run_reduce(detail::with_any_plan(data, how), out, init, op, transform, how);
   }
 }
 

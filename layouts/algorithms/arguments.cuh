@@ -9,6 +9,7 @@
 
 #ifdef __CUDACC__
 #include "layouts/structure/borrowed.cuh"
+#include "layouts/structure/retile.cuh"
 #endif
 
 namespace layouts::detail {
@@ -133,7 +134,7 @@ concept visits_rows = is_stand_in<Function> || requires(const Function& call, co
 };
 
 template <class View, class Space>
-const planned<View, Space>& with_plan(const planned<View, Space>& data, const launch& /*how*/) {
+const planned<View, Space>& with_any_plan(const planned<View, Space>& data, const launch& /*how*/) {
   return data;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the caller's call
 }
 
@@ -143,7 +144,7 @@ const planned<View, Space>& with_plan(const planned<View, Space>& data, const la
 /// the schedules that need no plan.
 template <class View>
   requires(!has_plan<View>)
-borrowed<View> with_plan(const View& data, const launch& how) {
+borrowed<View> with_any_plan(const View& data, const launch& how) {
   const bool fixed_group = how.schedule == schedule::thread || how.schedule == schedule::warp ||
                            how.schedule == schedule::block;
   if (fixed_group || capturing_graph(how.stream) != nullptr) return borrowed<View>(data);
@@ -151,5 +152,20 @@ borrowed<View> with_plan(const View& data, const launch& how) {
 }
 
 #endif
+
+/// The view with a plan whose tiles are for its own elements.
+template <class Data>
+decltype(auto) with_plan(const Data& data, const launch& how) {
+#ifdef __CUDACC__
+  if constexpr (inherits_plan<Data> && has_plan<Data> && std::is_same_v<space_of<Data>, device>) {
+    planned<typename Data::bare_type, device> retiled = data;
+    retiled.plan.tiles = tiles_sized(retiled, sizeof(value_of<Data>), how.stream);
+    return retiled;
+  } else
+#endif
+  {
+    return with_any_plan(data, how);
+  }
+}
 
 }  // namespace layouts::detail

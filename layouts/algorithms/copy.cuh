@@ -9,11 +9,11 @@ namespace layouts::detail {
 
 /// The k-th element of a tile, which is at `place`.
 template <class View, class Place>
-__device__ auto& element_in(const tile<View>& own, std::uint32_t k, const Place& place) {
-  if constexpr (always_packed<View>) {
-    return own.packed_elements()[k];
+__device__ auto element_in(const tile<View>& own, std::uint32_t k, const Place& place) {
+  if constexpr (always_flat<View>) {
+    return &own.packed_elements()[k];
   } else {
-    return own.view()[place.row][place.index];
+    return &own.view()[place.row][place.index];
   }
 }
 
@@ -38,16 +38,17 @@ __global__ void __launch_bounds__(tile_threads)
   const tile<From> source(from, from_tiles);
   const tile<To> target(to, to_tiles);
   // Offsets give the rows' ends without a sum.
-  using Indexed = std::conditional_t<always_packed<To>, To, From>;
-  const tile<Indexed>& indexed = either<always_packed<To>>(target, source);
+  using Indexed = std::conditional_t<always_flat<To>, To, From>;
+  const tile<Indexed>& indexed = either<always_flat<To>>(target, source);
   __shared__ tile_index<Indexed> index;
-  if constexpr (!always_packed<From> || !always_packed<To>) index.build(indexed);
+  if constexpr (!always_flat<From> || !always_flat<To>) index.build(indexed);
 
   const auto share = indexed.own_share();
 #pragma unroll 1
   for (std::uint32_t first = share.first; first < share.last;
        first += copies_in_flight<T> * warp_threads) {
-    T* places[copies_in_flight<T>];
+    uninitialized<decltype(element_in(target, 0, index.of(indexed, 0))), copies_in_flight<T>>
+        places;
     uninitialized<T, copies_in_flight<T>> values;
 #pragma unroll
     for (unsigned u = 0; u < copies_in_flight<T>; ++u) {
@@ -55,8 +56,8 @@ __global__ void __launch_bounds__(tile_threads)
       const std::uint32_t k =
           first + u * warp_threads < share.last ? first + u * warp_threads : first;
       const auto place = index.of(indexed, k);
-      values[u] = element_in(source, k, place);
-      places[u] = &element_in(target, k, place);
+      values[u] = *element_in(source, k, place);
+      places[u] = element_in(target, k, place);
     }
 #pragma unroll
     for (unsigned u = 0; u < copies_in_flight<T>; ++u) {
@@ -88,12 +89,13 @@ __global__ void __launch_bounds__(group_threads) copy_by_slice(From from, To to,
   using T = value_of<To>;
   const group_member me(map);
   const std::size_t n = lesser(me.item, from.rows() - 1);
-  constexpr bool target_leads = sorts_rows<To> || !strided<row_of<From>>;
+  constexpr bool target_leads = sorts_rows<To> || !interleaved<row_of<From>>;
   const std::size_t row = target_leads ? row_for(to, n) : row_for(from, n);
   auto source = target_leads ? from[row] : stored_at(from, n);
   auto target = target_leads ? stored_at(to, n) : to[row];
 
-  if constexpr (slice_transpose<T>::pays && (contiguous<row_of<From>> || contiguous<row_of<To>>)) {
+  if constexpr (slice_transpose<T>::pays && ((contiguous<row_of<From>> && strided<row_of<To>>) ||
+                                             (strided<row_of<From>> && contiguous<row_of<To>>))) {
     __shared__ uninitialized<slice_transpose<T>, group_threads / warp_threads> transposes;
     if (me.item != n) source.length = target.length = 0;
     transposes[threadIdx.x / warp_threads].move(source, target, me.part, map.parts);
@@ -104,12 +106,12 @@ __global__ void __launch_bounds__(group_threads) copy_by_slice(From from, To to,
 
 template <class From, class To>
 void run_copy(const planned<From, device>& from, const planned<To, device>& to, const launch& how) {
-  constexpr bool interleaved = strided<row_of<From>> || strided<row_of<To>>;
+  constexpr bool by_slice = interleaved<row_of<From>> || interleaved<row_of<To>>;
   work_profile work = profile_of(to, /*writes=*/true);
-  work.interleaved = interleaved;
+  work.interleaved = by_slice;
   work.packed = false;
   const auto by_groups = [&]([[maybe_unused]] mapping map) {
-    if constexpr (interleaved) {
+    if constexpr (by_slice) {
       // A warp takes 32 columns at a time, so more warps than that would have none.
       const mapping slices{1, lesser(lesser(map.threads(), group_threads / warp_threads),
                                      1U << log2_up(work.shape.longest / 32))};
@@ -121,7 +123,7 @@ void run_copy(const planned<From, device>& from, const planned<To, device>& to, 
     launch_kernel("copy_by_tile", copy_by_tile<From, To>, to.plan.tiles.count, tile_threads,
                   how.stream, from, to, from.plan.tiles, to.plan.tiles);
   };
-  dispatch(work, {interleaved ? schedule::automatic : schedule::balanced}, by_groups, by_tiles);
+  dispatch(work, {by_slice ? schedule::automatic : schedule::balanced}, by_groups, by_tiles);
 }
 
 }  // namespace layouts::detail

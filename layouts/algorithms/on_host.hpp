@@ -1,6 +1,7 @@
 // The algorithms in host memory: threads take ranges of rows, and there are no schedules.
 #pragma once
 
+#include "layouts/core/operators.cuh"
 #include "layouts/host/walk.hpp"
 #include "layouts/schedule/cost_model.hpp"
 #include "layouts/transfer/staging.hpp"
@@ -73,10 +74,10 @@ Acc reduce_pairwise(const Row& row, std::uint32_t begin, std::uint32_t end, Acc 
 template <class View, class Acc, class Op, class Transform>
 void run_reduce(const planned<View, host>& data, Acc* out, const Acc& init, const Op& op,
                 const Transform& transform, const launch& how) {
-  const auto term = [&](const auto& element, std::uint32_t /*index*/) {
-    return static_cast<Acc>(transform(element));
-  };
   const auto reduce_row = [&](const auto& row, std::size_t number) {
+    const auto term = [&](const value_of<View>& element, std::uint32_t index) {
+      return static_cast<Acc>(term_of(transform, element, number, index));
+    };
     out[number] = reduce_pairwise(row, 0, row.size(), init, op, term);
   };
   run_rows(data, reduce_row, how);

@@ -18,8 +18,7 @@ void run_reduce(const planned<View, device>& data, Acc* out, const Acc& init, co
                      how.stream);
   };
   const auto by_tiles = [&] {
-    if constexpr (fits_tiles)
-      reduce_in_tiles<View>(data, data.plan, out, init, op, transform, how.stream);
+    if constexpr (fits_tiles) reduce_in_tiles(data, out, init, op, transform, how.stream);
   };
   dispatch(work, how, by_groups, by_tiles);
 }

@@ -1,6 +1,7 @@
 // Reduction by a fixed group of threads for each row.
 #pragma once
 
+#include "layouts/core/operators.cuh"
 #include "layouts/core/view.cuh"
 #include "layouts/device/groups.cuh"
 #include "layouts/device/packets.cuh"
@@ -86,7 +87,7 @@ __global__ void __launch_bounds__(group_threads)
   std::uint32_t each = body.count;
   if (map.parts > 1) {
     // Rows that share a warp are cut at the same places, or interleaved rows would not coalesce.
-    const std::uint32_t most = strided<row_type> ? warp_max(each) : each;
+    const std::uint32_t most = interleaved<row_type> ? warp_max(each) : each;
     const std::uint32_t share = (most + map.parts - 1) >> map.part_bits;
     each = (share + map.lanes - 1) & -map.lanes;
   }
@@ -141,9 +142,9 @@ struct row_reduction {
   __device__ bool has(std::size_t item) const { return item < view.rows(); }
   __device__ auto row(std::size_t item) const { return stored_at(view, item); }
   __device__ Acc& result(std::size_t item) const { return out[row_for(view, item)]; }
-  __device__ auto term(std::size_t /*item*/) const {
-    return [this](const typename View::value_type& value, std::uint32_t /*index*/) {
-      return static_cast<Acc>(transform(value));
+  __device__ auto term(std::size_t item) const {
+    return [this, row = row_for(view, item)](const value_of<View>& value, std::uint32_t index) {
+      return static_cast<Acc>(term_of(transform, value, row, index));
     };
   }
 };

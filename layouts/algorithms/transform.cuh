@@ -2,25 +2,49 @@
 #pragma once
 
 #include "layouts/device/packets.cuh"
+#include "layouts/device/records.cuh"
 #include "layouts/device/tile.cuh"
 #include "layouts/schedule/dispatch.cuh"
 
 namespace layouts::detail {
 
-/// A block's elements when rows do not matter: two packets for each thread.
-template <class T>
-inline constexpr std::uint32_t stream_share = 2 * tile_threads * packets<contiguous_row<T>>::size;
+/// A block's elements when rows do not matter.
+template <class Pointer>
+LAYOUTS_HD consteval std::uint32_t stream_share() {
+  using cut = packets<decltype(row_from(some<Pointer>(), 0))>;
+  using T = typename cut::T;
+  if constexpr (std::is_pointer_v<Pointer> && staged_record<T>) return staged_records<T>;
+  return tile_threads * (cut::wide ? 2 * cut::size : lesser(cut::in_flight, 4));
+}
 
-/// Packed values need no rows at all. The first block starts `lead` elements before them, so that
-/// the others start at whole cache lines.
-template <class T, class Transform>
+/// How many elements the first block has fewer, so that the others start at whole cache lines or
+/// else at whole packets.
+template <class Pointer>
+std::uint32_t stream_lead(const Pointer& first) {
+  if constexpr (std::is_pointer_v<Pointer>) {
+    for (const std::size_t bytes : {std::size_t{128}, packet_bytes}) {
+      for (std::uint32_t lead = 0; lead < lesser<std::size_t>(bytes, stream_share<Pointer>());
+           ++lead) {
+        if ((address_of(first) - lead * sizeof(*first)) % bytes == 0) return lead;
+      }
+    }
+  }
+  return 0;
+}
+
+/// Packed values need no rows at all. The first block starts `lead` elements before them.
+template <class Pointer, class Transform>
 __global__ void __launch_bounds__(tile_threads)
-    transform_packed(T* values, std::size_t count, std::uint32_t lead, Transform transform) {
-  const std::size_t first = blockIdx.x == 0 ? 0 : std::size_t{blockIdx.x} * stream_share<T> - lead;
-  const std::uint32_t share = stream_share<T> - (blockIdx.x == 0 ? lead : 0);
+    transform_packed(Pointer values, std::size_t count, std::uint32_t lead, Transform transform) {
+  constexpr std::uint32_t whole = stream_share<Pointer>();
+  const std::size_t first = blockIdx.x == 0 ? 0 : std::size_t{blockIdx.x} * whole - lead;
+  const std::uint32_t share = whole - (blockIdx.x == 0 ? lead : 0);
   const auto length = static_cast<std::uint32_t>(lesser<std::size_t>(count - first, share));
-  transform_together(contiguous_row<T>{values + first, length}, threadIdx.x, tile_threads,
-                     transform);
+  if constexpr (std::is_pointer_v<Pointer> && staged_record<element_of<Pointer>>) {
+    if (length == whole && address_of(values + first) % packet_bytes == 0)
+      return transform_records<tile_threads>(values + first, transform);
+  }
+  transform_together(row_from(values + first, length), threadIdx.x, tile_threads, transform);
 }
 
 template <class View, class Transform>
@@ -29,31 +53,16 @@ __global__ void __launch_bounds__(tile_threads)
   using T = typename View::value_type;
   __shared__ row_end ends[tile<View>::most_rows];
   tile<View> own(view, tiles);
-  T* neighbours = own.sum_lengths(ends);
+  [[maybe_unused]] T* neighbours = own.sum_lengths(ends);
   if constexpr (contiguous<row_of<View>>) {
     if (neighbours != nullptr) {
       return transform_together(contiguous_row<T>{neighbours, own.elements()}, threadIdx.x,
                                 tile_threads, transform);
     }
   }
-  // Each load is under way while the next element is looked for.
-  constexpr unsigned in_flight = 4;
-  const auto share = own.own_share();
-#pragma unroll 1
-  for (std::uint32_t k = share.first; k < share.last; k += in_flight * warp_threads) {
-    T* places[in_flight];
-    uninitialized<T, in_flight> values;
-#pragma unroll
-    for (unsigned u = 0; u < in_flight; ++u) {
-      if (k + u * warp_threads >= share.last) break;
-      places[u] = own.find(k + u * warp_threads).element;
-      values[u] = *places[u];
-    }
-#pragma unroll
-    for (unsigned u = 0; u < in_flight; ++u) {
-      if (k + u * warp_threads < share.last) *places[u] = transform(values[u]);
-    }
-  }
+  own.for_each_loaded([&](std::uint32_t /*k*/, const auto& found, const T& value) {
+    replace(found.element, value, transform);
+  });
 }
 
 template <class View, class Transform>
@@ -68,24 +77,23 @@ __global__ void __launch_bounds__(group_threads)
 template <class View, class Transform>
 void run_transform(const planned<View, device>& data, const Transform& transform,
                    const launch& how) {
-  using T = typename View::value_type;
   const auto by_groups = [&](mapping map) {
     launch_kernel("transform_by_group", transform_by_group<View, Transform>,
                   map.blocks(data.rows()), group_threads, how.stream, data, map, transform);
   };
   const auto by_tiles = [&] {
-    if constexpr (packable_view<View>) {
+    if constexpr (flat_view<View>) {
       if (data.packed()) {
-        T* first = data.values + data.plan.tiles.origin;
+        const auto first = data.values + data.plan.tiles.origin;
+        using pointer = std::remove_const_t<decltype(first)>;
         const std::size_t count = data.plan.shape.elements;
-        const auto lead = static_cast<std::uint32_t>(
-            vectorisable<T> && count > 0 ? address_of(first) % 128 / sizeof(T) : 0);
-        return launch_kernel("transform_packed", transform_packed<T, Transform>,
-                             divide_up(count + lead, stream_share<T>), tile_threads, how.stream,
-                             first, count, lead, transform);
+        const std::uint32_t lead = count > 0 ? stream_lead(first) : 0;
+        return launch_kernel("transform_packed", transform_packed<pointer, Transform>,
+                             divide_up(count + lead, stream_share<pointer>()), tile_threads,
+                             how.stream, first, count, lead, transform);
       }
     }
-    if constexpr (!always_packed<View>) {
+    if constexpr (!always_flat<View>) {
       launch_kernel("transform_by_tile", transform_by_tile<View, Transform>, data.plan.tiles.count,
                     tile_threads, how.stream, data, data.plan.tiles, transform);
     }

@@ -30,7 +30,18 @@ __global__ void __launch_bounds__(tile_threads)
 #pragma unroll 2
   for (std::uint32_t k = share.first; k < share.last; k += warp_threads) {
     const auto [row, i] = index.of(own, k);
-    visit(always_packed<View> || neighbours != nullptr ? neighbours[k] : view[row][i], row, i);
+    if constexpr (indirect<row_of<View>>) {
+      const auto visit_here = [&, row = row, i = i](auto& element) { visit(element, row, i); };
+      if constexpr (flat_view<View>) {
+        if (view.packed()) {
+          with_element(&own.packed_elements()[k], visit_here);
+          continue;
+        }
+      }
+      with_element(&view[row][i], visit_here);
+    } else {
+      visit(always_packed<View> || neighbours != nullptr ? neighbours[k] : view[row][i], row, i);
+    }
   }
 }
 
@@ -50,7 +61,7 @@ __global__ void __launch_bounds__(group_threads)
   for (std::uint32_t step = 1; step < steps_ahead; ++step) prefetch(own + step * map.threads());
   for (std::uint32_t i = own; i < row.size(); i += map.threads()) {
     prefetch(i + steps_ahead * map.threads());
-    visit(row[i], number, i);
+    with_element(&row[i], [&](auto& element) { visit(element, number, i); });
   }
 }
 

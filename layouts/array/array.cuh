@@ -7,6 +7,7 @@
 #include "layouts/array/if_host.cuh"
 #include "layouts/array/padding.cuh"
 #include "layouts/array/storage.hpp"
+#include "layouts/transfer/members.cuh"
 
 namespace layouts {
 
@@ -29,6 +30,24 @@ consteval bool check_rows_of() {
   return false;
 }
 
+/// The host's rows hold whole records, or only the one member.
+template <class Rows, class T, auto... Pointers>
+consteval bool check_members_in() {
+  constexpr bool members = sizeof...(Pointers) > 0 && (leads_into<Pointers, T> && ...);
+  static_assert(members, "name members of the array's elements: layouts::fields<&S::x, &S::y>");
+  if constexpr (members) {
+    if constexpr (check_host_rows<Rows>()) {
+      using Host = const host_element_of<Rows>;
+      constexpr bool same =
+          std::is_same_v<Host, const T> ||
+          (sizeof...(Pointers) == 1 && (std::is_same_v<Host, const member_type<Pointers>> && ...));
+      static_assert(same, "the host rows must hold the array's elements, or the one member named");
+      return same;
+    }
+  }
+  return false;
+}
+
 }  // namespace detail
 
 /// Move-only, and frees its memory when destroyed.
@@ -41,6 +60,8 @@ class array {
   using view_type = View;
   using space = Space;
   using value_type = typename View::value_type;
+  static_assert(!detail::is_split<value_type>,
+                "soa and tiled are for flattened, padded, transposed, sliced and sorted_sliced");
   static_assert(std::is_trivially_copyable_v<value_type>, "elements must be trivially copyable");
   static_assert(!std::is_const_v<value_type>,
                 "an array's elements cannot be const; a borrowed view's can");
@@ -72,26 +93,31 @@ class array {
       storage_->upload(detail::source_of<const Rows>(rows), how);
   }
 
+  /// The same for some members of the elements, from host rows of whole elements or of one member.
+  template <class Rows, auto... Pointers>
+  void upload(const Rows& rows, field_list<Pointers...> /*members*/, const transfer& how = {}) {
+    if constexpr (detail::check_members_in<const Rows, value_type, Pointers...>()) {
+      const auto chosen = choose<const Rows, Pointers...>();
+      storage_->upload(detail::source_of<const Rows>(rows, SIZE_MAX, &chosen), how);
+    }
+  }
+
   /// Copies the values back after the stream's earlier work, resizing `rows` where they allow it.
   /// They are there when it returns. If it refuses the rows, they are as they were.
   template <class Target>
   void download(Target&& rows, const transfer& how = {}) const {
+    if constexpr (detail::check_rows_of<std::remove_reference_t<Target>, value_type>())
+      download_to<Target>(rows, nullptr, how);
+  }
+
+  /// The same for some members. The host's other members keep their values.
+  template <class Target, auto... Pointers>
+  void download(Target&& rows, field_list<Pointers...> /*members*/,
+                const transfer& how = {}) const {
     using Rows = std::remove_reference_t<Target>;
-    if constexpr (!detail::check_rows_of<Rows, value_type>()) {
-    } else if constexpr (std::is_const_v<detail::host_element_of<Rows>>) {
-      static_assert(sizeof(Rows) == 0, "a download changes the host rows, and these are const");
-    } else if constexpr (detail::resizable<Target>) {
-      const std::size_t before = std::size(rows);
-      if (before < extent().rows) rows.resize(extent().rows);
-      try {
-        storage_->download(detail::source_of<Rows>(rows, extent().rows), how);
-      } catch (...) {
-        rows.resize(before);
-        throw;
-      }
-      rows.resize(extent().rows);
-    } else {
-      storage_->download(detail::source_of<Rows>(rows), how);
+    if constexpr (detail::check_members_in<Rows, value_type, Pointers...>()) {
+      const auto chosen = choose<Rows, Pointers...>();
+      download_to<Target>(rows, &chosen, how);
     }
   }
 
@@ -139,6 +165,31 @@ class array {
 
  private:
   using storage = detail::storage<Space>;
+
+  template <class Rows, auto... Pointers>
+  static detail::chosen_members choose() {
+    using Host = std::remove_const_t<detail::host_element_of<Rows>>;
+    return detail::choose_members<View, Space, Host, Pointers...>();
+  }
+
+  template <class Target, class Rows>
+  void download_to(Rows& rows, const detail::chosen_members* chosen, const transfer& how) const {
+    if constexpr (std::is_const_v<detail::host_element_of<Rows>>) {
+      static_assert(sizeof(Rows) == 0, "a download changes the host rows, and these are const");
+    } else if constexpr (detail::resizable<Target>) {
+      const std::size_t before = std::size(rows);
+      if (before < extent().rows) rows.resize(extent().rows);
+      try {
+        storage_->download(detail::source_of<Rows>(rows, extent().rows, chosen), how);
+      } catch (...) {
+        rows.resize(before);
+        throw;
+      }
+      rows.resize(extent().rows);
+    } else {
+      storage_->download(detail::source_of<Rows>(rows, SIZE_MAX, chosen), how);
+    }
+  }
 
   template <class Rows>
   void allocate(const Rows& rows, const options& how) {

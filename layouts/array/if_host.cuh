@@ -2,6 +2,7 @@
 // wanted, as under NVRTC, the array that owns one.
 #pragma once
 
+#include "layouts/core/field.cuh"
 #include "layouts/core/layout.cuh"
 #include "layouts/core/plan.cuh"
 

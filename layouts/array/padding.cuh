@@ -26,12 +26,6 @@ struct padding_view {
   LAYOUTS_HD auto operator[](std::size_t n) const { return view.padding(n); }
 };
 
-template <class T>
-struct constant {
-  T value;
-  LAYOUTS_HD T operator()(const T& /*old*/) const { return value; }
-};
-
 /// `room` is how many elements the values' memory could hold.
 template <class Space, class View>
 void fill_padding(const View& view, const plan& known, std::size_t room,

@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "layouts/structure/tile_cache.hpp"
 #include "layouts/transfer/kernels.cuh"
 #include "layouts/transfer/textbook.hpp"
 
@@ -65,6 +66,11 @@ class storage {
     const std::scoped_lock one_transfer(mutex_);
     const typename Space::guard own(device_);
     prepare(rows, how);
+    if (rows.chosen != nullptr && placed_.memory.per_record() && !has_tables_) {
+      // Members find their records through the tables.
+      separate_.upload_tables(how.stream);
+      tables_are_built(how.stream);
+    }
     run(direction::upload, rows, how, [] {}, mode);
     if (has_tables_) return;
     tables_are_built(how.stream);
@@ -99,7 +105,7 @@ class storage {
 
   void require_lengths(const source& rows, staging& with) const {
     require_count(rows);
-    host_side{design_.shape(), rows, design_.layout().element_bytes}.check_all(with.threads());
+    host_side{design_.shape(), rows, host_bytes(rows)}.check_all(with.threads());
   }
 
   bool has_tables() const { return has_tables_; }
@@ -144,8 +150,9 @@ class storage {
     require_tables();
     const arena& memory = placed_.memory;
     const bool sparse = memory.per_record() ||
-                        (!memory.packed() && memory.value_bytes() >= far_apart * extent().rows);
-    return {extent(), memory.packed(), sparse, placed_.tiles, !memory.per_record(), device_};
+                        (!memory.flat() && memory.value_bytes() >= far_apart * extent().rows);
+    return {extent(), memory.flat(), sparse, placed_.tiles, !memory.per_record(),
+            device_,  &other_tiles_};
   }
 
   std::vector<std::span<std::byte>> allocations() const {
@@ -186,6 +193,11 @@ class storage {
     if (fill_ != nullptr && has_tables_) fill_(*this, padding_.get(), stream);
   }
 
+  /// Of one element.
+  std::size_t host_bytes(const source& rows) const {
+    return rows.chosen != nullptr ? rows.chosen->host_bytes : design_.layout().element_bytes;
+  }
+
   void require_count(const source& rows) const {
     if (rows.rows() == extent().rows) return;
     throw shape_error("the host has " + std::to_string(rows.rows()) + " rows where the array has " +
@@ -214,7 +226,7 @@ class storage {
     const bool checked = way == direction::download && !rows.resizes_rows();
     const auto restore_padding = [&] { fill_padding(how.stream); };
     const transfer_job job{way,
-                           {shape(), rows, design_.layout().element_bytes, checked},
+                           {shape(), rows, host_bytes(rows), checked},
                            design_,
                            placed_,
                            !has_tables_,
@@ -223,12 +235,12 @@ class storage {
                            before_writing,
                            restore_padding,
                            mode};
-    if (placed_.memory.per_record()) {
-      separate_.transfer(job);
-    } else if (!tuned_) {
-      transfer_directly<Space>(job);
-    } else {
+    if (tuned_ || rows.chosen != nullptr) {
       transfer_tuned(Space{}, job, kernels_);
+    } else if (placed_.memory.per_record()) {
+      separate_.transfer(job);
+    } else {
+      transfer_directly<Space>(job);
     }
     staging_->trim_image();
   }
@@ -245,7 +257,7 @@ class storage {
     if (rows.flat() == nullptr) return;
     // Threads check only their own rows, and find them in flat memory by the array's offsets.
     const segment last = row_at(rows.rows() - 1);
-    const std::size_t bytes = design_.layout().element_bytes;
+    const std::size_t bytes = host_bytes(rows);
     if (last.host + last.count * bytes != rows.flat() + extent().elements * bytes) {
       throw shape_error("the host's offsets do not span the array's " +
                         std::to_string(extent().elements) + " elements");
@@ -254,7 +266,7 @@ class storage {
 
   void resize(const source& rows) {
     const std::size_t bytes =
-        extent().rows * row_header_bytes + extent().elements * design_.layout().element_bytes;
+        extent().rows * row_header_bytes + extent().elements * host_bytes(rows);
     staging_->threads().for_each(shape().blocks(), bytes, [&](std::size_t block) {
       const block_lengths lengths = shape().lengths_in(block);
       for (std::size_t i = 0; i < shape().rows_in(block); ++i) {
@@ -326,6 +338,7 @@ class storage {
   unique_memory<Space> memory_;
   separate_records<Space> separate_;
   arrangement placed_;
+  mutable tile_cache other_tiles_;
   padding_filler fill_ = nullptr;
   unique_memory<host> padding_;  // its value
   std::uint64_t host_hash_ = 0;

@@ -20,9 +20,15 @@ class arena {
   template <class T>
   LAYOUTS_HD T* values(std::size_t count, bool packed = false) {
     packed_ = packed;
-    T* first = take<T>(count);
+    T* first = take<T>(is_split() ? product(round_up(count, slot_multiple_), slot_bytes_) : count);
     value_bytes_ = used_;
     return first;
+  }
+
+  /// Before a layout of bytes takes its values: each of those stands for the slot of a record.
+  LAYOUTS_HD void split_values(std::size_t slot_bytes, std::size_t slot_multiple) {
+    slot_bytes_ = slot_bytes;
+    slot_multiple_ = slot_multiple;
   }
 
   /// Values from cudaMallocPitch.
@@ -76,7 +82,10 @@ class arena {
   LAYOUTS_HD std::size_t bytes_from_tables() const {
     return used_ - lesser(round_up(value_bytes_, alignment), used_);
   }
-  LAYOUTS_HD bool packed() const { return packed_; }
+  /// Whether the rows' slots are back to back, and whether their bytes are.
+  LAYOUTS_HD bool flat() const { return packed_; }
+  LAYOUTS_HD bool packed() const { return packed_ && !is_split(); }
+  LAYOUTS_HD bool is_split() const { return slot_bytes_ > 0; }
   LAYOUTS_HD bool has_records() const { return has_records_; }
   LAYOUTS_HD bool per_record() const { return has_records_ && per_record_; }
   LAYOUTS_HD bool is_pitched() const { return lines_ * line_bytes_ > 0; }
@@ -100,6 +109,8 @@ class arena {
   bool has_records_ = false;
   bool overflowed_ = false;
   std::size_t capacity_ = largest_size;
+  std::size_t slot_bytes_ = 0;
+  std::size_t slot_multiple_ = 1;
   std::size_t used_ = 0;
   std::size_t value_bytes_ = 0;
   std::size_t table_bytes_ = 0;

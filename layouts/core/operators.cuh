@@ -19,4 +19,28 @@ struct identity {
   }
 };
 
+namespace detail {
+
+template <class T>
+struct constant {
+  T value;
+  LAYOUTS_HD T operator()(const T& /*old*/) const { return value; }
+};
+
+/// A transform takes an element, and perhaps its row and its index too.
+template <class Transform, class T>
+concept takes_place = !requires(const Transform& transform, const T& x) { transform(x); };
+
+LAYOUTS_NO_SPACE_CHECK
+template <class Transform, class T>
+LAYOUTS_HD auto term_of(const Transform& transform, const T& x, [[maybe_unused]] std::size_t row,
+                        [[maybe_unused]] std::uint32_t index) {
+  if constexpr (takes_place<Transform, T>) {
+    return transform(x, row, index);
+  } else {
+    return transform(x);
+  }
+}
+
+}  // namespace detail
 }  // namespace layouts

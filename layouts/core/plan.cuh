@@ -52,14 +52,17 @@ struct tiling {
 struct tile_table {
   position* starts = nullptr;  // count + 1 of them; null if there are no tiles
   std::size_t count = 0;
-  std::size_t origin = 0;          // offset(0) of a packed view
-  std::uint32_t equal_length = 0;  // of all rows, or 0 if they differ
+  std::size_t origin = 0;           // offset(0) of a packed view
+  std::uint32_t equal_length = 0;   // of all rows, or 0 if they differ
+  std::uint32_t element_bytes = 0;  // that they are cut for
 };
+
+struct tile_cache;
 
 LAYOUTS_HD inline tile_table tiles_for(const extent& shape, std::size_t element_bytes) {
   const tiling cut(element_bytes);
   return {nullptr, divide_up(cut.work_before(shape.elements, shape.rows), cut.size), 0,
-          shape.equal_rows() ? shape.longest : 0};
+          shape.equal_rows() ? shape.longest : 0, static_cast<std::uint32_t>(element_bytes)};
 }
 
 /// Rows that start this many bytes apart share no access to memory.
@@ -74,13 +77,23 @@ struct plan {
   detail::tile_table tiles{};
   bool one_allocation = false;  // so a bulk copy may run across packed rows
   int device = 0;
+  detail::tile_cache* other_tiles = nullptr;  // of the array or the borrower; on the host
 };
 
 /// A view as an array hands it out. It converts to the plain View, which is all that a kernel of
 /// your own needs.
 template <class View, class Space>
 struct planned : View {
+  using bare_type = View;
+
   layouts::plan plan;
+
+  LAYOUTS_HD const View& bare() const { return *this; }
+  /// For a view that is derived from this one.
+  template <class Other>
+  LAYOUTS_HD planned<Other, Space> with_view(const Other& view) const {
+    return {view, plan};
+  }
 };
 
 }  // namespace layouts

@@ -34,6 +34,12 @@ namespace std = ::cuda::std;
 #define LAYOUTS_NO_SPACE_CHECK
 #endif
 
+#ifdef __CUDA_ARCH__
+#define LAYOUTS_UNROLL _Pragma("unroll")
+#else
+#define LAYOUTS_UNROLL
+#endif
+
 namespace layouts {
 
 template <class Unsigned>

@@ -2,13 +2,17 @@
 // row.
 #pragma once
 
-#include "layouts/core/portable.cuh"
+#include "layouts/core/proxy.cuh"
 
 namespace layouts {
 
 /// Const if the row is read-only.
 template <class Row>
-using element_of = std::remove_reference_t<decltype(some<Row>()[std::size_t{}])>;
+using element_of = typename detail::referred<decltype(some<Row>()[std::size_t{}])>::type;
+
+/// Whether row[i] is a proxy, and not a reference.
+template <class Row>
+concept has_proxies = detail::referred<decltype(some<Row>()[std::size_t{}])>::by_proxy;
 
 /// A row whose elements are neighbours. Kernels use 16-byte accesses on it.
 template <class T>
@@ -32,6 +36,38 @@ struct strided_row {
   LAYOUTS_HD std::uint32_t size() const { return length; }
   LAYOUTS_HD T& operator[](std::size_t i) const { return first[i * stride]; }
 };
+
+/// A row of a Place's elements: split records, one member of records, or rows side by side.
+template <class Place, bool Interleaved>
+struct indirect_row {
+  static constexpr bool is_interleaved = Interleaved;
+
+  indirect_pointer<Place> first;
+  std::uint32_t length;
+  std::size_t stride;
+
+  LAYOUTS_HD std::uint32_t size() const { return length; }
+  LAYOUTS_HD decltype(auto) operator[](std::size_t i) const { return first[i * stride]; }
+};
+
+template <class Row>
+concept indirect = requires { Row::is_interleaved; };
+
+namespace detail {
+
+/// The row of `length` elements from a pointer of either kind on.
+template <class T>
+LAYOUTS_HD contiguous_row<T> row_from(T* first, std::uint32_t length) {
+  return {first, length};
+}
+
+template <class Place>
+LAYOUTS_HD indirect_row<Place, false> row_from(const indirect_pointer<Place>& first,
+                                               std::uint32_t length) {
+  return {first, length, 1};
+}
+
+}  // namespace detail
 
 /// A matrix whose lines lie apart, read as one row. `lines[r]` points to line r.
 template <class Lines>
@@ -67,6 +103,10 @@ concept contiguous = std::same_as<Row, contiguous_row<element_of<Row>>>;
 
 template <class Row>
 concept strided = std::is_base_of_v<strided_row<element_of<Row>>, Row>;
+
+/// Neighbouring rows, and not neighbouring elements, share cache lines.
+template <class Row>
+concept interleaved = strided<Row> || requires { requires Row::is_interleaved; };
 
 template <class Row>
 concept folded = std::same_as<Row, folded_row<decltype(Row::lines)>>;

@@ -1,6 +1,7 @@
 // Reading and writing a row, 16 bytes at a time where that pays, and never outside it.
 #pragma once
 
+#include "layouts/core/operators.cuh"
 #include "layouts/core/rows.cuh"
 #include "layouts/device/warp.cuh"
 
@@ -43,15 +44,44 @@ __device__ uninitialized<T, Count> load_aligned(const T* from) {
   return loaded;
 }
 
+/// The widest access that divides T. Most structs lie at multiples of it without promising so.
+template <class T>
+using word_for = std::conditional_t<
+    sizeof(T) % 16 == 0, uint4,
+    std::conditional_t<sizeof(T) % 8 == 0, uint2,
+                       std::conditional_t<sizeof(T) % 4 == 0, unsigned, unsigned char>>>;
+
+template <class T>
+struct words_of {
+  word_for<T> at[sizeof(T) / sizeof(word_for<T>)];
+};
+
+template <class Word>
+__device__ void store_word(void* to, const Word& word) {
+  if constexpr (std::is_same_v<Word, uint4>) {
+    // Left to itself, the compiler splits some of these into words, at a third of the speed.
+    asm volatile("st.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(word.x), "r"(word.y),
+                 "r"(word.z), "r"(word.w)
+                 : "memory");
+  } else {
+    *static_cast<Word*>(to) = word;
+  }
+}
+
 /// A row as [0, head) single elements, `count` whole packets, then single elements from tail() on.
 template <class Row>
 struct packets {
   using T = std::remove_const_t<element_of<Row>>;
   static constexpr bool wide = vectorisable<T> && (contiguous<Row> || folded<Row>);
   static constexpr std::uint32_t size = wide ? packet_bytes / sizeof(T) : 1;
-  /// How many a thread loads before it uses the first: about 64 bytes, to cover the latency.
+  /// A struct moves in words that are wider than its alignment, where it lies at one.
+  static constexpr bool in_words = sizeof(word_for<T>) > alignof(T) &&
+                                   (contiguous<Row> || strided<Row>);
+  /// How many a thread loads before it uses the first: about 64 bytes, to cover the latency. Of a
+  /// proxy, some members are mostly left out.
   static constexpr unsigned in_flight =
-      wide ? 4 : lesser<unsigned>(greater<unsigned>(64 / sizeof(T), 1), 8);
+      wide ? 4
+           : lesser<unsigned>(greater<unsigned>((has_proxies<Row> ? 128 : 64) / sizeof(T), 1), 8);
   using values = uninitialized<T, size>;
   /// Kept as words until it is used, or each byte in flight would take a register.
   using packet = std::conditional_t<wide, uint4, values>;
@@ -76,16 +106,30 @@ struct packets {
   __device__ std::uint32_t index_of(std::uint32_t p) const { return head + p * size; }
   __device__ std::uint32_t tail() const { return index_of(count); }
 
-  /// Whether each packet is one access.
+  /// Whether each packet is one access, or a struct a few wide ones.
   __device__ bool is_aligned() const {
+    if constexpr (in_words && contiguous<Row>)
+      return detail::address_of(row.elements) % sizeof(word_for<T>) == 0;
+    if constexpr (in_words && strided<Row>)
+      return detail::address_of(row.first) % sizeof(word_for<T>) == 0;
     if constexpr (folded<Row>) return row.width % size == 0;
     return true;
   }
 
   __device__ packet load(std::size_t p) const {
-    if (is_aligned()) return *reinterpret_cast<const packet*>(address_of(p));
     values loaded;
-    for_each_address(p, [&](unsigned i, const T* address) { loaded[i] = *address; });
+    if constexpr (wide) {
+      if (is_aligned()) return *reinterpret_cast<const packet*>(address_of(p));
+      for_each_address(p, [&](unsigned i, const T* address) { loaded[i] = *address; });
+    } else {
+      if constexpr (in_words) {
+        if (is_aligned()) {
+          const words_of<T> words = *reinterpret_cast<const words_of<T>*>(address_of(p));
+          return same_bytes<packet>(words);
+        }
+      }
+      loaded[0] = row[p];
+    }
     return same_bytes<packet>(loaded);
   }
 
@@ -113,22 +157,26 @@ struct packets {
   }
 
   __device__ void store(std::uint32_t p, const values& changed) const {
-    if constexpr (!wide) {
-      *reinterpret_cast<packet*>(address_of(p)) = changed;
-    } else if (is_aligned()) {
-      // Left to itself, the compiler splits some of these into words, at a third of the speed.
-      const auto words = same_bytes<packet>(changed);
-      asm volatile("st.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(address_of(p)), "r"(words.x),
-                   "r"(words.y), "r"(words.z), "r"(words.w)
-                   : "memory");
-    } else {
+    if constexpr (wide) {
+      if (is_aligned()) return store_word(address_of(p), same_bytes<packet>(changed));
       for_each_address(p, [&](unsigned i, T* address) { *address = changed[i]; });
+    } else {
+      if constexpr (in_words) {
+        if (is_aligned()) {
+          auto* to = reinterpret_cast<word_for<T>*>(address_of(p));
+          const auto words = same_bytes<words_of<T>>(changed);
+#pragma unroll
+          for (const word_for<T>& word : words.at) store_word(to++, word);
+          return;
+        }
+      }
+      row[p] = changed[0];
     }
   }
 
  private:
   /// In 64 bits, so that the compiler can tell that neighbouring packets are a constant apart.
-  __device__ auto* address_of(std::size_t p) const { return &row[head + p * size]; }
+  __device__ auto address_of(std::size_t p) const { return &row[head + p * size]; }
 
   /// For a packet that may run on into the next line of a matrix.
   template <class Visit>
@@ -155,7 +203,9 @@ class edge {
  public:
   __device__ edge(const Row& row, std::uint32_t begin, std::uint32_t end)
       : row_(row), begin_(begin), end_(packets<Row>::wide ? end : begin) {
-    if (begin_ < end_) first_[0] = row[begin];
+    if constexpr (packets<Row>::wide) {
+      if (begin_ < end_) first_[0] = row[begin];
+    }
   }
 
   /// Calls visit(value, index) in order.
@@ -276,6 +326,17 @@ __device__ void read_singly(const Row& row, const Visit& visit) {
   }
 }
 
+/// *element = transform(before). Through a proxy, only the members that change are stored.
+template <class Pointer, class T, class Transform>
+__device__ void replace(const Pointer& element, const T& before, const Transform& transform) {
+  if constexpr (referred<decltype(*element)>::by_proxy && !std::is_same_v<Transform, constant<T>>) {
+    const T after = transform(before);
+    store_changes(element, before, after);
+  } else {
+    *element = transform(before);
+  }
+}
+
 /// This thread's part when `workers` threads replace each element x of a row with transform(x).
 template <class Row, class Transform>
 __device__ void transform_together(const Row& row, unsigned worker, unsigned workers,
@@ -283,11 +344,11 @@ __device__ void transform_together(const Row& row, unsigned worker, unsigned wor
   using cut = packets<Row>;
   const cut body(row);
   const std::uint32_t singles = body.head + (body.length - body.tail());
-  const auto single = [&](std::uint32_t i) -> auto& {
-    return row[i < body.head ? i : body.tail() + (i - body.head)];
+  const auto single = [&](std::uint32_t i) {
+    return &row[i < body.head ? i : body.tail() + (i - body.head)];
   };
   uninitialized<typename cut::T> early;
-  if (worker < singles) early[0] = single(worker);
+  if (cut::wide && worker < singles) early[0] = *single(worker);
 #pragma unroll 1
   for (std::uint32_t first = worker; first < body.count; first += workers * cut::in_flight) {
     typename cut::packet loaded[cut::in_flight];
@@ -299,15 +360,21 @@ __device__ void transform_together(const Row& row, unsigned worker, unsigned wor
     for (unsigned u = 0; u < cut::in_flight; ++u) {
       if (first + u * workers >= body.count) break;
       auto values = cut::open(loaded[u]);
+      if constexpr (has_proxies<Row>) {
+        replace(&row[first + u * workers], values[0], transform);
+      } else {
 #pragma unroll
-      for (unsigned i = 0; i < cut::size; ++i) values[i] = transform(values[i]);
-      body.store(first + u * workers, values);
+        for (unsigned i = 0; i < cut::size; ++i) values[i] = transform(values[i]);
+        body.store(first + u * workers, values);
+      }
     }
   }
-  if (worker < singles) single(worker) = transform(early[0]);
+  if constexpr (cut::wide) {
+    if (worker < singles) *single(worker) = transform(early[0]);
 #pragma unroll 1
-  for (std::uint32_t i = worker + workers; i < singles; i += workers)
-    single(i) = transform(single(i));
+    for (std::uint32_t i = worker + workers; i < singles; i += workers)
+      *single(i) = transform(*single(i));
+  }
 }
 
 }  // namespace layouts::detail

@@ -17,6 +17,8 @@ template <class View, unsigned Threads = tile_threads>
 class tile {
  public:
   using T = typename View::value_type;
+  /// A plain pointer, unless the elements are proxies.
+  using pointer = decltype(&some<row_of<View>>()[0]);
   static constexpr std::uint32_t most_rows =
       tiling(sizeof(T)).capacity() / tiling(sizeof(T)).row_weight;
 
@@ -41,7 +43,8 @@ class tile {
   }
 
   /// For a packed view.
-  __device__ T* packed_elements() const { return view_.values + origin_ + from_.element; }
+  __device__ auto packed_elements() const { return view_.values + (origin_ + from_.element); }
+  __device__ std::size_t first_slot() const { return origin_ + from_.element; }
 
   // All threads call one of the next two, to write where each row ends to shared memory.
 
@@ -129,16 +132,31 @@ class tile {
   __device__ std::uint32_t end_of(std::uint32_t row) const { return ends_[row]; }
 
   struct found {
-    T* element;
+    pointer element;
     std::size_t row;
     std::uint32_t index;
   };
 
   /// The tile's k-th element. A thread must ask in rising order.
   __device__ found find(std::uint32_t k) {
-    if (k >= row_end_) seek(k);
+    if (k >= row_end_) {
+      seek(k);
+      row_[0] = view_[std::size_t{from_.row} + cursor_];
+    }
     const std::uint32_t index = k + index_shift_;
     return {&row_[0][index], std::size_t{from_.row} + cursor_, index};
+  }
+
+  struct place {
+    std::size_t row;
+    std::uint32_t index;
+    std::uint32_t left;  // of the row's elements in the tile, with this one
+  };
+
+  /// The same without the element's address. A thread uses one of the two.
+  __device__ place locate(std::uint32_t k) {
+    if (k >= row_end_) seek(k);
+    return {std::size_t{from_.row} + cursor_, k + index_shift_, row_end_ - k};
   }
 
   /// A thread's elements are `first`, then every 32nd below `last`: each warp has a stretch of its
@@ -162,6 +180,29 @@ class tile {
     for (std::uint32_t k = own.first; k < own.last; k += warp_threads) visit(k, find(k));
   }
 
+  /// Calls visit(k, found, value) for the same. Each load is under way while the next element is
+  /// looked for.
+  template <class Visit>
+  __device__ void for_each_loaded(const Visit& visit) {
+    constexpr unsigned in_flight = lesser<unsigned>(divide_up<unsigned>(128, sizeof(T)), 4);
+    const share own = own_share();
+#pragma unroll 1
+    for (std::uint32_t k = own.first; k < own.last; k += in_flight * warp_threads) {
+      uninitialized<found, in_flight> places;
+      uninitialized<std::remove_const_t<T>, in_flight> values;
+#pragma unroll
+      for (unsigned u = 0; u < in_flight; ++u) {
+        if (k + u * warp_threads >= own.last) break;
+        places[u] = find(k + u * warp_threads);
+        values[u] = *places[u].element;
+      }
+#pragma unroll
+      for (unsigned u = 0; u < in_flight; ++u) {
+        if (k + u * warp_threads < own.last) visit(k + u * warp_threads, places[u], values[u]);
+      }
+    }
+  }
+
  private:
   /// Gallops: mostly it is the next row, but a run of empty rows can be long.
   __device__ void seek(std::uint32_t k) {
@@ -173,7 +214,6 @@ class tile {
     for (step /= 2; step > 0; step /= 2) {
       if (ends_before(step)) cursor_ += step;
     }
-    row_[0] = view_[std::size_t{from_.row} + cursor_];
     row_end_ = ends_[cursor_];
     index_shift_ = cursor_ == 0 ? from_.skip : -std::uint32_t{ends_[cursor_ - 1]};
   }

@@ -3,7 +3,7 @@
 
 #include "layouts/device/bulk_copy.cuh"
 #include "layouts/device/carries.cuh"
-#include "layouts/device/tile.cuh"
+#include "layouts/device/tile_terms.cuh"
 
 namespace layouts::detail {
 
@@ -82,7 +82,12 @@ struct staged_tile {
 template <class View, unsigned Threads>
 __device__ auto stage(tile<View, Threads>& own, bool in_bulk, std::byte* buffer, row_end* ends) {
   using T = value_of<View>;
-  const std::uint32_t shift = fetch(own, in_bulk, buffer, ends);
+  std::uint32_t shift = 0;
+  if constexpr (indirect<row_of<View>>) {
+    stage_terms<tiling(sizeof(T)).size>(own, reinterpret_cast<T*>(buffer), ends, identity{});
+  } else {
+    shift = fetch(own, in_bulk, buffer, ends);
+  }
   finish_copies();
   __syncthreads();
   if constexpr (vectorisable<T>) {
@@ -90,6 +95,26 @@ __device__ auto stage(tile<View, Threads>& own, bool in_bulk, std::byte* buffer,
     return staged_tile<T>{reinterpret_cast<T*>(buffer), begin, begin + own.elements()};
   } else {
     return staged_tile<T>{reinterpret_cast<T*>(buffer + shift), 0, own.elements()};
+  }
+}
+
+/// Of split records it fetches nothing, since any member may be unused.
+template <class Pointer>
+__device__ void prefetch_values(const Pointer& values, std::size_t first, std::size_t last) {
+  if constexpr (std::is_pointer_v<Pointer>) {
+    prefetch_to_l2(values + first, values + last);
+  } else if constexpr (requires { values.place.parts; }) {
+    values.place.parts.apply(
+        [&](const auto&... part) { (prefetch_values(part, first, last), ...); });
+  }
+}
+
+template <class View>
+__device__ void prefetch_offsets(const View& view, std::size_t first, std::size_t last) {
+  if constexpr (requires { view.offsets + 1; }) {
+    if (view.offsets != nullptr) prefetch_to_l2(view.offsets + first, view.offsets + last);
+  } else if constexpr (requires { view.views.first; }) {
+    prefetch_offsets(view.views.first, first, last);
   }
 }
 
@@ -105,15 +130,12 @@ __device__ void prefetch_ahead(const View& view, const tile_table& tiles,
     const auto* first = const_cast<const std::uint64_t*>(carries.words);
     if (first != nullptr) prefetch_to_l2(first + tile(0) * words, first + tile(batch) * words);
   }
-  if constexpr (packable_view<View>) {
+  if constexpr (flat_view<View>) {
     if (!view.packed() || blockIdx.x + tiles_ahead >= tiles.count) return;
     const position from = tiles.starts[blockIdx.x + tiles_ahead];
     const position to = tiles.starts[blockIdx.x + tiles_ahead + 1];
-    prefetch_to_l2(view.values + tiles.origin + from.element,
-                   view.values + tiles.origin + to.element);
-    if constexpr (requires { view.offsets + 1; }) {
-      if (view.offsets != nullptr) prefetch_to_l2(view.offsets + from.row, view.offsets + to.row);
-    }
+    prefetch_values(view.values, tiles.origin + from.element, tiles.origin + to.element);
+    prefetch_offsets(view, from.row, to.row);
   }
 }
 

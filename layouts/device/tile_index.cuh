@@ -24,11 +24,12 @@ class tile_index {
       for (std::uint32_t word = begin / 32 + 1; word * 32 < end; ++word)
         words_[word].earlier_start = begin;
     };
-    if constexpr (packable_view<View>) {
+    if constexpr (flat_view<View>) {
       if (own.view().packed()) {
         own.find_packed_rows(note);
         __syncthreads();
-        return own.packed_elements();
+        if constexpr (packable_view<View>) return own.packed_elements();
+        return nullptr;
       }
     }
     return own.find_rows(note);

@@ -25,10 +25,15 @@ void for_each_stretch(const Row& row, std::uint32_t begin, std::uint32_t end, co
 /// Calls visit(element, index) for [begin, end) of a row, in order.
 template <class Row, class Visit>
 void walk(const Row& row, std::uint32_t begin, std::uint32_t end, const Visit& visit) {
-  for_each_stretch(row, begin, end, [&](auto* first, std::uint32_t count) {
-    for (std::uint32_t i = 0; i < count; ++i) visit(first[i], begin + i);
-    begin += count;
-  });
+  if constexpr (has_proxies<Row>) {
+    for (; begin < end; ++begin)
+      with_element(&row[begin], [&](auto& element) { visit(element, begin); });
+  } else {
+    for_each_stretch(row, begin, end, [&](auto* first, std::uint32_t count) {
+      for (std::uint32_t i = 0; i < count; ++i) visit(first[i], begin + i);
+      begin += count;
+    });
+  }
 }
 
 }  // namespace layouts::detail

@@ -37,9 +37,9 @@ template <class View, class Space>
 work_profile profile_of(const planned<View, Space>& data, bool writes) {
   return {.shape = data.plan.shape,
           .element_bytes = sizeof(typename View::value_type),
-          .interleaved = strided<row_of<View>>,
+          .interleaved = interleaved<row_of<View>>,
           .packed = data.plan.packed,
-          .packable = packable_view<View>,
+          .packable = flat_view<View>,
           .can_balance = data.plan.tiles.starts != nullptr || data.rows() == 0,
           .writes = writes,
           .sparse = data.plan.sparse,

@@ -39,6 +39,10 @@ struct listed_in_window {
 
 using host_window = window<one_thread, listed_in_window>;
 
+/// Copies between the segments of host rows, from `first_row` on, and a view of host memory.
+using row_copier = void (*)(const any_view&, direction, std::size_t first_row,
+                            std::span<const segment>);
+
 struct any_layout {
   std::size_t element_bytes;
   bool counts_slots;
@@ -48,7 +52,7 @@ struct any_layout {
                const table_writer&);
   // These are for a view of host memory.
   std::uint64_t (*hash_rows)(const any_view&, std::size_t first, std::size_t last);
-  void (*copy)(const any_view&, direction, std::size_t first_row, std::span<const segment>);
+  row_copier copy;
 };
 
 template <class View>
@@ -75,11 +79,20 @@ struct erased {
   static void copy(const any_view& view, direction way, std::size_t row,
                    std::span<const segment> segments) {
     for (segment part : segments) {
-      for_each_stretch(view.as<View>()[row++], part.skip, part.skip + part.count,
-                       [&](T* placed, std::uint32_t count) {
-                         move_bytes<host>(way, part.host, placed, count * sizeof(T), nullptr);
-                         part.host += count * sizeof(T);
-                       });
+      const auto move = [&](T* placed, std::uint32_t count) {
+        move_bytes<host>(way, part.host, placed, count * sizeof(T), nullptr);
+        part.host += count * sizeof(T);
+      };
+      const auto placed = view.as<View>()[row++];
+      if constexpr (has_proxies<row_of<View>>) {
+        T* records = reinterpret_cast<T*>(part.host);
+        for (std::size_t i = 0; i < part.count; ++i) {
+          if (way == direction::upload) placed[part.skip + i] = records[i];
+          if (way == direction::download) records[i] = placed[part.skip + i];
+        }
+      } else {
+        for_each_stretch(placed, part.skip, part.skip + part.count, move);
+      }
     }
   }
 };

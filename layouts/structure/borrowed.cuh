@@ -4,6 +4,7 @@
 #include <new>
 
 #include "layouts/structure/survey.cuh"
+#include "layouts/structure/tile_cache.hpp"
 
 namespace layouts {
 
@@ -11,7 +12,7 @@ namespace detail {
 
 /// Shares memory on the host. In a kernel, whose launch has copied only its bytes, it does nothing.
 class keep_alive {
-  using owner = std::shared_ptr<std::byte>;
+  using owner = std::shared_ptr<void>;
 
  public:
   explicit keep_alive(const owner& memory) { new (bytes_) owner(memory); }
@@ -59,14 +60,16 @@ class borrowed : public planned<View, device> {
 
     detail::tile_table tiles = detail::tiles_for(found.shape(), sizeof(T));
     tiles.origin = whole.origin;
-    const std::shared_ptr<std::byte> memory = device::allocate(
-        (tiles.count + 1) * sizeof(detail::position), alignof(detail::position), from, stream);
-    tiles.starts = reinterpret_cast<detail::position*>(memory.get());
+    const auto kept = std::make_shared<all_tiles>();
+    kept->own = device::allocate((tiles.count + 1) * sizeof(detail::position),
+                                 alignof(detail::position), from, stream);
+    tiles.starts = reinterpret_cast<detail::position*>(kept->own.get());
     found.link({}, tiles);
-    tiles_ = detail::keep_alive(memory);
+    tiles_ = detail::keep_alive(kept);
     const bool packed = whole.gaps <= tiles.count / 4;  // most tiles then have no gap
     this->plan = {found.shape(), packed, !packed && whole.wide_gaps > whole.gaps / 2,
-                  tiles,         false,  number};
+                  tiles,         false,  number,
+                  &kept->others};
   }
 
   /// The same rows, each read as a row-major matrix, for as_batch().
@@ -81,7 +84,24 @@ class borrowed : public planned<View, device> {
   /// The view of a temporary keeps the plan alive itself.
   borrowed view() && { return *this; }
 
+  /// A view that is derived from this one keeps the plan alive too.
+  template <class Other>  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
+  LAYOUTS_HD borrowed<Other> with_view(const Other& view) const {
+    return {{view, this->plan}, tiles_};
+  }
+
  private:
+  template <class Other>
+  friend class borrowed;
+
+  struct all_tiles {
+    unique_memory<device> own;
+    detail::tile_cache others;
+  };
+
+  LAYOUTS_HD borrowed(const planned<View, device>& rows, const detail::keep_alive& tiles)
+      : planned<View, device>(rows), tiles_(tiles) {}
+
   detail::keep_alive tiles_;
 };
 

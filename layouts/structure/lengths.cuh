@@ -46,7 +46,7 @@ struct length_in {
   View view;
 
   LAYOUTS_HD std::uint64_t operator()(std::size_t row) const {
-    if constexpr (packable_view<View>) {
+    if constexpr (flat_view<View>) {
       if (view.packed()) return view.offset(row + 1) - view.offset(row);
     }
     if constexpr (requires { view.length(row); }) {

@@ -37,7 +37,7 @@ struct no_tables {
 /// Notes how a row of someone else's memory lies beside the one before.
 template <class View>
 __device__ void note_placement(const View& view, std::size_t index, row_summary& found) {
-  if constexpr (packable_view<View>) {
+  if constexpr (flat_view<View>) {
     if (view.packed()) {
       if (index == 0) found.origin = view.offset(0);
       return;

@@ -76,7 +76,7 @@ class window {
     Team::scan(memory_.starts, rows_);
     if (tiles.starts != nullptr)
       start_tiles(tiling(sizeof(typename View::value_type)), tiles, before.elements, tables);
-    if constexpr (!always_packed<View>) {
+    if constexpr (!always_flat<View>) {
       if (counts_slots<View> || sorts_rows<View> || shape_.spacing > 1) count_slots<View>();
     }
     Team::for_each(rows_, [&](std::size_t n) {

@@ -32,12 +32,14 @@ struct transfer_job {
 /// Copies [from, to) between the host's rows and an arrangement that is in host memory too.
 inline void copy_on_host(const transfer_job& job, position from, position to,
                          const arrangement& in) {
-  if (in.memory.packed()) {
+  const chosen_members* chosen = job.side.rows.chosen;
+  if (in.memory.packed() && chosen == nullptr) {
     return job.side.copy(job.way, from, to,
                          in.memory.base() + from.element * job.side.element_bytes);
   }
+  const row_copier copy = chosen != nullptr ? chosen->copy : job.design.layout().copy;
   job.side.for_each_block(from, to, [&](std::size_t row, std::span<const segment> segments) {
-    job.design.layout().copy(in.view, job.way, row, segments);
+    copy(in.view, job.way, row, segments);
   });
 }
 

@@ -42,18 +42,24 @@ struct sent_windows {
 };
 
 /// Moves elements [first, last), counted over all rows, between `batch` and their places.
-template <class View>
-__global__ void place_kernel(View view, tile_table tiles, bool upload,
-                             typename View::value_type* batch, std::size_t first,
-                             std::size_t last) {
+/// The batch has whole elements, or packed_members.
+template <class View, class Staged = typename View::value_type>
+__global__ void place_kernel(View view, tile_table tiles, bool upload, Staged* batch,
+                             std::size_t first, std::size_t last) {
   __shared__ row_end ends[tile<View>::most_rows];
   tile<View> own(view, tiles);
   own.sum_lengths(ends);
   own.for_each_own([&](std::uint32_t k, const typename tile<View>::found& found) {
     const std::size_t element = own.from().element + k;
     if (element < first || element >= last) return;
-    auto* staged = batch + (element - first);
-    *(upload ? found.element : staged) = *(upload ? staged : found.element);
+    Staged& staged = batch[element - first];
+    if constexpr (!std::is_same_v<Staged, typename View::value_type>) {
+      staged.move(upload, found.element);
+    } else if (upload) {
+      *found.element = staged;
+    } else {
+      staged = *found.element;
+    }
   });
 }
 

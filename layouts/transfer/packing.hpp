@@ -18,6 +18,12 @@ struct host_side {
   std::size_t element_bytes;
   bool lengths_checked = false;  // so the shape's are used, whatever the rows say by then
 
+  /// Of each element.
+  std::size_t moved_bytes() const {
+    return rows.chosen != nullptr ? rows.chosen->moved_bytes : element_bytes;
+  }
+  bool picks_members() const { return rows.chosen != nullptr && rows.chosen->pack != nullptr; }
+
   /// Work is split as if each row were this many elements longer.
   std::size_t row_weight() const { return divide_up<std::size_t>(8, element_bytes); }
   std::size_t work() const { return shape.work(row_weight()); }
@@ -90,6 +96,12 @@ struct host_side {
 
   /// Plain copies, through the cache.
   void copy(direction way, position from, position to, std::byte* packed) const {
+    if (picks_members()) {
+      return for_each_run(from, to, prefetch_distance, [&](std::byte* host, std::size_t bytes) {
+        rows.chosen->pack(way, host, packed, bytes / element_bytes);
+        packed += bytes / element_bytes * moved_bytes();
+      });
+    }
     if (copy_if_short(way, from, to, packed)) return;
     if (way == direction::upload) return copy_out(from, to, packed);
     const bool merging = rows.merges();
@@ -101,6 +113,7 @@ struct host_side {
 
   /// Packs a buffer that only the bus will read, past the cache.
   void stream_out(position from, position to, std::byte* packed) const {
+    if (picks_members()) return copy(direction::upload, from, to, packed);
     streaming_writer out(packed);
     for_each_run(from, to, long_run,
                  [&](const std::byte* host, std::size_t bytes) { out.append(host, bytes); });
@@ -110,7 +123,7 @@ struct host_side {
   /// Unpacks a buffer that the bus will fill again, which is slow where it is still in this
   /// core's cache. `evict` moves shorter runs out too.
   void stream_in(position from, position to, std::byte* packed, bool evict) const {
-    if (rows.merges()) return copy(direction::download, from, to, packed);
+    if (rows.merges() || picks_members()) return copy(direction::download, from, to, packed);
     if (copy_if_short(direction::download, from, to, packed)) return;
     for_each_run(from, to, long_run, [&](std::byte* host, std::size_t bytes) {
       if (bytes < long_run) {

@@ -62,8 +62,8 @@ class pipeline {
   pipeline(const transfer_job& job, const layout_kernels& layout)
       : job_(job), side_(job.side), layout_(layout), buffers_(transfer_buffers::of(job.staging)) {
     std::byte* flat = side_.rows.flat();
-    const std::size_t payload = side_.shape.extent().elements * side_.element_bytes;
-    if (flat != nullptr && payload > 0 && pinned::holds(flat) &&
+    const std::size_t payload = side_.shape.extent().elements * side_.moved_bytes();
+    if (flat != nullptr && payload > 0 && !side_.picks_members() && pinned::holds(flat) &&
         pinned::holds(flat + payload - 1)) {
       pinned_rows_ = flat;
     }
@@ -123,14 +123,14 @@ class pipeline {
     const std::size_t wanted =
         std::clamp(std::bit_floor(work_bytes() / most_buffers), smallest_buffer, largest_buffer);
     buffer_bytes_ = round_up(std::max(std::min(wanted, std::bit_floor(ring / (device_buffers + 1))),
-                                      side_.element_bytes + copy_alignment),
+                                      side_.moved_bytes() + copy_alignment),
                              copy_alignment);
     ring_size_ = std::clamp(ring / buffer_bytes_, device_buffers + 1, most_buffers);
     const std::size_t room = buffer_bytes_ - copy_alignment;
     batch_pieces_ = std::max<std::size_t>(
         1, buffer_bytes_ /
-               std::max({buffer_bytes_ / most_pieces, smallest_piece, 2 * side_.element_bytes}));
-    piece_work_ = room / batch_pieces_ / side_.element_bytes;
+               std::max({buffer_bytes_ / most_pieces, smallest_piece, 2 * side_.moved_bytes()}));
+    piece_work_ = room / batch_pieces_ / side_.moved_bytes();
     if (job_.mode.values) value_batches_ = divide_up(side_.work(), batch_work());
     // Short rows are bound by the host and long ones by the bus. Batches that stride through the
     // data mix the two, so that neither waits for the other. A coprime stride meets each once.
@@ -159,9 +159,9 @@ class pipeline {
     }
   }
 
-  bool packed() const { return job_.placed.memory.packed(); }
+  bool packed() const { return job_.placed.memory.packed() && side_.rows.chosen == nullptr; }
   std::size_t windows() const { return side_.shape.extent().windows(); }
-  std::size_t work_bytes() const { return side_.work() * side_.element_bytes; }
+  std::size_t work_bytes() const { return side_.work() * side_.moved_bytes(); }
   std::size_t batch_work() const { return piece_work_ * batch_pieces_; }
   std::size_t batch_windows() const { return piece_windows_ * batch_pieces_; }
   std::byte* host_buffer(std::size_t batch) const {
@@ -182,7 +182,7 @@ class pipeline {
     return (batch - table_batches_) * batch_stride_ % value_batches_ * batch_work();
   }
   std::size_t lead_in(position begin) const {
-    return begin.element * side_.element_bytes % copy_alignment;
+    return begin.element * side_.moved_bytes() % copy_alignment;
   }
 
   void work_on(std::size_t piece) const {
@@ -194,7 +194,7 @@ class pipeline {
     if (pinned_rows_ != nullptr) return side_.check(from, to);
     const position begin = side_.locate(work_before(batch));
     std::byte* packed =
-        host_buffer(batch) + lead_in(begin) + (from.element - begin.element) * side_.element_bytes;
+        host_buffer(batch) + lead_in(begin) + (from.element - begin.element) * side_.moved_bytes();
     if (job_.way == direction::download) {
       return side_.stream_in(from, to, packed, lingers_in_cores(ring_size_));
     }
@@ -246,8 +246,8 @@ class pipeline {
   stream_t start_values(std::size_t batch) const {
     const position from = side_.locate(work_before(batch));
     const position to = side_.locate(work_before(batch) + batch_work());
-    const std::size_t before = from.element * side_.element_bytes;
-    const std::size_t bytes = (to.element - from.element) * side_.element_bytes;
+    const std::size_t before = from.element * side_.moved_bytes();
+    const std::size_t bytes = (to.element - from.element) * side_.moved_bytes();
     std::byte* on_host =
         pinned_rows_ != nullptr ? pinned_rows_ + before : host_buffer(batch) + lead_in(from);
     if (packed()) {
@@ -268,7 +268,7 @@ class pipeline {
   }
 
   void place(position from, position to, std::byte* batch, stream_t stream) const {
-    const tiling cut(side_.element_bytes);
+    const tiling cut(job_.design.layout().element_bytes);
     tile_table tiles = job_.placed.tiles;
     // A tile's start may have moved back past `to`, so one more tile is needed at the end.
     const std::size_t first = cut.work_before(from.element, from.row) / cut.size;
@@ -276,7 +276,8 @@ class pipeline {
         std::min(cut.work_before(to.element, to.row) / cut.size + 2, tiles.count);
     const bool upload = job_.way == direction::upload;
     tiles.starts += first;
-    launch_untyped("place_kernel", layout_.place, from.element == to.element ? 0 : last - first,
+    const void* kernel = side_.rows.chosen != nullptr ? side_.rows.chosen->place : layout_.place;
+    launch_untyped("place_kernel", kernel, from.element == to.element ? 0 : last - first,
                    tile_threads, stream,
                    {job_.placed.view.bytes(), &tiles, &upload, &batch, &from.element, &to.element});
   }
@@ -306,8 +307,9 @@ class pipeline {
 
 inline void transfer_tuned(device /*space*/, const transfer_job& job,
                            const layout_kernels& kernels) {
-  // An image can hold pointers only to packed records.
-  const bool has_image = job.placed.memory.packed() || !job.placed.memory.has_records();
+  // An image holds whole elements, and pointers only to packed records.
+  const bool has_image = job.side.rows.chosen == nullptr && job.design.layout().copy != nullptr &&
+                         (job.placed.memory.packed() || !job.placed.memory.has_records());
   if (has_image && job.staging.choose_direct(image_bytes(job.design))) {
     if (job.side.rows.flat() == nullptr) job.staging.map_image(image_bytes(job.design));
     return transfer_directly<device>(job);

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "layouts/structure/shape.hpp"
+#include "layouts/structure/any_layout.hpp"
 #include "layouts/transfer/host_copy.hpp"
 #include "layouts/transfer/sources.hpp"
 #include "layouts/transfer/staging.hpp"
@@ -12,8 +12,20 @@
 namespace layouts {
 namespace detail {
 
+/// What takes the place of the layout's own means, where only some members of each record move.
+struct chosen_members {
+  std::size_t host_bytes;   // of an element of the host's rows
+  std::size_t moved_bytes;  // of those
+  /// Between host elements and their members back to back. Null if they have no others.
+  void (*pack)(direction, std::byte* host, std::byte* packed, std::size_t count);
+  row_copier copy = nullptr;    // for an array on the host
+  const void* place = nullptr;  // for one on the device
+};
+
 class source {
  public:
+  const chosen_members* chosen = nullptr;  // null for whole elements
+
   virtual std::size_t rows() const = 0;
   /// Lengths past 32 bits are given as the largest 32-bit number.
   virtual void lengths(std::size_t first, std::size_t count, std::uint32_t* out) const = 0;
@@ -129,8 +141,10 @@ class source_of final : public source {
   using row = host_row_of<Rows>;
 
  public:
-  explicit source_of(Rows& rows, std::size_t count = SIZE_MAX)
+  explicit source_of(Rows& rows, std::size_t count = SIZE_MAX,
+                     const chosen_members* members = nullptr)
       : rows_(indexed(rows)), count_(lesser<std::size_t>(std::size(rows_), count)) {
+    chosen = members;
     if constexpr (requires { rows_.require_readable(); }) rows_.require_readable();
   }
 

@@ -32,6 +32,28 @@ class graph {
 
 void synchronize() { check(cudaDeviceSynchronize(), "cudaDeviceSynchronize"); }
 
+struct pair {
+  word first, second;
+};
+
+// The first graph must build the member's tiles itself, and the second finds them kept.
+TEST_F(Graphs, CaptureAViewOfOneMember) {
+  const auto rows = filled<word>(with_long_rows(), 1);
+  layouts::flattened<layouts::soa<pair>> data(layouts::shape_of(rows));
+  data.upload(rows, layouts::fields<&pair::second>);
+  const auto seconds = layouts::field<&pair::second>(data.view());
+  for (int round = 0; round < 2; ++round) {
+    output<word, device> sums(rows.size());
+    const graph captured([&](cudaStream_t stream) {
+      layouts::reduce_rows(seconds, sums.data(), {schedule::balanced, stream});
+    });
+    captured.launch();
+    synchronize();
+    EXPECT_EQ(sums.fetch(), sums_of(rows));
+    EXPECT_EQ(device_sums(seconds, {schedule::balanced}), sums_of(rows));
+  }
+}
+
 TEST_F(Graphs, CaptureTheAlgorithms) {
   auto rows = filled<word>(with_long_rows(), 1);
   const layouts::flattened<word> data(rows);
