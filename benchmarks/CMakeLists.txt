@@ -87,7 +87,7 @@ list(APPEND sources backends/architecture.cpp backends/machine.cpp run.cpp suite
 target_sources(layoutbench_harness PRIVATE ${sources} backends/cpu.cpp)
 # These take longer to optimise than to run.
 file(GLOB untimed common/google_benchmark.cpp common/printable.cpp common/safe_file.cpp
-     input/options.cpp input/benchmark_flags.cpp advice/*.cpp output/*.cpp modules/*.cpp
+     input/options.cpp input/questions.cpp input/benchmark_flags.cpp advice/*.cpp output/*.cpp modules/*.cpp
      kernel_files/headers.cpp kernel_files/kernel_file.cpp kernel_files/registration.cpp
      measure/recorder.cpp measure/shape_run.cpp measure/test_case.cpp suite.cpp)
 list(FILTER untimed EXCLUDE REGEX describe.cpp)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <deque>
 #include <future>
 #include <iostream>
 
@@ -12,6 +13,7 @@
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/config.hpp"
 #include "benchmarks/git_commit.hpp"
+#include "benchmarks/input/questions.hpp"
 #include "benchmarks/kernel_files/headers.hpp"
 #include "benchmarks/kernel_files/registration.hpp"
 #include "benchmarks/measure/fit.hpp"
@@ -136,13 +138,14 @@ run_context context_of(const bench& run) {
   return context;
 }
 
-void note_what_does_not_apply(const bench& run, const std::vector<shape>& shapes) {
-  if (!run.device.is_gpu()) {
-    if (run.asked.peers) std::cerr << "The peers need a GPU, so there are none.\n";
-    if (run.asked.schedules != names{"auto"}) std::cerr << "The CPU has no schedules to choose.\n";
+void note_what_does_not_apply(const std::vector<subject>& subjects) {
+  const bench& any = subjects.front().run;
+  if (!any.device.is_gpu()) {
+    if (any.asked.peers) std::cerr << "The peers need a GPU, so there are none.\n";
+    if (any.asked.schedules != names{"auto"}) std::cerr << "The CPU has no schedules to choose.\n";
   }
-  if (!contains(run.asked.phases, "kernels")) return;
-  for (const shape& rows : shapes) {
+  if (!contains(any.asked.phases, "kernels")) return;
+  for (const auto& [run, rows] : subjects) {
     if (workloads_for(run, rows).empty()) {
       std::cerr << "No workload that you chose suits " << rows.name << " of " << run.type.name
                 << ", so it gets no advice. matvec needs matrices, and normalize f32 or f64.\n";
@@ -201,15 +204,27 @@ int measure(const options& asked, registry cases) {
     throw;
   }
   const std::vector<kernel_file> compiled = compiling.get();
-  const type_entry& type = complete(cases, compiled, asked, device->is_gpu());
   const std::vector<loaded_file> files = load_files(compiled, *device);
-  const bench run{asked, cases, type, *device, staging, files};
-  std::vector<shape> shapes = make_shapes(asked, budget_for_shapes(run));
-  note_what_does_not_apply(run, shapes);
+  // The suite's questions know nothing of what a program has added.
+  const bool is_suite = asked.is_suite && cases.kernels.size() == built_in().kernels.size();
+  const std::vector<topic> topics =
+      is_suite ? suite_topics(asked) : std::vector<topic>{{asked, ""}};
+  std::deque<type_entry> types;  // copies, as the registry's own move when it grows
+  std::vector<subject> subjects;
+  for (const auto& [narrowed, suffix] : topics) {
+    const type_entry& type =
+        types.emplace_back(complete(cases, compiled, narrowed, device->is_gpu()));
+    const bench run{narrowed, cases, type, *device, staging, files};
+    for (shape& rows : make_shapes(narrowed, budget_for_shapes(run))) {
+      rows.name += suffix;
+      subjects.push_back({run, std::move(rows)});
+    }
+  }
+  note_what_does_not_apply(subjects);
+  const run_context context = context_of(subjects.front().run);
 
-  suite cases_to_run(run, std::move(shapes));
+  suite cases_to_run(std::move(subjects));
   if (cases_to_run.empty()) return 0;
-  const run_context context = context_of(run);
   const auto finish = [&] {
     suite_outcome ending = cases_to_run.so_far();
     ending.found.context = context;

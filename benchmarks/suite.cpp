@@ -39,43 +39,53 @@ class progress {
 
 }  // namespace
 
-suite::suite(const bench& run, std::vector<shape> shapes)
-    : run_(run), shapes_(std::move(shapes)), cases_(list_cases(run, shapes_)) {
+suite::suite(std::vector<subject> subjects)
+    : subjects_(std::move(subjects)), cases_(list_cases(subjects_)) {
   for (const test_case& each : cases_) outcome_.case_names.push_back(each.name);
-  outcome_.repetitions = select_repetitions(outcome_.case_names, run.asked.benchmark_flags);
+  outcome_.repetitions =
+      select_repetitions(outcome_.case_names, subjects_.front().run.asked.benchmark_flags);
 }
 
 void suite::measure() {
   names shape_names;
-  for (const shape& each : shapes_) shape_names.push_back(each.name);
-  recorder record(run_, std::move(shapes_), outcome_.found, mutex_);
-  std::vector<repetition>& all = outcome_.repetitions;
-  for (const repetition& each : all) record.expect(cases_[each.case_index]);
-  record.measure_ceilings();
+  for (const subject& each : subjects_) shape_names.push_back(each.rows.name);
+  progress shown;
+  const auto show = [&](const test_case& which) { shown.show(which, shape_names); };
+  const auto shape_of = [&](const repetition& each) { return cases_[each.case_index].shape; };
+  for (std::size_t index = 0; index < subjects_.size(); ++index) {
+    const std::span its_own = std::ranges::equal_range(outcome_.repetitions, index, {}, shape_of);
+    if (!its_own.empty() && !measure_shape(its_own, show)) return;
+  }
+  const std::scoped_lock lock(mutex_);
+  outcome_.found.complete = true;
+}
+
+bool suite::measure_shape(std::span<repetition> repetitions,
+                          const std::function<void(const test_case&)>& show) {
+  auto& [run, rows] = subjects_[cases_[repetitions.front().case_index].shape];
+  recorder record(run, std::move(rows), outcome_.found, mutex_);
+  for (const repetition& each : repetitions) record.expect(cases_[each.case_index]);
+  if (outcome_.found.shapes.empty()) record.measure_ceilings();
 
   const auto goes_on = [&] { return !interrupted() && record.fatal_error().empty(); };
-  progress shown;
-  for (std::size_t i = 0; i < all.size() && goes_on(); ++i) {
-    const test_case& which = cases_[all[i].case_index];
-    shown.show(which, shape_names);
-    const measurement taken = record.measure(which, all[i].number);
-    // Advice from some of a shape's layouts would read as if it were from all.
-    const bool ends_shape =
-        i + 1 == all.size() || cases_[all[i + 1].case_index].shape != which.shape;
-    std::vector<recommendation> advice;
-    if (ends_shape && goes_on()) advice = checked_advice(run_, record);
-
+  for (repetition& each : repetitions) {
+    if (!goes_on()) break;
+    show(cases_[each.case_index]);
+    const measurement taken = record.measure(cases_[each.case_index], each.number);
     const std::scoped_lock lock(mutex_);
-    all[i].seconds = taken.time.median_s;
-    all[i].bytes = taken.bytes;
-    all[i].problem =
-        taken.status == outcome::ok ? "" : to_string(taken.status) + ": " + taken.reason;
-    std::ranges::move(advice, std::back_inserter(outcome_.found.advice));
+    each.seconds = taken.time.median_s;
+    each.bytes = taken.bytes;
+    each.problem = taken.status == outcome::ok ? "" : to_string(taken.status) + ": " + taken.reason;
   }
+  // Advice from some of a shape's layouts would read as if it were from all.
+  std::vector<recommendation> advice;
+  if (goes_on()) advice = checked_advice(run, record);
   if (record.refused()) throw usage_error(record.fatal_error());
+
   const std::scoped_lock lock(mutex_);
+  std::ranges::move(advice, std::back_inserter(outcome_.found.advice));
   outcome_.fatal_error = record.fatal_error();
-  outcome_.found.complete = goes_on();
+  return goes_on();
 }
 
 suite_outcome suite::so_far() const {

@@ -19,7 +19,7 @@ struct suite_outcome {
 class suite {
  public:
   /// Selects the cases. Throws usage_error if there are none.
-  suite(const bench& run, std::vector<shape> shapes);
+  explicit suite(std::vector<subject> subjects);
 
   /// Whether the cases were only to be listed.
   [[nodiscard]] bool empty() const { return outcome_.repetitions.empty(); }
@@ -31,8 +31,11 @@ class suite {
   [[nodiscard]] suite_outcome so_far() const;
 
  private:
-  const bench& run_;
-  std::vector<shape> shapes_;
+  /// Returns whether the run goes on.
+  bool measure_shape(std::span<repetition> repetitions,
+                     const std::function<void(const test_case&)>& show);
+
+  std::vector<subject> subjects_;
   std::vector<test_case> cases_;
   mutable std::mutex mutex_;  // for changes to the outcome
   suite_outcome outcome_;

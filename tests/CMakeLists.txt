@@ -21,6 +21,9 @@ file(GLOB program_tests CONFIGURE_DEPENDS program/*_test.cpp)
 add_test_program(program_test ${program_tests})
 target_link_libraries(program_test PRIVATE layoutbench::harness fmt::fmt nlohmann_json::nlohmann_json)
 
+add_executable(twins program/twins.cpp)  # for results/repeat
+target_link_libraries(twins PRIVATE layoutbench::harness)
+
 # The code that ends the advice must compile, for each layout and workload.
 add_executable(write_usage program/write_usage.cpp)
 target_link_libraries(write_usage PRIVATE layoutbench::harness)

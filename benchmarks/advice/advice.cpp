@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <utility>
 
 #include "benchmarks/advice/prediction.hpp"
@@ -24,13 +25,19 @@ std::pair<std::ptrdiff_t, bool> complexity(const candidate& choice, const shape_
   return {is_plain_array ? -1 : place, choice.recipe != "tuned"};
 }
 
+/// Nothing unless the first to overtake does so within a range that another run would confirm.
 std::optional<overtaking> find_break_even(const predictions& ranking, const life& winner,
                                           std::size_t passes) {
   std::optional<overtaking> earliest;
   for (const life& rival : ranking) {
+    if (!gains_on(rival, winner)) continue;
     const auto from = overtakes(rival, winner, passes);
-    if (from && (!earliest || from->passes < earliest->passes)) earliest = from;
+    if (!from) return std::nullopt;
+    if (!earliest || from->passes < earliest->passes) earliest = from;
   }
+  constexpr double widest = 1.3;
+  if (earliest && ratio(earliest->most_passes, earliest->least_passes + 1) > widest)
+    return std::nullopt;
   return earliest;
 }
 
@@ -65,11 +72,11 @@ std::string tie_line(const std::vector<candidate>& ties, const predictions& rank
 }
 
 /// By how much the winner beats the next one that is clearly slower, and in which part.
-std::string reason(const predictions& ranking, const life& winner) {
-  const life* loser = next_slower(ranking, winner);
+std::string reason(const recommendation& advice, const life& winner) {
+  const life* loser = next_slower(advice, winner);
   if (loser == nullptr) {
-    return ranking.size() == 1 ? "It is the only candidate that was measured in full."
-                               : "No candidate is measurably faster or slower.";
+    return advice.ranking.size() == 1 ? "It is the only candidate that was measured in full."
+                                      : "No candidate is clearly faster or slower.";
   }
   const auto [name, part] = largest_gain(winner, *loser);
   return fmt::format("It is {} as fast as {} at {}, most of all in {}: {} against {}.",
@@ -84,9 +91,24 @@ std::string memory_line(const life& winner, const shape_summary& data) {
                      winner.from_device ? ", beside the rows that it is converted from" : "");
 }
 
-std::string break_even_line(const std::optional<overtaking>& rival) {
-  if (!rival) return "No other layout is known to overtake it with more passes.";
-  return fmt::format("{} overtakes it after {} passes.", label(*rival), passes_range(*rival));
+std::string break_even_line(const recommendation& advice, const life& winner) {
+  if (const auto& rival = advice.break_even)
+    return fmt::format("{} overtakes it after {} passes.", label(*rival), passes_range(*rival));
+  const auto rival = std::ranges::find_if(advice.ranking,
+                                          [&](const life& each) { return gains_on(each, winner); });
+  if (rival == advice.ranking.end())
+    return "No other layout is known to overtake it with more passes.";
+  const auto one_pass = [&](const life& whole) {
+    return format_seconds(whole.later_pass_s / static_cast<double>(advice.uploads));
+  };
+  return fmt::format("Try more --passes if you run more: a pass takes {} in {}, against {}.",
+                     one_pass(*rival), label(*rival), one_pass(winner));
+}
+
+std::string schedule_line(const schedule_race& race) {
+  return fmt::format(
+      "Its kernel is {} as fast under the schedule {} as under {}, which auto picks.",
+      format_ratio(race.auto_s / race.winner_s), race.winner, race.auto_schedule);
 }
 
 std::string repeat_line(const predictions& ranking, const life& winner) {
@@ -122,13 +144,39 @@ names advice_lines(const recommendation& advice, const predictions& ranking, con
                           work_of(advice))};
   if (!advice.ties.empty()) lines.push_back(tie_line(advice.ties, ranking, winner));
   lines.push_back(advice.reason);
+  if (winner.race && winner.race->beats_auto()) lines.push_back(schedule_line(*winner.race));
   if (winner.device_bytes > 0 && data.payload_bytes > 0) lines.push_back(memory_line(winner, data));
-  if (ranking.size() > 1) lines.push_back(break_even_line(advice.break_even));
+  if (ranking.size() > 1) lines.push_back(break_even_line(advice, winner));
   if (!winner.from_device && asked.uploads == 1) lines.push_back(repeat_line(ranking, winner));
   for (const char* layout : {"pointer_structs", "double_pointer"}) {
     if (const auto line = recipe_line(ranking, layout, asked)) lines.push_back(*line);
   }
   return lines;
+}
+
+/// Whether it is known to take over `margin_s` longer than one of the others.
+bool is_behind(const life& whole, const predictions& ranking, double margin_s) {
+  return std::ranges::any_of(
+      ranking, [&](const life& other) { return least_behind_s(whole, other) > margin_s; });
+}
+
+/// Two candidates whose order the choice of the winner rests on.
+struct pairing {
+  const life* ahead;
+  const life* behind;
+};
+
+/// A pair that the noise leaves in doubt: unless there is none, the winner may be over `most_s`
+/// behind another, or a simpler one under `least_s` behind all.
+std::optional<pairing> find_doubt(const predictions& ranking, const life& winner,
+                                  const std::function<bool(const life&)>& is_simpler,
+                                  double least_s, double most_s) {
+  for (const life& each : ranking) {
+    if (&each != &winner && most_behind_s(winner, each) > most_s) return pairing{&each, &winner};
+    if (is_simpler(each) && !is_behind(each, ranking, least_s))
+      return pairing{&ranking.front(), &each};
+  }
+  return std::nullopt;
 }
 
 recommendation recommend(predictions ranking, const shape_summary& data,
@@ -141,25 +189,26 @@ recommendation recommend(predictions ranking, const shape_summary& data,
   advice.passes = asked.passes;
   advice.uploads = asked.uploads;
   advice.ranking = ranking;
+
+  // The choice rests on the times alone. Were it on their noise too, it would change with that.
+  const double margin_s = asked.margin_s(ranking.front());
+  const auto rank = [&](const life& each) { return complexity(each, data, simplest_first); };
+  const life& winner = *std::ranges::min_element(ranking, {}, [&](const life& each) {
+    return std::pair(each.total_s > ranking.front().total_s + margin_s, rank(each));
+  });
+  const auto is_simpler = [&](const life& each) { return rank(each) < rank(winner); };
   for (const life& each : ranking) {
-    if (std::ranges::none_of(ranking, [&](const life& other) { return is_slower(each, other); }))
+    if (!is_behind(each, ranking, margin_s) || most_behind_s(winner, each) > margin_s)
       advice.contenders.push_back(each);
   }
-  const life& winner =
-      *find_choice(ranking, std::ranges::min(advice.contenders, {}, [&](const candidate& each) {
-                     return complexity(each, data, simplest_first);
-                   }));
+  advice.is_firm = !find_doubt(ranking, winner, is_simpler, margin_s, margin_s);
 
-  const auto doubt = std::ranges::find_if(ranking, [&](const life& other) {
-    return &other != &winner && !keeps_up(winner, other, asked);
-  });
-  if (doubt != ranking.end()) {
-    // More rounds of it are needed, even if a third has beaten it.
-    if (find_choice(advice.contenders, *doubt) == nullptr) advice.contenders.push_back(*doubt);
-    withdraw(
-        advice,
-        fmt::format("The timings are too noisy: {} may be level with {}, or {} behind.",
-                    label(winner), label(*doubt), format_seconds(most_behind_s(winner, *doubt))));
+  // A lead close to the margin never gets firm, and there either choice is sound.
+  if (const auto doubt = find_doubt(ranking, winner, is_simpler, margin_s / 2, 2 * margin_s)) {
+    withdraw(advice,
+             fmt::format("The timings are too noisy: {} may be level with {}, or {} behind.",
+                         label(*doubt->behind), label(*doubt->ahead),
+                         format_seconds(most_behind_s(*doubt->behind, *doubt->ahead))));
     return advice;
   }
 
@@ -169,7 +218,7 @@ recommendation recommend(predictions ranking, const shape_summary& data,
     if (&each != &winner && is_tie(each, winner, asked)) advice.ties.push_back(each);
   }
   advice.break_even = find_break_even(ranking, winner, asked.passes);
-  advice.reason = reason(ranking, winner);
+  advice.reason = reason(advice, winner);
   advice.lines = advice_lines(advice, ranking, winner, data, asked);
   return advice;
 }
@@ -185,6 +234,7 @@ void withdraw(recommendation& advice, const std::string& why) {
   }
   static_cast<candidate&>(advice) = {};
   advice.predicted_s = advice.measured_s = std::nullopt;
+  advice.is_firm = false;
   advice.ties.clear();
   advice.break_even.reset();
   advice.code.clear();
@@ -194,10 +244,11 @@ void withdraw(recommendation& advice, const std::string& why) {
                   "Run it again when the machine is quiet, or give it more time with --full."};
 }
 
-const life* next_slower(const std::vector<life>& ranking, const life& winner) {
-  const auto found =
-      std::ranges::find_if(ranking, [&](const life& each) { return is_slower(each, winner); });
-  return found == ranking.end() ? nullptr : &*found;
+const life* next_slower(const recommendation& advice, const life& winner) {
+  const auto found = std::ranges::find_if(advice.ranking, [&](const life& each) {
+    return is_slower(each, winner) && find_choice(advice.ties, each) == nullptr;
+  });
+  return found == advice.ranking.end() ? nullptr : &*found;
 }
 
 std::pair<std::string_view, double life::*> largest_gain(const life& winner, const life& loser) {
@@ -233,7 +284,7 @@ std::vector<recommendation> advise(const shape_summary& data,
   for (const std::string& workload : workloads_of(cases)) {
     predictions candidates;
     for (const case_results& each : cases) {
-      if (const auto whole = predict(each, workload, asked)) candidates.push_back(*whole);
+      if (const auto whole = predict(each, cases, workload, asked)) candidates.push_back(*whole);
     }
     if (!candidates.empty())
       advice.push_back(recommend(candidates, data, workload, asked, simplest_first));

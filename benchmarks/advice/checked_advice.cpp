@@ -9,15 +9,13 @@
 namespace layoutbench {
 namespace {
 
-terms terms_of(const bench& run) {
-  terms asked{.passes = run.asked.passes, .uploads = run.asked.uploads};
-  // The host's kernels share their cores with whatever else runs.
-  if (!run.device.is_gpu()) asked.kernel_drift = run.asked.quick ? 0.15 : 0.4;
-  if (run.asked.quick) {
-    asked.small_share = 0.3;
-    asked.miss_share = 0.5;
-  }
-  return asked;
+terms terms_of(const bench& run, const ceiling_rates& rates) {
+  return {.passes = run.asked.passes,
+          .uploads = run.asked.uploads,
+          .margin_share = run.allowed.margin_share,
+          .miss_share = run.allowed.miss_share,
+          .kernel_drift = run.allowed.kernel_drift,
+          .link_gbps = run.device.is_gpu() ? rates.upload_gbps : std::nullopt};
 }
 
 std::vector<recommendation> race_on_device(const bench& run, recorder& record) {
@@ -42,10 +40,10 @@ std::vector<recommendation> race_on_device(const bench& run, recorder& record) {
       .live = [&](const recommendation& advice, const result& kernel) -> std::optional<double> {
         const double predicted_s = advice.predicted_s.value_or(0);
         if (predicted_s > run.allowed.longest_check_s) return std::nullopt;
-        return record.check_life({advice, advice.workload, kernel.schedule, predicted_s,
+        return record.check_life({advice, advice.workload, kernel.schedule_to_ask(), predicted_s,
                                   kernel.launch.value_or(launch_facts{}).threads_per_block});
       }};
-  return race(about, terms_of(run), run.cases.layout_names, track);
+  return race(about, terms_of(run, record.found().ceilings), run.cases.layout_names, track);
 }
 
 }  // namespace
@@ -58,9 +56,15 @@ std::vector<recommendation> checked_advice(const bench& run, recorder& record) {
   for (recommendation& advice : checked) {
     if (!advice.is_decided()) continue;
     const result& kernel = *find_choice(cases, advice)->kernel(advice.workload);
-    const usage winner{
-        advice,      advice.workload,     run.type.name,   kernel.capacity,     about.height,
-        about.width, run.device.is_gpu(), kernel.schedule, kernel.from_device()};
+    const usage winner{advice,
+                       advice.workload,
+                       run.type.name,
+                       kernel.capacity,
+                       about.height,
+                       about.width,
+                       run.device.is_gpu(),
+                       kernel.schedule_to_ask(),
+                       kernel.from_device()};
     const launch_facts launch = kernel.launch.value_or(launch_facts{});
     if (const loaded_file* file = file_named(run.files, advice.workload)) {
       advice.code = kernel_program(*file, winner, launch, kernel.in_place, record.rows());

@@ -14,21 +14,30 @@ double noise_between(const life& a, const life& b) {
   return std::sqrt(std::max(0.0, (all - shared) * (all + shared)));
 }
 
+double pass_gain_s(const life& rival, const life& leader) {
+  return leader.later_pass_s - rival.later_pass_s;
+}
+
+double pass_noise_between(const life& a, const life& b) {
+  return std::hypot(a.pass_noise_s, b.pass_noise_s);
+}
+
 }  // namespace
 
-bool is_slower(const life& a, const life& b) { return a.total_s - b.total_s > noise_between(a, b); }
+double least_behind_s(const life& a, const life& b) {
+  return a.total_s - b.total_s - noise_between(a, b);
+}
 
 double most_behind_s(const life& a, const life& b) {
   return a.total_s - b.total_s + noise_between(a, b);
 }
 
-bool keeps_up(const life& a, const life& b, const terms& asked) {
-  return most_behind_s(a, b) <=
-         (asked.small_share * std::min(a.total_s, b.total_s)) + asked.slack_s();
-}
-
 bool is_tie(const life& a, const life& b, const terms& asked) {
-  return !is_slower(a, b) && !is_slower(b, a) && keeps_up(a, b, asked) && keeps_up(b, a, asked);
+  const life& faster = a.total_s < b.total_s ? a : b;
+  const life& slower = a.total_s < b.total_s ? b : a;
+  const double margin_s = asked.margin_s(faster);
+  return least_behind_s(slower, faster) <= margin_s &&
+         most_behind_s(slower, faster) <= 2 * margin_s;
 }
 
 bool misses(double predicted_s, double measured_s, const terms& asked) {
@@ -36,13 +45,15 @@ bool misses(double predicted_s, double measured_s, const terms& asked) {
          (asked.miss_share * std::min(predicted_s, measured_s)) + asked.slack_s();
 }
 
-std::optional<overtaking> overtakes(const life& rival, const life& leader, std::size_t passes) {
-  const double gain_s = leader.later_pass_s - rival.later_pass_s;
-  const double gain_noise_s = std::hypot(leader.pass_noise_s, rival.pass_noise_s);
-  // The gain divides, so its noise must be well below it for the range to mean anything.
-  if (gain_s <= 3 * gain_noise_s) return std::nullopt;
+bool gains_on(const life& rival, const life& leader) {
+  return pass_gain_s(rival, leader) > 3 * pass_noise_between(rival, leader);
+}
 
+std::optional<overtaking> overtakes(const life& rival, const life& leader, std::size_t passes) {
   const double behind_s = rival.total_s - leader.total_s;
+  if (behind_s < 0 || !gains_on(rival, leader)) return std::nullopt;
+  const double gain_s = pass_gain_s(rival, leader);
+  const double gain_noise_s = pass_noise_between(rival, leader);
   const double noise_s = noise_between(rival, leader);
   const double most = (behind_s + noise_s) / (gain_s - gain_noise_s);
   constexpr double never = 1e15;
@@ -50,8 +61,7 @@ std::optional<overtaking> overtakes(const life& rival, const life& leader, std::
   const auto after = [&](double further) {
     return passes + static_cast<std::size_t>(std::max(further, 0.0)) + 1;
   };
-  // A rival that is ahead already, but within noise, wins once its lead has outgrown the noise.
-  return overtaking{rival, after(behind_s >= 0 ? behind_s / gain_s : most),
+  return overtaking{rival, after(behind_s / gain_s),
                     after((behind_s - noise_s) / (gain_s + gain_noise_s)), after(most)};
 }
 

@@ -9,32 +9,39 @@ namespace layoutbench {
 struct terms {
   std::size_t passes = 1;  // after each upload
   std::size_t uploads = 1;
-  double small_share = 0.10;  // of a life: the most that a tie may hide
-  double miss_share = 0.15;   // the most that a real life may differ from its prediction
-  double kernel_drift = 0;    // assumed of a kernel until it has been timed in three rounds
+  double margin_share = 0.05;  // of a steady life: a lead that is not worth a less simple layout
+  double miss_share = 0.15;    // the most that a real life may differ from its prediction
+  double kernel_drift = 0;     // assumed of a kernel until it has been timed in three rounds
+  std::optional<double> link_gbps;  // of a GPU
 
   /// Added to both shares: launches and calls to the driver vary by this much, however short.
   [[nodiscard]] double slack_s() const {
     return static_cast<double>(uploads) * (100e-6 + (1e-6 * static_cast<double>(passes)));
   }
+
+  /// How far behind `best` another may be, and still be chosen for being simpler.
+  [[nodiscard]] double margin_s(const life& best) const {
+    return (margin_share * best.steady_s) + slack_s();
+  }
 };
 
-/// By more than noise could explain.
-bool is_slower(const life& a, const life& b);
-
-/// The most that `a` may take longer than `b`.
+/// The least and the most that `a` may take longer than `b`.
+double least_behind_s(const life& a, const life& b);
 double most_behind_s(const life& a, const life& b);
 
-/// Whether `a` is known to take at most a little longer than `b`.
-bool keeps_up(const life& a, const life& b, const terms& asked);
+/// By more than noise could explain.
+inline bool is_slower(const life& a, const life& b) { return least_behind_s(a, b) > 0; }
 
-/// Whether neither is slower, and their difference is known to be small.
+/// Whether their difference is known to be small: perhaps within the margin, and surely within two.
 bool is_tie(const life& a, const life& b, const terms& asked);
 
 bool misses(double predicted_s, double measured_s, const terms& asked);
 
-/// When `rival` beats `leader`, above the `passes` that both were predicted for. Nothing unless
-/// each pass gains it far more than noise.
+/// Whether each pass gains `rival` far more than noise.
+bool gains_on(const life& rival, const life& leader);
+
+/// When `rival` beats `leader`, above the `passes` that both were predicted for. Nothing unless it
+/// is behind now, and gains.
 std::optional<overtaking> overtakes(const life& rival, const life& leader, std::size_t passes);
 
 }  // namespace layoutbench

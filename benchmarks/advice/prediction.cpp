@@ -6,40 +6,42 @@
 namespace layoutbench {
 namespace {
 
-// Separate runs differ by about this much, however well the samples of one run agree.
-constexpr double kernel_noise_floor = 0.01;
-constexpr double host_noise_floor = 0.03;
+// Two placements of the same work differ by about this much, however well their samples agree.
+constexpr double noise_floor = 0.01;
 // For a part with too few samples to tell, and the least for one that was scaled up.
 constexpr double assumed_noise = 0.10;
 // A short pass is mostly its launch, whose cost drifts by this much.
 constexpr double launch_noise_s = 0.4e-6;
 
-double noise_of(const timing& time) { return uncertainty(time).value_or(assumed_noise); }
-
-double relative_noise(const result& part) {
-  double floor = part.phase == phase_kind::kernel ? kernel_noise_floor : host_noise_floor;
-  if (part.extrapolated) floor = assumed_noise;
-  return std::max(noise_of(part.time), floor);
+double noise_of(const timing& time) {
+  return std::max(uncertainty(time).value_or(assumed_noise), noise_floor);
 }
 
 /// Samples that were taken together cannot show a drift, so the rounds count once there are enough.
 double pass_noise(const result& kernel, const terms& asked) {
   const double noise = kernel.visits_s.size() < 3
-                           ? std::max(relative_noise(kernel), asked.kernel_drift)
-                           : std::max(noise_of(summarize(kernel.visits_s, "")), kernel_noise_floor);
-  if (asked.kernel_drift == 0 || !kernel.later_pass_s) return noise;
-  // Where other work can take the cores, passes that were slower than a lone sample had lost them.
-  return std::max(noise, 1 - (std::ranges::min(kernel.time.samples_s) / *kernel.later_pass_s));
+                           ? std::max(noise_of(kernel.time), asked.kernel_drift)
+                           : noise_of(summarize(kernel.visits_s, ""));
+  if (!kernel.later_pass_s) return noise;
+  // Passes that were slower than lone samples were held up: on the CPU they lost their cores, and
+  // on a GPU the thread that launches them lost its own.
+  constexpr double launch_and_wait_s = 15e-6;
+  const double undisturbed_s = asked.kernel_drift == 0
+                                   ? (1.1 * kernel.time.median_s) + launch_and_wait_s
+                                   : std::ranges::min(kernel.time.samples_s);
+  return std::max(noise, 1 - (undisturbed_s / *kernel.later_pass_s));
 }
 
 /// Adds up one candidate's life, part by part.
 class life_sum {
  public:
-  life_sum(const case_results& measured, const result& kernel, std::size_t uploads)
-      : measured_(measured), kernel_(kernel), uploads_(static_cast<double>(uploads)) {
+  life_sum(const case_results& measured, const std::vector<case_results>& all, const result& kernel,
+           std::size_t uploads)
+      : measured_(measured), all_(all), kernel_(kernel), uploads_(static_cast<double>(uploads)) {
     static_cast<candidate&>(whole_) = measured;
     whole_.device_bytes = measured.device_bytes();
     whole_.modelled_placement = kernel.modelled_placement;
+    whole_.race = kernel.race;
   }
 
   void add_kernels(const terms& asked) {
@@ -53,47 +55,49 @@ class life_sum {
     whole_.kernels_noise_s = whole_.kernels_s * noise;
   }
 
-  void add_transfers() {
+  void add_transfers(const terms& asked) {
+    const result& first_upload = find(phase_kind::upload, true);
+    const result& upload = find(phase_kind::upload);
     whole_.allocate_s = add(find(phase_kind::allocate));
-    whole_.upload_s = add(find(phase_kind::upload, true));
-    const double output_s = kernel_.output_s.value_or(0);  // a kernel file may have rows as well
-    double later_download_s = output_s;
-    double later_noise = host_noise_floor;
+    whole_.upload_s = add(first_upload) + add(upload, uploads_ - 1);
+    // One timing serves all layouts, so its error cannot set them apart.
+    whole_.download_s = add(uploads_ * kernel_.output_s.value_or(0), 0);
+    whole_.repeated_s = whole_.allocate_s + (uploads_ * upload.time.median_s) + whole_.kernels_s +
+                        whole_.download_s + find(phase_kind::free).time.median_s;
     if (kernel_.in_place) {
       const result& later = find(phase_kind::download);
-      later_download_s += later.time.median_s;
-      later_noise = relative_noise(later);
       // The first upload's staging is smaller than that of a program which repeats its transfers.
-      const timing& next = find(phase_kind::upload, true).next_download;
-      const timing& download = next.samples_s.empty() ? later.time : next;
-      whole_.download_s = add(download.median_s + output_s,
-                              later.extrapolated ? relative_noise(later)
-                                                 : std::max(noise_of(download), host_noise_floor));
-    } else {
-      whole_.download_s = add(output_s, host_noise_floor);
+      whole_.download_s +=
+          first_upload.next_download.samples_s.empty()
+              ? add(later, uploads_)
+              : add(first_upload, 1, &result::next_download) + add(later, uploads_ - 1);
+      whole_.repeated_s += uploads_ * later.time.median_s;
     }
     whole_.free_s = add(find(phase_kind::free, true));
-    const result& upload = find(phase_kind::upload);
-    whole_.upload_s += add((uploads_ - 1) * upload.time.median_s, relative_noise(upload));
-    whole_.download_s += add((uploads_ - 1) * later_download_s, later_noise);
-    whole_.repeated_s = whole_.allocate_s + (uploads_ * (upload.time.median_s + later_download_s)) +
-                        whole_.kernels_s + find(phase_kind::free).time.median_s;
+
+    whole_.steady_s = whole_.total_s;
+    if (!asked.link_gbps) return;
+    // About what first calls take on a quiet host.
+    constexpr double link_times = 3;
+    const double bytes = uploads_ * static_cast<double>(upload.bytes) * (kernel_.in_place ? 2 : 1);
+    whole_.steady_s = std::min(whole_.total_s,
+                               whole_.kernels_s + (link_times * bytes / (*asked.link_gbps * 1e9)));
   }
 
   /// The output stays on the device, like the rows.
   void add_conversions() {
     const auto add_copy = [&](phase_kind way) {
       const result& copy = find(way);
-      return add(uploads_ * copy.first_pass_s.value_or(copy.time.median_s), relative_noise(copy));
+      return add(uploads_ * copy.first_pass_s.value_or(copy.time.median_s), noise_of(copy.time));
     };
     const result& allocation = find(phase_kind::allocate);
-    whole_.allocate_s = add(allocation) + add(allocation.borrow_s.value_or(0), host_noise_floor);
+    whole_.allocate_s = add(allocation) + add(allocation.borrow_s.value_or(0), noise_floor);
     if (measured_.layout != borrowed_layout) {
       whole_.convert_in_s = add_copy(phase_kind::convert_in);
       if (kernel_.in_place) whole_.convert_back_s = add_copy(phase_kind::convert_back);
     }
     whole_.free_s = add(find(phase_kind::free));
-    whole_.repeated_s = whole_.total_s;
+    whole_.repeated_s = whole_.steady_s = whole_.total_s;
     whole_.from_device = true;
   }
 
@@ -117,12 +121,26 @@ class life_sum {
     return part_s;
   }
 
-  double add(const result& part) {
+  /// A part that the host's clock timed.
+  double add(const result& part, double times = 1, timing result::* which = &result::time) {
     whole_.extrapolated |= part.extrapolated;
-    return add(part.time.median_s, relative_noise(part));
+    const timing& time = part.*which;
+    double noise = noise_of(time);
+    if (time.samples_s.size() >= 3) {
+      // A few samples may agree by luck, but not those of all the layouts.
+      std::vector<const timing*> alike;
+      for (const case_results& each : all_) {
+        const result* theirs = each.phase(part.phase, part.first_call);
+        if (theirs != nullptr && each.recipe == measured_.recipe)
+          alike.push_back(&(theirs->*which));
+      }
+      noise = std::max(uncertainty_among(time, alike), noise_floor);
+    }
+    return add(times * time.median_s, part.extrapolated ? std::max(noise, assumed_noise) : noise);
   }
 
   const case_results& measured_;
+  const std::vector<case_results>& all_;
   const result& kernel_;
   double uploads_;
   life whole_;
@@ -131,13 +149,13 @@ class life_sum {
 
 }  // namespace
 
-std::optional<life> predict(const case_results& measured, std::string_view workload,
-                            const terms& asked) {
+std::optional<life> predict(const case_results& measured, const std::vector<case_results>& all,
+                            std::string_view workload, const terms& asked) {
   const result* kernel = measured.kernel(workload);
   if (kernel == nullptr || !kernel->verified || measured.has(outcome::failed)) return std::nullopt;
-  life_sum sum(measured, *kernel, asked.uploads);
+  life_sum sum(measured, all, *kernel, asked.uploads);
   sum.add_kernels(asked);
-  kernel->from_device() ? sum.add_conversions() : sum.add_transfers();
+  kernel->from_device() ? sum.add_conversions() : sum.add_transfers(asked);
   return sum.total();
 }
 

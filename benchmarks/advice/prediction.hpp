@@ -10,7 +10,8 @@
 namespace layoutbench {
 
 /// Nothing if any result of the case failed, or if a part of the life is missing or unverified.
-std::optional<life> predict(const case_results& measured, std::string_view workload,
-                            const terms& asked);
+/// `all` the cases that were timed with it show how steady the host was.
+std::optional<life> predict(const case_results& measured, const std::vector<case_results>& all,
+                            std::string_view workload, const terms& asked);
 
 }  // namespace layoutbench

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "benchmarks/common/units.hpp"
 
@@ -10,6 +11,22 @@ namespace layoutbench {
 namespace {
 
 using advice_list = std::vector<recommendation>;
+
+bool has_noisy_kernels(const life& whole) {
+  constexpr double as_sure_as_they_get = 0.015;
+  return whole.kernels_noise_s >
+         std::max(0.5 * whole.noise_s, as_sure_as_they_get * whole.kernels_s);
+}
+
+bool has_noisy_transfers(const life& whole) {
+  return whole.kernels_noise_s < 0.87 * whole.noise_s;  // the rest is over half, in quadrature
+}
+
+bool any_contender(const recommendation& advice, bool (*test)(const life&)) {
+  return std::ranges::any_of(advice.contenders, [&](const candidate& each) {
+    return test(*find_choice(advice.ranking, each));
+  });
+}
 
 class shape_race {
  public:
@@ -28,6 +45,7 @@ class shape_race {
     }
     for (recommendation& each : advice) {
       if (missed(each)) {
+        each.missed = true;
         withdraw(each, miss_reason(each));
       } else if (is_stale(each)) {
         withdraw(each, "The machine's speed changed while the contenders were timed.");
@@ -41,9 +59,30 @@ class shape_race {
     return advise(data_, track_.cases(), asked_, simplest_first_);
   }
 
-  /// A winner that sat out the last heat may only have been timed at a better moment.
+  [[nodiscard]] const recommendation& opening_of(const recommendation& advice) const {
+    return *std::ranges::find(opening_, advice.workload, &recommendation::workload);
+  }
+
+  /// Whether the heats have found the host faster or slower than the opening rounds did, by enough
+  /// to matter between those that ran in them and those that sat out.
+  [[nodiscard]] bool has_drifted(const recommendation& advice) const {
+    std::vector<double> shifts_s;
+    for (const life& now : advice.ranking) {
+      const life* then = find_choice(opening_of(advice).ranking, now);
+      if (then != nullptr && find_choice(timed_together_, now) != nullptr)
+        shifts_s.push_back((now.total_s - now.kernels_s) - (then->total_s - then->kernels_s));
+    }
+    return !shifts_s.empty() &&
+           std::abs(summarize(shifts_s, "").median_s) > asked_.margin_s(advice.ranking.front()) / 2;
+  }
+
+  /// One that sat out the last heat may only have been timed at a better or a worse moment.
+  [[nodiscard]] bool is_stale(const candidate& choice, const recommendation& advice) const {
+    return find_choice(timed_together_, choice) == nullptr && has_drifted(advice);
+  }
+
   [[nodiscard]] bool is_stale(const recommendation& advice) const {
-    return advice.is_decided() && find_choice(timed_together_, advice) == nullptr;
+    return advice.is_decided() && is_stale(advice, advice);
   }
 
   [[nodiscard]] bool missed(const recommendation& advice) const {
@@ -52,7 +91,7 @@ class shape_race {
   }
 
   [[nodiscard]] bool is_open(const recommendation& advice) const {
-    return !advice.is_decided() || is_stale(advice) || missed(advice);
+    return !advice.is_firm || is_stale(advice) || missed(advice);
   }
 
   static std::string miss_reason(const recommendation& advice) {
@@ -64,11 +103,7 @@ class shape_race {
   /// Settles what time allows, and runs each winner for real.
   advice_list try_winners() {
     advice_list advice = decide();
-    while (std::ranges::any_of(advice, [&](const auto& each) { return is_open(each); }) &&
-           track_.has_time()) {
-      run_heat(advice);
-      advice = decide();
-    }
+    while (track_.has_time() && run_heat(advice)) advice = decide();
     const std::vector<case_results> cases = track_.cases();
     for (recommendation& each : advice) {
       if (!each.is_decided()) continue;
@@ -79,35 +114,37 @@ class shape_race {
     return advice;
   }
 
-  /// Spends the samples on the contenders, and on the parts of their lives that are in doubt.
-  void run_heat(const advice_list& advice) {
+  /// Spends the samples on the contenders of what is open, and on the parts of their lives that
+  /// hold the noise. Returns false if there is nothing to measure.
+  bool run_heat(const advice_list& advice) {
     const std::vector<case_results> cases = track_.cases();
     heat next;
-    bool needs_transfers = false;
+    const auto enter = [&](const candidate& choice, const recommendation& question) {
+      if (find_choice(next.transfers, choice) == nullptr) next.transfers.push_back(choice);
+      next.starts_over |= is_stale(choice, question);
+    };
     for (const recommendation& each : advice) {
-      // The workloads share the transfers, so the contenders of all must take the same rounds.
-      for (const candidate& choice : each.contenders) {
-        if (find_choice(next.transfers, choice) == nullptr) next.transfers.push_back(choice);
-      }
       if (!is_open(each)) continue;
-      bool needs_kernels = missed(each);
-      needs_transfers |= each.is_decided();
       next.starts_over |= missed(each);
-      for (const candidate& choice : each.contenders) {
-        const life& whole = *find_choice(each.ranking, choice);
-        needs_kernels |= !each.is_decided() && whole.kernels_noise_s > 0.5 * whole.noise_s;
-        needs_transfers |= whole.kernels_noise_s < 0.87 * whole.noise_s;  // the rest is over half
+      if (missed(each) || any_contender(each, has_noisy_kernels)) add_kernels(each, cases, next);
+      if (missed(each) || is_stale(each) || any_contender(each, has_noisy_transfers)) {
+        for (const candidate& choice : each.contenders) enter(choice, each);
       }
-      if (needs_kernels) add_kernels(each, cases, next);
+      // Those that a slow spell has put behind must not be left with its samples.
+      if (has_drifted(each)) {
+        for (const candidate& choice : opening_of(each).contenders) enter(choice, each);
+      }
     }
-    if (!needs_transfers) next.transfers.clear();
-    if (needs_transfers) {
-      next.starts_over |= std::ranges::any_of(next.transfers, [&](const candidate& each) {
-        return find_choice(timed_together_, each) == nullptr;
-      });
+    if (!next.transfers.empty()) {
+      // The workloads share the transfers, so the others' winners must keep step.
+      for (const recommendation& each : advice) {
+        if (each.is_decided()) enter(each, each);
+      }
       timed_together_ = next.transfers;
     }
+    if (next.transfers.empty() && next.kernels.empty()) return false;
     track_.run_heat(next);
+    return true;
   }
 
   /// In every recipe of each contender's layout, as they may share the measurement.
@@ -125,6 +162,7 @@ class shape_race {
   const terms& asked_;
   const names& simplest_first_;
   const race_track& track_;
+  advice_list opening_ = decide();
   std::vector<candidate> timed_together_;
 };
 

@@ -15,12 +15,14 @@ struct life : candidate {
   double convert_back_s = 0;
   double free_s = 0;
   double total_s = 0;
+  double steady_s = 0;         // total_s, but no longer for a host that is slow or busy
   double noise_s = 0;          // how far total_s may be off
   double kernels_noise_s = 0;  // and how far kernels_s
   double later_pass_s = 0;     // what one more pass after every upload adds
   double pass_noise_s = 0;
   double repeated_s = 0;  // total_s for a program that keeps its staging
   std::size_t device_bytes = 0;
+  std::optional<schedule_race> race;  // of its kernel
   bool from_device = false;
   bool extrapolated = false;
   bool modelled_placement = false;
@@ -42,7 +44,9 @@ struct recommendation : candidate {
   std::optional<double> predicted_s;
   std::optional<double> measured_s;
   std::vector<candidate> ties;
-  std::vector<candidate> contenders;  // not known to be slower than another; fastest first
+  std::vector<candidate> contenders;  // not known to be over the margin behind; fastest first
+  bool is_firm = false;  // the noise does not reach across the margin, so more samples are no use
+  bool missed = false;   // the winner was withdrawn, as its real life was not the predicted one
   std::optional<overtaking> break_even;
   std::string reason;
   std::vector<std::string> lines;  // the advice in plain words

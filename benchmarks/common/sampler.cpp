@@ -22,6 +22,12 @@ const char* limit_reached(const stopping_rule& rule, std::size_t count, double s
   return spent_s + (spent_s / static_cast<double>(count)) > rule.cap_s ? "time" : nullptr;
 }
 
+/// How many of `count` sorted samples lie below the median's 95% confidence interval.
+std::size_t below_interval(std::size_t count) {
+  const auto n = static_cast<double>(count);
+  return static_cast<std::size_t>(std::max(0.0, (n - 1.96 * std::sqrt(n) - 1) / 2));
+}
+
 }  // namespace
 
 timing summarize(std::vector<double> samples_s, std::string stopped_by) {
@@ -35,8 +41,7 @@ timing summarize(std::vector<double> samples_s, std::string stopped_by) {
   // The interval lies between two order statistics, whatever the distribution. Below six samples
   // not even the extremes reach 95%.
   if (count >= 6 && found.median_s > 0) {
-    const auto n = static_cast<double>(count);
-    const auto outside = static_cast<std::size_t>(std::max(0.0, (n - 1.96 * std::sqrt(n) - 1) / 2));
+    const std::size_t outside = below_interval(count);
     found.noise = (sorted[count - 1 - outside] - sorted[outside]) / 2 / found.median_s;
   }
   return found;
@@ -47,6 +52,25 @@ std::optional<double> uncertainty(const timing& time) {
   if (time.samples_s.size() < 3 || time.median_s <= 0) return std::nullopt;
   const auto [least, most] = std::ranges::minmax(time.samples_s);
   return (most - least) / time.median_s;
+}
+
+double uncertainty_among(const timing& time, const std::vector<const timing*>& alike) {
+  std::vector<double> steps;
+  for (const timing* each : alike) {
+    const std::vector<double>& samples = each->samples_s;
+    for (std::size_t i = 1; i < samples.size(); ++i) {
+      if (samples[i] > 0 && samples[i - 1] > 0)
+        steps.push_back(std::abs(std::log(samples[i] / samples[i - 1])));
+    }
+  }
+  if (steps.empty() || time.median_s <= 0) return 0;
+  // Of normal samples, the median step is 0.954 deviations, and the median of n is within
+  // 2.46 / sqrt(n) deviations 95 times in 100.
+  const double deviation = summarize(steps, "").median_s / 0.954;
+  std::vector<double> sorted = time.samples_s;
+  std::ranges::sort(sorted);
+  return std::max(2.46 * deviation / std::sqrt(static_cast<double>(sorted.size())),
+                  1 - (sorted[below_interval(sorted.size())] / time.median_s));
 }
 
 timing sample(const stopping_rule& rule, const std::function<double()>& take) {

@@ -52,6 +52,10 @@ std::vector<timing> sample_in_rounds(const std::vector<entrant>& entrants);
 /// How far the median may be off, as a share of it. Nothing below three samples.
 std::optional<double> uncertainty(const timing& time);
 
+/// The same for a time that stalls can only lengthen, given the scatter of all the timings that are
+/// `alike`. A stall in under half of the samples does not widen it, and neither does a slow drift.
+double uncertainty_among(const timing& time, const std::vector<const timing*>& alike);
+
 class stopwatch {
  public:
   [[nodiscard]] double seconds() const {

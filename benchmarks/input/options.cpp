@@ -135,7 +135,7 @@ void narrow_to_kernels(const CLI::App& app, options& asked) {
 
 void add_data_options(CLI::App& app, const catalog& known, options& asked) {
   app.option_defaults()->group("Data");
-  add_value(app, "--shape", "SPEC", "the row lengths; repeatable [a suite of six]", [&](text spec) {
+  add_value(app, "--shape", "SPEC", "the row lengths; repeatable [the suite]", [&](text spec) {
     add_once(asked.shapes, spec);
   })->allow_extra_args();
   auto* size = add_value(app, "--size", "SIZE", "data in each shape, such as 256MiB or 1GB",
@@ -238,6 +238,17 @@ void narrow_to_source(const catalog& known, options& asked) {
   asked.recipes = {"tuned"};
 }
 
+bool asks_for_suite(const CLI::App& app, const options& asked) {
+  const auto is_case_option = [](const CLI::Option* option) {
+    return option->get_group() == "Cases" && option->count() > 0;
+  };
+  const auto is_filter = [](text flag) { return flag.starts_with("--benchmark_filter="); };
+  return asked.shapes.empty() && asked.sweep_lengths.empty() && asked.sweep_sizes.empty() &&
+         app.count("--type") == 0 && !asked.from_device() &&
+         app.get_options(is_case_option).empty() &&
+         std::ranges::none_of(asked.benchmark_flags, is_filter);
+}
+
 void sort_unique(std::vector<std::size_t>& values) {
   const std::set sorted(values.begin(), values.end());
   values.assign(sorted.begin(), sorted.end());
@@ -298,6 +309,9 @@ std::optional<options> parse_options(int argc, const char* const* argv, const ca
     throw usage_error("describe, list and starter write no report, so they take no --json");
   }
   narrow_to_source(known, asked);
+  asked.is_suite = asks_for_suite(app, asked);
+  asked.races_schedules =
+      app.count("--schedules") == 0 && asked.phases == known.phases && !asked.profile;
   sort_unique(asked.sweep_lengths);
   sort_unique(asked.sweep_sizes);
   return asked;

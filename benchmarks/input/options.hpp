@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,7 +38,7 @@ struct named_file {
 struct options {
   command action = command::measure;
 
-  names shapes;  // as typed; empty means the default suite
+  names shapes;  // as typed; empty means the six standard ones
   std::optional<std::size_t> size_bytes;
   std::optional<std::size_t> rows;
   std::vector<std::size_t> sweep_lengths;  // adds fixed:N for each
@@ -52,6 +53,9 @@ struct options {
   names workloads;
   names schedules;
   names phases;
+  bool is_suite = false;                 // neither shapes nor cases were chosen
+  bool races_schedules = false;          // advice is wanted, under whichever schedule is fastest
+  std::map<std::string, names> only_in;  // the layouts to which a workload or a recipe is confined
 
   std::string type = "f32";
   std::string source = "nested";
@@ -73,6 +77,10 @@ struct options {
   names arguments;            // as typed, starting with the program
 
   [[nodiscard]] bool from_device() const { return source == "device"; }
+  [[nodiscard]] bool allows(const std::string& workload_or_recipe, std::string_view layout) const {
+    return !only_in.contains(workload_or_recipe) ||
+           contains(only_in.at(workload_or_recipe), layout);
+  }
 };
 
 /// Returns nothing after printing --help or --version. Throws usage_error.

@@ -1,5 +1,6 @@
 #include "benchmarks/measure/bench.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace layoutbench {
@@ -13,11 +14,14 @@ budget budget::for_run(const options& asked, bool on_gpu) {
                  .longest_kernel_s = 0.15,
                  .longest_check_s = 0.5,
                  .warm_up_s = 0.003,
-                 .heats_s = 3};
-  // A kernel file's advice rests on the first calls.
+                 .heats_s = asked.is_suite ? 2.0 : 3.0,
+                 .margin_share = on_gpu ? 0.05 : 0.1,
+                 .miss_share = 0.15,
+                 // The host's kernels share their cores with whatever else runs.
+                 .kernel_drift = on_gpu ? 0 : 0.4};
+  // The advice on a life with one upload rests on the first calls.
+  if (asked.is_suite && asked.uploads == 1) allowed.later_transfer.cap_s /= 2;
   if (!asked.kernels.empty() && asked.uploads == 1) allowed.later_transfer = {0.02, 0.08, 2, 20};
-  // Someone is waiting for advice on their kernel, and first transfers decide that.
-  if (!asked.kernels.empty()) allowed.later_transfer.cap_s = 0.08;
   if (asked.quick) {
     allowed.kernel = {0.02, 0.003, 2, 10};
     allowed.first_transfer = {0.1, 0.005, 1, 3};
@@ -27,6 +31,9 @@ budget budget::for_run(const options& asked, bool on_gpu) {
     allowed.longest_check_s = 0.02;
     allowed.warm_up_s = 0.0005;
     allowed.heats_s = 0.3;
+    allowed.margin_share = 0.15;
+    allowed.miss_share = 0.5;
+    allowed.kernel_drift = std::min(allowed.kernel_drift, 0.15);
   }
   if (asked.full) {
     allowed.first_transfer = {0.02, 0.5, 3, 20};

@@ -9,7 +9,7 @@
 
 namespace layoutbench {
 
-/// How much time and memory each kind of measurement may take.
+/// How much time and memory each kind of measurement may take, and how close it can come in that.
 struct budget {
   stopping_rule kernel;
   stopping_rule first_transfer;
@@ -20,6 +20,10 @@ struct budget {
   double longest_check_s;  // of a whole life
   double warm_up_s;        // of back-to-back passes
   double heats_s;          // of measuring a shape's contenders again
+  // As in the advice's `terms`.
+  double margin_share;
+  double miss_share;
+  double kernel_drift;
 
   static budget for_run(const options& asked, bool on_gpu);
 };

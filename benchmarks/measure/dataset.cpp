@@ -101,12 +101,36 @@ void dataset::settle(bool first_call) {
   constexpr std::size_t sweep_bytes = 2 * layouts::detail::core_cache_bytes;
   if (shape_.payload_bytes < sweep_bytes / 16 || shape_.payload_bytes > 4 * sweep_bytes) return;
   sweep_.resize(sweep_bytes / sizeof(std::size_t));
-  for (std::size_t row = 0; row < shape_.rows; ++row) {
-    const std::span<std::byte> bytes = rows_->bytes_of(row);
-    for (std::size_t at = 0; at < bytes.size(); at += layouts::detail::cache_line_bytes)
-      sweep_[0] += static_cast<std::size_t>(bytes[at]);
-  }
+  read_between({}, scanned_.locate(scanned_.work(1), 1));
   for (std::size_t& word : sweep_) ++word;
+}
+
+void dataset::read_between(const layouts::detail::position& first,
+                           const layouts::detail::position& last) {
+  const std::size_t element_bytes = run_.type.bytes;
+  std::size_t sum = 0;
+  for (std::size_t row = first.row; row <= last.row && row < shape_.rows; ++row) {
+    std::span<const std::byte> bytes = rows_->bytes_of(row);
+    if (row == last.row) bytes = bytes.first(last.skip * element_bytes);
+    if (row == first.row) bytes = bytes.subspan(first.skip * element_bytes);
+    if (bytes.empty()) continue;
+    for (std::size_t at = 0; at < bytes.size(); at += layouts::detail::cache_line_bytes)
+      sum += static_cast<std::size_t>(bytes[at]);
+    sum += static_cast<std::size_t>(bytes.back());
+  }
+  checksum_ += sum;
+}
+
+double dataset::time_read() {
+  poisoned_copy();  // which leaves as little of the rows in the caches as it does before a transfer
+  settle(/*first_call=*/false);
+  const std::size_t work = scanned_.work(1);
+  return seconds_of([&] {
+    run_.staging.threads().for_each_range(
+        work, work * run_.type.bytes, [&](std::size_t from, std::size_t to) {
+          read_between(scanned_.locate(from, 1), scanned_.locate(to, 1));
+        });
+  });
 }
 
 shape dataset::with_lengths(std::vector<std::uint32_t> lengths) const {

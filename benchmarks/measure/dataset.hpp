@@ -1,6 +1,7 @@
 // One shape's rows on the host, and a second set for downloads to land in.
 #pragma once
 
+#include <atomic>
 #include <span>
 
 #include "benchmarks/measure/device_source.hpp"
@@ -34,6 +35,10 @@ class dataset {
   /// Comes before each timed transfer, so that what prepared it has no part in its time.
   void settle(bool first_call);
 
+  /// How long all threads take to touch each cache line of the rows, from where a later transfer
+  /// starts.
+  double time_read();
+
   /// About `count` rows from all over the shape, none drawn longer than `cut_off`.
   [[nodiscard]] shape sample_rows(std::size_t count, std::size_t cut_off, bool with_longest) const;
   [[nodiscard]] shape rows_longer_than(std::size_t cut_off) const;
@@ -41,6 +46,7 @@ class dataset {
  private:
   [[nodiscard]] shape with_lengths(std::vector<std::uint32_t> lengths) const;
   [[nodiscard]] std::unique_ptr<host_rows> make_rows() const;
+  void read_between(const layouts::detail::position& first, const layouts::detail::position& last);
   /// Calls visit(row, bytes_before) on all threads.
   void for_each_row(const std::function<void(std::size_t, std::size_t)>& visit);
 
@@ -51,6 +57,7 @@ class dataset {
   std::unique_ptr<host_rows> copy_;
   std::optional<device_source> on_device_;
   std::vector<std::size_t> sweep_;
+  std::atomic<std::size_t> checksum_ = 0;  // so that the compiler keeps the reads
 };
 
 }  // namespace layoutbench

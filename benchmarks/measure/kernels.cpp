@@ -5,6 +5,8 @@
 #include "benchmarks/common/interrupts.hpp"
 #include "benchmarks/common/units.hpp"
 #include "benchmarks/measure/real_life.hpp"
+#include "benchmarks/measure/schedule_race.hpp"
+#include "benchmarks/measure/test_case.hpp"
 
 namespace layoutbench {
 namespace {
@@ -18,11 +20,15 @@ schedule resolve(const workload_traits& traits, schedule asked,
                                                 : layouts::detail::resolve(asked, work);
 }
 
-void require_time(const bench& run, schedule kind, const layouts::detail::work_profile& work) {
-  if (kind == schedule::balanced) return;
+/// About how long the longest row alone takes.
+double least_seconds(schedule kind, const layouts::detail::work_profile& work) {
+  if (kind == schedule::balanced) return 0;
   constexpr double memory_latency_s = 0.7e-6;
-  const double seconds =
-      static_cast<double>(layouts::detail::steps_of_longest(kind, work)) * memory_latency_s;
+  return static_cast<double>(layouts::detail::steps_of_longest(kind, work)) * memory_latency_s;
+}
+
+void require_time(const bench& run, schedule kind, const layouts::detail::work_profile& work) {
+  const double seconds = least_seconds(kind, work);
   if (seconds > run.allowed.longest_kernel_s) {
     throw skipped("the longest row alone would take about " + format_seconds(seconds) +
                   "; --full runs it");
@@ -38,7 +44,25 @@ void run_passes(const bench& run, const ready_kernel& ready, real_life& life) {
   life.leave_out(ready.finish);
 }
 
+std::vector<rival_schedule> rivals_of_auto(const workload_traits& traits,
+                                           const layouts::detail::work_profile& work) {
+  std::vector<rival_schedule> rivals;
+  for (const std::string& name : schedules_among(
+           {layouts::schedule_names.begin() + 1, layouts::schedule_names.end()}, traits)) {
+    const schedule kind = schedule_named(name);
+    if (kind != schedule::balanced || work.can_balance)
+      rivals.push_back({name, least_seconds(kind, work)});
+  }
+  return rivals;
+}
+
 }  // namespace
+
+schedule schedule_named(const std::string& name) {
+  if (name.empty()) return schedule::automatic;
+  return static_cast<schedule>(std::ranges::find(layouts::schedule_names, name) -
+                               layouts::schedule_names.begin());
+}
 
 void time_passes(const bench& run, const action& launch, result& taken) {
   const auto wall_time = [&](std::size_t passes) {
@@ -47,15 +71,19 @@ void time_passes(const bench& run, const action& launch, result& taken) {
       run.device.wait();
     });
   };
-  const stopping_rule rule{0, run.allowed.warm_up_s, 1, 5};
-  const double first = sample(rule, [&] { return wall_time(1); }).median_s;
+  // A GPU's passes take the same time over and over, unless the thread that launches them is held
+  // up.
+  const auto typical = [&](std::size_t passes, const stopping_rule& rule) {
+    const timing time = sample(rule, [&] { return wall_time(passes); });
+    return run.device.is_gpu() ? std::ranges::min(time.samples_s) : time.median_s;
+  };
+  const double first = typical(1, {0, run.allowed.warm_up_s, 1, 5});
   const auto passes =
       std::min<std::size_t>(static_cast<std::size_t>(run.allowed.warm_up_s / first), 200);
   taken.first_pass_s = first;
   taken.later_pass_s = first;
   if (passes < 2) return;
-  const double all =
-      sample({0, 2 * run.allowed.warm_up_s, 1, 3}, [&] { return wall_time(passes + 1); }).median_s;
+  const double all = typical(passes + 1, {0, 3 * run.allowed.warm_up_s, 1, 3});
   taken.later_pass_s = std::max(all - first, all / 2) / static_cast<double>(passes);
 }
 
@@ -169,6 +197,20 @@ void resident::measure(job& work, schedule kind, result& taken) {
 
   launch();  // loads the kernel
   run_.device.wait();
+  if (run_.asked.races_schedules && !taken.chosen_schedule.empty() &&
+      traits.schedules != scheduling::by_row) {
+    const auto time = [&](const std::string& name) {
+      call.launch.schedule = schedule_named(name);
+      return run_.device.time_kernel(launch, run_.asked.cache == "cold").seconds;
+    };
+    if (!taken.race) {
+      run_.device.wake();
+      taken.race =
+          race_schedules(taken.chosen_schedule, rivals_of_auto(traits, kernel.work(data)), time);
+    }
+    taken.chosen_schedule = taken.race->winner;
+    call.launch.schedule = schedule_named(taken.schedule_to_ask());
+  }
   if (!run_.asked.profile) time_passes(run_, launch, taken);
   work.poison_output();
   sample_kernel(run_, launch, taken);

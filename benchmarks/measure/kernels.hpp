@@ -6,6 +6,9 @@
 
 namespace layoutbench {
 
+/// `auto` for an empty name.
+layouts::schedule schedule_named(const std::string& name);
+
 /// A workload on one shape, with its input and output where the kernels run.
 class job {
  public:
@@ -56,7 +59,7 @@ class resident {
   void describe(result& taken) const;
 
   /// Fills in the times and marks of `taken`. Throws `skipped` and wrong_result; after the second
-  /// the rows are no longer to be trusted.
+  /// the rows are no longer to be trusted. A race that `taken` already holds is not run again.
   void measure(job& work, layouts::schedule kind, result& taken);
   /// The same for a peer, or a workload with `set_up`.
   void measure(job& work, const ready_kernel& ready, measurement& taken);

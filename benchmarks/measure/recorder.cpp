@@ -36,6 +36,14 @@ void merge(result& all, const result& more) {
   all.later_pass_s = later_s;
 }
 
+std::optional<transfer_limit> lower_limit(const result& taken, double link_gbps) {
+  if (taken.phase != phase_kind::upload && taken.phase != phase_kind::download) return std::nullopt;
+  const double gbps = std::min(link_gbps, taken.host_read_gbps.value_or(link_gbps));
+  return transfer_limit{
+      .is_host = gbps < link_gbps,
+      .fraction = static_cast<double>(taken.bytes) / taken.time.median_s / (gbps * 1e9)};
+}
+
 result blank_result(const test_case& which) {
   result taken;
   taken.layout = which.layout;
@@ -47,19 +55,16 @@ result blank_result(const test_case& which) {
 
 }  // namespace
 
-recorder::recorder(const bench& run, std::vector<shape> shapes, findings& found,
-                   std::mutex& changing)
-    : run_(run), shapes_(std::move(shapes)), found_(found), changing_(changing) {}
+recorder::recorder(const bench& run, shape rows, findings& found, std::mutex& changing)
+    : run_(run), rows_(std::move(rows)), found_(found), changing_(changing) {}
 
 void recorder::expect(const test_case& which) {
-  auto& workloads = workloads_[which.shape];
-  if (which.workload != nullptr && std::ranges::count(workloads, which.workload) == 0) {
-    workloads.push_back(which.workload);
+  if (which.workload != nullptr && std::ranges::count(workloads_, which.workload) == 0) {
+    workloads_.push_back(which.workload);
   }
-  auto& entrants = entrants_[which.shape];
   const candidate& choice = which;
-  if (which.workload == nullptr && which.peer.empty() && std::ranges::count(entrants, choice) == 0)
-    entrants.push_back(choice);
+  if (which.workload == nullptr && which.peer.empty() && std::ranges::count(entrants_, choice) == 0)
+    entrants_.push_back(choice);
 }
 
 void recorder::measure_ceilings() {
@@ -73,15 +78,11 @@ void recorder::measure_ceilings() {
 }
 
 measurement recorder::measure(const test_case& which, std::size_t repetition) {
-  if (current_ != which.shape) {
-    current_run_ = {};  // before the next shape takes its memory
-    current_ = which.shape;
-    cases_.clear();
+  if (!shape_run_.valid()) {
     const std::scoped_lock lock(changing_);
-    found_.shapes.push_back(static_cast<const shape_summary&>(shapes_[which.shape]));
-    current_run_ = std::async(std::launch::deferred, [this, index = which.shape] {
-      return std::make_shared<shape_run>(run_, std::move(shapes_[index]), workloads_[index],
-                                         entrants_[index]);
+    found_.shapes.push_back(static_cast<const shape_summary&>(rows_));
+    shape_run_ = std::async(std::launch::deferred, [this] {
+      return std::make_shared<shape_run>(run_, std::move(rows_), workloads_, entrants_);
     });
   }
   next_repetition_ = std::max(next_repetition_, repetition + 1);
@@ -95,7 +96,7 @@ measurement recorder::measure(const test_case& which, std::size_t repetition) {
 }
 
 void recorder::measure_again(const heat& wanted) {
-  current_run_.get()->start_heat(wanted.transfers);
+  shape_run_.get()->start_heat(wanted.transfers);
   const std::size_t repetition = next_repetition_++;
   std::vector<std::size_t> kernels;
   for (const auto& [index, which] : cases_) {
@@ -135,8 +136,7 @@ void recorder::take(Entry& taken, const test_case& which, std::size_t repetition
   taken.phase = which.phase;
   if (which.workload != nullptr) taken.workload = which.workload->traits.name;
   attempt(taken, [&] {
-    run_.device.in_range(which.name,
-                         [&] { current_run_.get()->measure(which, repetition, taken); });
+    run_.device.in_range(which.name, [&] { shape_run_.get()->measure(which, repetition, taken); });
     taken.verified = true;
   });
 }
@@ -165,6 +165,7 @@ void recorder::set_against_limit(Entry& entry, const test_case& which) const {
     // A kernel file is credited with every element. Past the limit, it cannot have read them all.
     if (file_named(run_.files, entry.workload) != nullptr && *entry.fraction_of_limit > 1.2)
       entry.fraction_of_limit.reset();
+    if constexpr (std::is_same_v<Entry, result>) entry.binding_limit = lower_limit(entry, *limit);
   }
 }
 
@@ -215,7 +216,7 @@ std::optional<double> recorder::check_life(const whole_life& planned) {
   std::optional<double> seconds;
   if (!fatal_error_.empty()) return seconds;
   measurement check;
-  attempt(check, [&] { seconds = current_run_.get()->time_life(planned); });
+  attempt(check, [&] { seconds = shape_run_.get()->time_life(planned); });
   if (check.status != outcome::failed) return seconds;
   const std::scoped_lock lock(changing_);
   for (result& each : found_.results) {

@@ -1,4 +1,5 @@
-// Measures one case at a time, and enters the outcome in the report, whatever it is.
+// Measures the cases of a shape one at a time, and enters each outcome in the report, whatever it
+// is.
 #pragma once
 
 #include <map>
@@ -11,27 +12,27 @@ namespace layoutbench {
 class recorder {
  public:
   /// It holds `changing` while it changes `found`, which is never for long.
-  recorder(const bench& run, std::vector<shape> shapes, findings& found, std::mutex& changing);
+  recorder(const bench& run, shape rows, findings& found, std::mutex& changing);
 
   /// Announces a case, so that its reference is made with its shape.
   void expect(const test_case& which);
+  /// For the whole run.
   void measure_ceilings();
 
   /// A repetition adds its samples to the earlier ones. Returns this repetition alone.
   /// `which` must outlive the recorder.
   measurement measure(const test_case& which, std::size_t repetition);
 
-  /// On the last shape. What cannot be measured this time keeps its earlier samples.
+  /// What cannot be measured this time keeps its earlier samples.
   void measure_again(const heat& wanted);
 
-  /// Lives through it on the last shape. A wrong result fails its kernel's entries.
+  /// Lives through it. A wrong result fails its kernel's entries.
   /// Nothing if it could not be run, or failed.
   std::optional<double> check_life(const whole_life& planned);
 
   [[nodiscard]] const findings& found() const { return found_; }
 
-  /// The shape that was measured last.
-  [[nodiscard]] const shape& rows() const { return current_run_.get()->rows(); }
+  [[nodiscard]] const shape& rows() const { return shape_run_.get()->rows(); }
 
   /// Whether the fatal error is one of usage, which only measuring could show.
   [[nodiscard]] bool refused() const { return refused_; }
@@ -51,15 +52,14 @@ class recorder {
   [[nodiscard]] std::optional<double> ceiling_of(const test_case& which, bool in_place) const;
 
   const bench& run_;
-  std::vector<shape> shapes_;
+  shape rows_;  // until the first case is measured
   findings& found_;
   std::mutex& changing_;
-  std::map<std::size_t, std::vector<const workload_entry*>> workloads_;
-  std::map<std::size_t, std::vector<candidate>> entrants_;
-  std::map<std::size_t, const test_case*> cases_;  // of the last shape's results, by their index
+  std::vector<const workload_entry*> workloads_;
+  std::vector<candidate> entrants_;
+  std::map<std::size_t, const test_case*> cases_;  // of the shape's results, by their index
   std::size_t next_repetition_ = 0;
-  std::optional<std::size_t> current_;
-  std::shared_future<std::shared_ptr<shape_run>> current_run_;
+  std::shared_future<std::shared_ptr<shape_run>> shape_run_;
   std::string fatal_error_;
   bool refused_ = false;
 };

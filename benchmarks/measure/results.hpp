@@ -69,11 +69,28 @@ struct launch_facts {
   std::optional<warp_use> warps_with_row_for;  // if it ignores row_for where that matters
 };
 
+/// The outcome of a short race between `auto` and the other schedules.
+struct schedule_race {
+  std::string auto_schedule;  // what the library picks
+  double auto_s = 0;
+  std::string winner;
+  double winner_s = 0;
+
+  [[nodiscard]] bool beats_auto() const { return winner != auto_schedule; }
+};
+
+/// The lower of a transfer's two limits.
+struct transfer_limit {
+  bool is_host = false;  // or else the link
+  double fraction = 0;
+};
+
 struct result : measurement {
   std::string layout;
   std::string recipe;
   std::string schedule;         // as asked for; empty if the workload or the backend has none
-  std::string chosen_schedule;  // what `auto` picked
+  std::string chosen_schedule;  // the one that ran
+  std::optional<schedule_race> race;
   std::optional<std::size_t> table_bytes;  // the layout's pointers, offsets and lengths
   std::optional<std::size_t> capacity;     // `embedded` only
   std::optional<std::size_t> pitch_bytes;  // `pitched` only: what the allocation returned
@@ -82,6 +99,8 @@ struct result : measurement {
   bool first_call = false;
   timing next_download;            // after a first upload, on the staging that it left
   std::optional<double> borrow_s;  // of an allocation for rows on the device, which needs it first
+  std::optional<double> host_read_gbps;  // transfers: how fast the host's threads read the rows
+  std::optional<transfer_limit> binding_limit;
   bool extrapolated = false;
   bool modelled_placement = false;
 
@@ -94,6 +113,11 @@ struct result : measurement {
   std::vector<double> visits_s;        // later_pass_s, for each time that the rows were placed anew
   std::optional<double> output_s;      // fetching its output, if it has any beside the rows
   std::optional<launch_facts> launch;  // kernel files only
+
+  /// What a program must ask for to run the kernel as it was timed.
+  [[nodiscard]] const std::string& schedule_to_ask() const {
+    return race && race->beats_auto() ? race->winner : schedule;
+  }
 };
 
 /// Someone else's way to do the same job.

@@ -18,12 +18,6 @@ const Value& remember(std::map<std::string, std::shared_future<Value>>& known, s
   return value.get();
 }
 
-layouts::schedule schedule_named(const std::string& name) {
-  if (name.empty()) return layouts::schedule::automatic;
-  return static_cast<layouts::schedule>(std::ranges::find(layouts::schedule_names, name) -
-                                        layouts::schedule_names.begin());
-}
-
 template <class Peer>
 Peer peer_named(const std::vector<Peer>& peers, const std::string& name, const type_entry& type) {
   const auto found = std::ranges::find_if(
@@ -138,16 +132,28 @@ void shape_run::measure(const test_case& which, std::size_t repetition, result& 
   }
   if (which.phase == phase_kind::upload || which.phase == phase_kind::download) {
     taken.bytes = data_.about().payload_bytes;
+    taken.host_read_gbps = host_read_gbps();
   }
+}
+
+std::optional<double> shape_run::host_read_gbps() {
+  if (run_.asked.source == "pinned") return std::nullopt;  // the GPU can fetch those rows itself
+  if (!host_read_s_) {
+    stopping_rule rule = run_.allowed.later_transfer;
+    rule.cap_s /= 2;
+    host_read_s_ = sample(rule, [&] { return data_.time_read(); }).median_s;
+  }
+  return static_cast<double>(data_.about().payload_bytes) / *host_read_s_ / 1e9;
 }
 
 void shape_run::measure_kernel(const test_case& which, std::size_t repetition, const fit& layout,
                                result& taken) {
   const std::string workload = which.workload->traits.name;
-  const std::string key = fmt::format("{}/{}/{}/{}/{}", which.layout, layout.records, workload,
-                                      which.schedule, repetition);
-  taken = remember(kernels_, key, [&] {
+  const std::string key =
+      fmt::format("{}/{}/{}/{}", which.layout, layout.records, workload, which.schedule);
+  taken = remember(kernels_, fmt::format("{}/{}", key, repetition), [&] {
     result shared = taken;
+    shared.race = races_[key];
     try {
       if (const loaded_file* file = file_named(run_.files, workload)) {
         file_job& work = job_for(*file);  // first, as it may need another layout
@@ -161,6 +167,7 @@ void shape_run::measure_kernel(const test_case& which, std::size_t repetition, c
       resident_.reset();  // its rows may have been left changed
       throw;
     }
+    races_[key] = shared.race;
     const job& work = job_for(workload);
     shared.bytes = work.reference().bytes;
     shared.reads = work.reference().reads;

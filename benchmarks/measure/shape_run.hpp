@@ -47,6 +47,7 @@ class shape_run {
   void measure_kernel_peer(const test_case& which, peer& taken);
   std::array<peer, 2> measure_transfer_peer(const std::string& name);
   const lives& lives_of(const candidate& choice, std::size_t repetition);
+  std::optional<double> host_read_gbps();
   resident& resident_for(const fit& layout);
   job& job_for(const std::string& workload);
   file_job& job_for(const loaded_file& file);
@@ -63,6 +64,8 @@ class shape_run {
   memo<std::vector<std::shared_future<lives>>> lives_;  // in the order of the entrants
   memo<conversions> conversions_;
   memo<result> kernels_;
+  std::map<std::string, std::optional<schedule_race>> races_;
+  std::optional<double> host_read_s_;
   memo<std::array<peer, 2>> transfer_peers_;
 };
 

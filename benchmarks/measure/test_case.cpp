@@ -8,10 +8,7 @@ namespace {
 
 names schedules_for(const bench& run, const workload_traits& traits) {
   if (!run.device.is_gpu() || traits.schedules == scheduling::none) return {""};
-  names wanted = run.asked.schedules;
-  if (traits.schedules == scheduling::by_row) return {contains(wanted, "auto") ? "auto" : "thread"};
-  if (traits.schedules == scheduling::by_line) std::erase(wanted, "balanced");
-  return wanted;
+  return schedules_among(run.asked.schedules, traits);
 }
 
 class case_list {
@@ -22,12 +19,16 @@ class case_list {
   }
 
   void add_layout(const std::string& layout) {
+    names recipes = run_.asked.recipes;
+    std::erase_if(recipes,
+                  [&](const std::string& each) { return !run_.asked.allows(each, layout); });
     // All transfers come first, so that recipes which place the data alike can share their kernels.
-    for (const std::string& recipe : run_.asked.recipes) {
+    for (const std::string& recipe : recipes) {
       if (contains(run_.asked.phases, "transfers")) add_transfers({layout, recipe});
     }
-    for (const std::string& recipe : run_.asked.recipes) {
+    for (const std::string& recipe : recipes) {
       for (const workload_entry* workload : workloads_) {
+        if (!run_.asked.allows(workload->traits.name, layout)) continue;
         for (const std::string& schedule : schedules_for(run_, workload->traits)) {
           test_case each{{layout, recipe}};
           each.workload = workload;
@@ -92,6 +93,12 @@ class case_list {
 
 }  // namespace
 
+names schedules_among(names wanted, const workload_traits& traits) {
+  if (traits.schedules == scheduling::by_row) return {contains(wanted, "auto") ? "auto" : "thread"};
+  if (traits.schedules == scheduling::by_line) std::erase(wanted, "balanced");
+  return wanted;
+}
+
 std::vector<const workload_entry*> workloads_for(const bench& run, const shape_summary& rows) {
   std::vector<const workload_entry*> suited;
   for (const workload_entry& entry : run.cases.workloads) {
@@ -103,10 +110,11 @@ std::vector<const workload_entry*> workloads_for(const bench& run, const shape_s
   return suited;
 }
 
-std::vector<test_case> list_cases(const bench& run, const std::vector<shape>& shapes) {
+std::vector<test_case> list_cases(const std::vector<subject>& subjects) {
   std::vector<test_case> cases;
-  for (std::size_t index = 0; index < shapes.size(); ++index) {
-    case_list list(run, shapes[index], index, cases);
+  for (std::size_t index = 0; index < subjects.size(); ++index) {
+    const auto& [run, rows] = subjects[index];
+    case_list list(run, rows, index, cases);
     for (const std::string& layout : run.asked.layouts) list.add_layout(layout);
     if (run.asked.peers && run.device.is_gpu()) list.add_peers();
   }

@@ -5,6 +5,12 @@
 
 namespace layoutbench {
 
+/// A shape, and what is to be measured on it.
+struct subject {
+  bench run;
+  shape rows;
+};
+
 /// One line of the report, and one Google Benchmark.
 struct test_case : candidate {
   std::size_t shape = 0;  // its index
@@ -19,7 +25,10 @@ struct test_case : candidate {
 /// Those that were asked for and suit the element type and the shape.
 std::vector<const workload_entry*> workloads_for(const bench& run, const shape_summary& rows);
 
+/// Those of `wanted` that the workload can run under.
+names schedules_among(names wanted, const workload_traits& traits);
+
 /// Cases that share data are neighbours: by shape, then layout, then recipe.
-std::vector<test_case> list_cases(const bench& run, const std::vector<shape>& shapes);
+std::vector<test_case> list_cases(const std::vector<subject>& subjects);
 
 }  // namespace layoutbench

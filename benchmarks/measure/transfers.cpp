@@ -22,8 +22,9 @@ staging_owner make_staging(const bench& run) {
 
 class life_timer {
  public:
-  life_timer(const bench& run, dataset& data, const fit& layout, layouts::staging& kept)
-      : run_(run), data_(data), layout_(layout), kept_(kept) {}
+  life_timer(const bench& run, dataset& data, const fit& layout, layouts::staging& kept,
+             bool is_heat)
+      : run_(run), data_(data), layout_(layout), kept_(kept), is_heat_(is_heat) {}
 
   /// Loads the kernels, and fills the kept staging.
   void warm_up() {
@@ -39,15 +40,15 @@ class life_timer {
   }
 
   /// A tuned life of one upload is made of first calls alone.
-  [[nodiscard]] bool needs_later_calls(bool is_heat) const {
-    return !is_heat || !is_tuned() || run_.asked.uploads > 1;
+  [[nodiscard]] bool needs_later_calls() const {
+    return !is_heat_ || !is_tuned() || run_.asked.uploads > 1;
   }
 
   /// Nothing if no such life is needed.
-  [[nodiscard]] std::optional<stopping_rule> rule(bool first_call, bool is_heat) const {
+  [[nodiscard]] std::optional<stopping_rule> rule(bool first_call) const {
     if (first_call && slow_opening_) return stopping_rule{0, 0, 1, 1};
-    if (!first_call && !needs_later_calls(is_heat)) return std::nullopt;
-    if (is_heat && !slow_opening_) return stopping_rule{0, 0, rounds_in_heat, rounds_in_heat};
+    if (!first_call && !needs_later_calls()) return std::nullopt;
+    if (is_heat_ && !slow_opening_) return stopping_rule{0, 0, rounds_in_heat, rounds_in_heat};
     stopping_rule usual = first_call ? run_.allowed.first_transfer : run_.allowed.later_transfer;
     if (!is_tuned()) usual.least = 1;
     return usual;
@@ -71,6 +72,7 @@ class life_timer {
         part(&life_sample::download_s), part(&life_sample::free_s),
         part(&life_sample::next_download_s)};
     if (later_.empty()) found_.later.allocate = found_.first.allocate;  // it needs no staging
+    if (first_call && is_heat_ && is_tuned()) found_.first.download = {};
   }
 
   [[nodiscard]] const lives& found() const { return found_; }
@@ -106,12 +108,15 @@ class life_timer {
     if (downloads_twice) took.next_download_s = download_with(*own);
     // At once, as in a real life: freeing takes longer while the staging's threads are awake.
     took.free_s = seconds_of([&] { own.reset(); });
-    if (downloads_twice) data_.check_copy();
-    if (first_call) {
-      data_.poisoned_copy();
-      data_.settle(first_call);
+    // No life holds a download that starts with no staging, so a heat does without it.
+    if (!downloads_twice || !is_heat_) {
+      if (downloads_twice) data_.check_copy();
+      if (first_call) {
+        data_.poisoned_copy();
+        data_.settle(first_call);
+      }
+      took.download_s = download_with(shared);
     }
-    took.download_s = download_with(shared);
     took.free_s += seconds_of([&] {
       made.array.reset();
       scanned.reset();
@@ -125,6 +130,7 @@ class life_timer {
   dataset& data_;
   const fit& layout_;
   layouts::staging& kept_;
+  bool is_heat_;
   std::optional<life_sample> slow_opening_;
   std::vector<life_sample> first_;
   std::vector<life_sample> later_;
@@ -168,14 +174,14 @@ void live_in_rounds(const bench& run, dataset& data, std::vector<runner> runners
   kept->expect_reuse();
   for (runner& each : runners) {
     stop_if_interrupted();
-    each.timer.emplace(run, data, each.layout, *kept);
-    if (each.timer->needs_later_calls(is_heat)) each.attempt([&] { each.timer->warm_up(); });
+    each.timer.emplace(run, data, each.layout, *kept, is_heat);
+    if (each.timer->needs_later_calls()) each.attempt([&] { each.timer->warm_up(); });
   }
   for (const bool first_call : {true, false}) {
     std::vector<runner*> entered;
     std::vector<entrant> entrants;
     for (runner& each : runners) {
-      const auto rule = each.timer ? each.timer->rule(first_call, is_heat) : std::nullopt;
+      const auto rule = each.timer ? each.timer->rule(first_call) : std::nullopt;
       if (!rule) continue;
       entered.push_back(&each);
       entrants.push_back({*rule, [&each, first_call] {

@@ -87,6 +87,19 @@ object fields(const launch_facts& launch) {
       .add("lines_per_load", launch.warps.lines_per_load);
 }
 
+object fields(const schedule_race& race) {
+  return object()
+      .add("auto_schedule", race.auto_schedule)
+      .add("auto_s", race.auto_s)
+      .add("winner_s", race.winner_s);
+}
+
+object fields(const transfer_limit& limit) {
+  return object()
+      .add("name", std::string(limit.is_host ? "host" : "link"))
+      .add("fraction", limit.fraction);
+}
+
 object fields(const measurement& taken) {
   const bool ok = taken.status == outcome::ok;
   return object()
@@ -115,6 +128,9 @@ object fields(const result& ours) {
       .add("recipe", ours.recipe)
       .add("schedule", ours.schedule)
       .add("chosen_schedule", ours.chosen_schedule)
+      .add("race", ours.race)
+      .add("host_read_gbps", ours.host_read_gbps)
+      .add("binding_limit", ours.binding_limit)
       .add("device_bytes", ours.device_bytes)
       .add("table_bytes", ours.table_bytes)
       .add("capacity", ours.capacity)

@@ -10,9 +10,9 @@
 namespace layoutbench {
 namespace {
 
-std::string lead(const life& winner, const life* other) {
+std::string lead(const recommendation& advice, const life& winner, const life* other) {
   if (other == nullptr || other == &winner) return "";
-  if (!is_slower(*other, winner)) return "level";
+  if (!is_slower(*other, winner) || find_choice(advice.ties, *other) != nullptr) return "level";
   return format_ratio(other->total_s / winner.total_s) + (other->extrapolated ? "*" : "");
 }
 
@@ -23,29 +23,47 @@ const life* fastest(const recommendation& advice, std::string candidate::* field
   return found == advice.ranking.end() ? nullptr : &*found;
 }
 
+/// Why not `flattened`, if it lost; or else why not the next.
 std::string why(const recommendation& advice, const life& winner) {
-  if (advice.contenders.size() > 1)
-    return fmt::format("simplest of {} level", advice.contenders.size());
-  const life* next = next_slower(advice.ranking, winner);
-  if (next == nullptr) return "no rival";
-  return fmt::format("gains in {}", largest_gain(winner, *next).first);
+  const life* loser = fastest(advice, &candidate::layout, "flattened");
+  if (loser == nullptr || loser == &winner || find_choice(advice.ties, *loser) != nullptr) {
+    if (!advice.ties.empty()) return fmt::format("simplest of {} in a tie", advice.ties.size() + 1);
+    loser = next_slower(advice, winner);
+  }
+  if (loser == nullptr) return "no rival";
+  const auto [name, part] = largest_gain(winner, *loser);
+  if (winner.*part <= 0) return fmt::format("no {}", name);
+  return fmt::format("{} as fast in {}", format_ratio((*loser).*part / winner.*part), name);
+}
+
+std::string why_not(const recommendation& advice) {
+  if (advice.missed) return "a prediction missed";
+  names layouts;
+  for (const candidate& each : advice.contenders) add_once(layouts, each.layout);
+  if (layouts.size() > 2)
+    return fmt::format("noise: {} or {} others", layouts[0], layouts.size() - 1);
+  return "noise: " + join(layouts, " or ");
+}
+
+std::string name_of(const life& winner) {
+  const std::string name = winner.recipe == "tuned" ? winner.layout : label(winner);
+  return winner.race && winner.race->beats_auto() ? name + ", by " + winner.race->winner : name;
 }
 
 names cells_of(const recommendation& advice) {
   const life* winner = find_choice(advice.ranking, advice);
-  if (winner == nullptr) return {"cannot tell", "see below", "", "", ""};
-  return {winner->recipe == "tuned" ? winner->layout : label(*winner), why(advice, *winner),
+  if (winner == nullptr) return {"cannot tell", why_not(advice), "", "", ""};
+  return {name_of(*winner), why(advice, *winner),
           format_seconds(winner->total_s) + (winner->extrapolated ? "*" : ""),
-          lead(*winner, fastest(advice, &candidate::layout, "flattened")),
-          lead(*winner, fastest(advice, &candidate::recipe, "textbook"))};
+          lead(advice, *winner, fastest(advice, &candidate::layout, "flattened")),
+          lead(advice, *winner, fastest(advice, &candidate::recipe, "textbook"))};
 }
 
 }  // namespace
 
 text_table summary_table(const report& run) {
-  text_table table{
-      .rows = {{"shape", "workload", "use", "why", "life", "vs flattened", "vs textbook"}},
-      .left_columns = 4};
+  text_table table{.rows = {{"shape", "workload", "use", "why", "life", "flattened", "textbook"}},
+                   .left_columns = 4};
   for (const recommendation& advice : run.advice) {
     names& row = table.rows.emplace_back(cells_of(advice));
     row.insert(row.begin(), {advice.shape, advice.workload});

@@ -11,6 +11,7 @@
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/output/ranking_table.hpp"
 #include "benchmarks/output/summary.hpp"
+#include "benchmarks/output/transfer_limits.hpp"
 
 namespace layoutbench {
 namespace {
@@ -130,6 +131,8 @@ std::string one_line(const recommendation& advice) {
   std::string line = fmt::format("For {}: {}, {}{}{}", advice.workload, label(advice),
                                  format_seconds(*advice.predicted_s),
                                  extrapolated ? " (extrapolated)" : "", measured_note(advice));
+  if (winner != nullptr && winner->race && winner->race->beats_auto())
+    line += "; under the schedule " + winner->race->winner;
   if (!advice.ties.empty()) {
     line += "; a tie with " + format_count(advice.ties.size(), "other", "others");
   }
@@ -197,6 +200,7 @@ void print_shape(std::ostream& out, const report& run, const shape_summary& data
   ranking_table(cases, leading != nullptr ? leading->ranking : std::vector<life>{},
                 leading != nullptr ? candidate(*leading) : candidate{})
       .print(out);
+  if (const auto line = transfer_limits(run, data.name)) print_wrapped(out, *line);
   print_problems(out, group_problems(cases, peers));
   for (const text_table& table :
        {launch_table(cases), schedule_table(cases), peer_table(cases, peers)}) {
@@ -225,17 +229,21 @@ void print_summary(std::ostream& out, const report& run) {
   print_wrapped(
       out,
       fmt::format(
-          "A life has {}{}. The leads are over flattened and over the best "
-          "layout in the textbook recipe; * is extrapolated.",
+          "A life has {}{}. The last columns are the leads over flattened and over the "
+          "textbook recipe's best.",
           format_count(any.passes, "pass", "passes"),
           any.uploads > 1 ? " after each of " + format_count(any.uploads) + " uploads" : ""),
       0);
   out << '\n';
-  summary_table(run).print(out);
+  std::ostringstream table;
+  summary_table(run).print(table);
+  out << table.str();
   out << '\n';
-  for (const recommendation& each : run.advice) {
-    if (!each.is_decided()) print_wrapped(out, each.shape + ". " + one_line(each));
-  }
+  if (!std::ranges::all_of(run.advice, &recommendation::is_decided))
+    out << "Where it cannot tell, run it again when the machine is quiet, or with --full.\n";
+  if (const auto line = transfer_limits(run)) print_wrapped(out, *line, 0);
+  if (table.str().find('*') != std::string::npos)
+    out << "* is extrapolated from some of the records.\n";
   print_wrapped(out,
                 "Give one --shape for its full table, what was skipped, and the code. The --json "
                 "report has them all.",

@@ -118,9 +118,25 @@ class Launch:
 
 
 @dataclass(frozen=True)
+class Race:
+    auto_schedule: str
+    auto_s: float
+    winner_s: float
+
+
+@dataclass(frozen=True)
+class BindingLimit:
+    name: Literal["link", "host"]
+    fraction: float
+
+
+@dataclass(frozen=True)
 class Result(Measurement, Candidate):
     schedule: str | None
     chosen_schedule: str | None
+    race: Race | None
+    host_read_gbps: float | None
+    binding_limit: BindingLimit | None
     device_bytes: int | None
     table_bytes: int | None
     capacity: int | None

@@ -187,7 +187,9 @@ class FileJob : public testing::Test {
     const type_entry& type = *std::ranges::find(cases.types, "f32", &type_entry::name);
     bench run{asked, cases, type, *device, staging, files};
     run.allowed.longest_check_s = 100;
-    suite all(run, make_shapes(asked, {4, 0, 1 << 30, 0, 0}));
+    run.allowed.margin_share = run.allowed.miss_share =
+        1e9;  // so that no noise leaves it undecided
+    suite all({{run, make_shapes(asked, {4, 0, 1 << 30, 0, 0}).at(0)}});
     all.measure();
     ending = all.so_far();
   }
@@ -206,9 +208,8 @@ class FileJob : public testing::Test {
     for (const auto& [layout, outcome] : outcomes()) EXPECT_EQ(outcome, "ok") << layout;
     const recommendation& advice = ending.found.advice.at(0);
     EXPECT_EQ(advice.ranking.size(), 3);
-    // A busy machine may leave it undecided.
-    EXPECT_EQ(advice.measured_s.has_value(), advice.is_decided());
-    EXPECT_EQ(static_cast<bool>(has(advice.code, "int main()")), advice.is_decided());
+    EXPECT_TRUE(advice.measured_s);
+    EXPECT_TRUE(has(advice.code, "int main()"));
     return *std::ranges::find(ending.found.results, "mine", &result::workload);
   }
 
@@ -253,6 +254,20 @@ TEST_F(FileJob, EveryPassGetsTheDataAsItWas) {
   });
   EXPECT_TRUE(expect_all_well().in_place);
   EXPECT_EQ(stale, 0);
+}
+
+TEST_F(FileJob, ALifeMayHaveSeveralUploads) {
+  std::map<std::size_t, std::size_t> launches;
+  for (const std::size_t uploads : {2, 500}) {
+    asked.uploads = uploads;
+    measure([&](const thread& own) {
+      if (own.index == 0) ++launches[uploads];
+      if (own.has_row) own.out[own.index] = own.row[0] *= 3;
+    });
+    EXPECT_TRUE(expect_all_well().in_place);
+    EXPECT_EQ(ending.found.advice.at(0).uploads, uploads);
+  }
+  EXPECT_GE(launches[500], 500 * asked.passes);
 }
 
 TEST_F(FileJob, AKernelMayAddToItsResults) {

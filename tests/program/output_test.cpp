@@ -15,6 +15,7 @@
 #include "benchmarks/output/describe.hpp"
 #include "benchmarks/output/tables.hpp"
 #include "benchmarks/output/text.hpp"
+#include "benchmarks/output/transfer_limits.hpp"
 #include "tests/program/support.hpp"
 
 namespace layoutbench {
@@ -118,7 +119,7 @@ TEST(advice, depends_on_the_passes_and_names_the_reason) {
   EXPECT_TRUE(has(few.reason, "the upload: 12.0 s against 52.5 s"));
   EXPECT_EQ(few.break_even.value_or(overtaking{}).layout, "sliced");
   EXPECT_EQ(few.break_even.value_or(overtaking{}).passes, 41U);
-  EXPECT_TRUE(has(join(few.lines), "sliced (tuned) overtakes it after 39 to 44 passes."));
+  EXPECT_TRUE(has(join(few.lines), "sliced (tuned) overtakes it after 40 to 42 passes."));
 
   const recommendation many = advice_for(cases, 1000);
   EXPECT_EQ(many.layout, "sliced");
@@ -126,9 +127,16 @@ TEST(advice, depends_on_the_passes_and_names_the_reason) {
   EXPECT_FALSE(many.break_even);
 }
 
-TEST(advice, breaks_even_only_on_a_gain_beyond_noise) {
-  EXPECT_FALSE(advice_for({{"flattened", 10, 1}, {"sliced", 50, 0.97}}, 1).break_even);
-  EXPECT_TRUE(advice_for({{"flattened", 10, 1}, {"sliced", 50, 0.95}}, 1).break_even);
+TEST(advice, gives_a_break_even_only_where_another_run_would_confirm_it) {
+  const auto said = [](double pass_s) {
+    const recommendation advice = advice_for({{"flattened", 10, 1}, {"sliced", 50, pass_s}}, 1);
+    EXPECT_EQ(advice.break_even.has_value(),
+              static_cast<bool>(has(join(advice.lines), "overtakes")));
+    return join(advice.lines);
+  };
+  EXPECT_TRUE(has(said(0.97), "No other layout is known to overtake"));
+  EXPECT_TRUE(has(said(0.95), "a pass takes 950 ms in sliced (tuned), against 1.00 s"));
+  EXPECT_TRUE(has(said(0.8), "overtakes it after"));
 }
 
 TEST(advice, break_even_is_where_the_order_changes) {
@@ -163,12 +171,35 @@ TEST(advice, prefers_the_simplest_of_a_tie) {
   EXPECT_EQ(advise(run, 1).at(0).layout, "padded");
 }
 
-TEST(advice, lets_a_tied_rival_overtake_once_its_lead_is_clear) {
+TEST(advice, keeps_the_simpler_layout_until_another_leads_by_the_margin) {
   const std::vector<made_up_case> cases{{"flattened", 100, 1}, {"sliced", 100, 0.9}};
-  const recommendation tied = advice_for(cases, 10);
-  ASSERT_EQ(tied.layout, "flattened");
-  EXPECT_EQ(advice_for(cases, tied.break_even.value_or(overtaking{{}, 10}).passes).layout,
-            "sliced");
+  const recommendation tied = advice_for(cases, 30);
+  EXPECT_EQ(tied.layout, "flattened");
+  EXPECT_EQ(tied.ties.size(), 1);
+  EXPECT_FALSE(tied.break_even);
+  EXPECT_TRUE(has(join(tied.lines), "Try more --passes"));
+  EXPECT_EQ(advice_for(cases, 300).layout, "sliced");
+}
+
+TEST(advice, is_not_changed_by_a_host_that_is_steadily_slow) {
+  for (const double upload_s : {10.0, 1000.0}) {
+    report run = made_up_run({{"flattened", upload_s, 1}, {"sliced", upload_s, 0.7}});
+    for (result& each : run.results) each.bytes = 5'000'000'000;
+    const auto advice = layoutbench::advise(run.shapes[0], cases_of(run, "rows"),
+                                            {.passes = 100, .link_gbps = 1}, {"flattened"});
+    EXPECT_EQ(advice.at(0).layout, "sliced") << upload_s;
+  }
+}
+
+TEST(advice, names_a_schedule_that_beats_auto) {
+  report run = made_up_run({{"flattened", 10, 1}});
+  result& kernel = first(run, phase_kind::kernel);
+  kernel.race = {"warp", 1, "warp", 1};
+  EXPECT_EQ(kernel.schedule_to_ask(), "auto");
+  EXPECT_FALSE(has(printed(run), "schedule"));
+  kernel.race = {"warp", 1.5, "balanced", 1};
+  EXPECT_EQ(kernel.schedule_to_ask(), "balanced");
+  EXPECT_TRUE(has(printed(run), "1.50x as fast under the schedule balanced as under warp"));
 }
 
 TEST(advice, assumes_much_noise_where_it_is_unknown) {
@@ -178,7 +209,7 @@ TEST(advice, assumes_much_noise_where_it_is_unknown) {
   EXPECT_FALSE(advise(run, 1000).at(0).is_decided());
 }
 
-TEST(advice, takes_the_range_of_few_samples_for_their_noise) {
+TEST(advice, takes_the_scatter_of_few_samples_for_their_noise) {
   report run = made_up_run({{"flattened", 13, 1}, {"sliced", 8, 1}});
   const auto upload = std::ranges::find_if(run.results, &result::first_call);
   upload->time.noise.reset();
@@ -216,9 +247,11 @@ TEST(advice, says_nothing_of_a_recipe_that_noise_hides) {
 TEST(advice, doubts_passes_that_lost_their_cores) {
   report run = made_up_run({{"flattened", 10, 1}, {"sliced", 10, 1.2}});
   first(run, phase_kind::kernel).later_pass_s = 8;
-  const auto advice = layoutbench::advise(run.shapes[0], cases_of(run, "rows"),
-                                          {.passes = 100, .kernel_drift = 0.15}, {});
-  EXPECT_FALSE(advice.at(0).is_decided());
+  for (const double drift : {0.0, 0.15}) {
+    const auto advice = layoutbench::advise(run.shapes[0], cases_of(run, "rows"),
+                                            {.passes = 100, .kernel_drift = drift}, {"flattened"});
+    EXPECT_FALSE(advice.at(0).is_decided()) << drift;
+  }
 }
 
 TEST(advice, lets_recipes_share_the_noise_of_their_kernel) {
@@ -330,8 +363,8 @@ TEST(tables, give_several_shapes_a_line_for_each_question) {
   run.shapes.emplace_back().name = run.advice[1].shape = "more";
   withdraw(run.advice[1], "It is noisy.");
   const std::string text = printed(run);
-  EXPECT_TRUE(has(text, "rows   reduce    sliced       gains in the kernels  116 s"));
-  for (const char* part : {"1.86x", "3.02x", "more. For reduce: cannot tell. It is noisy."})
+  EXPECT_TRUE(has(text, "rows   reduce    sliced       2.00x as fast in the kernels  116 s"));
+  for (const char* part : {"1.86x", "3.02x", "cannot tell  noise: sliced"})
     EXPECT_TRUE(has(text, part));
   EXPECT_FALSE(has(text, "== rows"));
 
@@ -376,6 +409,20 @@ TEST(tables, say_when_the_link_was_unsteady) {
   EXPECT_TRUE(has(printed(run), "unsteady"));
   run.context.backend = "cpu";  // where a small copy stays in the cache
   EXPECT_FALSE(has(printed(run), "unsteady"));
+}
+
+TEST(tables, say_which_limit_binds_the_transfers) {
+  report run = made_up_run({{"flattened", 10, 7}});
+  run.context.backend = "cuda";
+  for (result& each : run.results) {
+    each.bytes = 1 << 30;
+    if (each.phase == phase_kind::upload) each.binding_limit = {true, each.first_call ? 0.4 : 0.8};
+    if (each.phase == phase_kind::download) each.binding_limit = {false, 0.9};
+  }
+  const std::string line = transfer_limits(run).value_or("");
+  EXPECT_TRUE(has(line, "the link is the lower limit, later tuned downloads reach 90%"));
+  EXPECT_TRUE(has(line, "read of the rows is the lower limit, later tuned uploads reach 80%"));
+  EXPECT_TRUE(has(printed(run), "lower limit"));
 }
 
 TEST(tables, show_random_reads_and_peers) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <random>
 
+#include "benchmarks/measure/schedule_race.hpp"
 #include "tests/program/support.hpp"
 
 namespace layoutbench {
@@ -139,6 +140,32 @@ TEST(race, finds_a_real_lead_through_drift_and_outliers) {
   EXPECT_GE(count["b"], 95);
 }
 
+TEST(race, names_the_same_layout_unless_the_lead_is_at_the_margin) {
+  const auto quiet = [](made_up_machine& machine) { machine.stall_chance = 0.05; };
+  EXPECT_GE(winners({{"a", 1.025}, {"b", 1}}, quiet)["a"], 98);
+  EXPECT_GE(winners({{"a", 1.075}, {"b", 1}}, quiet)["b"], 98);
+  EXPECT_LE(winners({{"a", 1.05}, {"b", 1}}, quiet)[""], 2);
+}
+
+TEST(race, says_the_same_or_nothing_on_a_loaded_host) {
+  const auto loaded = [](made_up_machine& machine) {
+    machine.jitter = 0.2;
+    machine.stall_chance = 0.25;
+    machine.slowdown = [](int sample) { return sample / 7 % 2 == 0 ? 1.5 : 2.5; };
+    machine.asked.miss_share = 100;  // the real life must not be what saves it
+  };
+  EXPECT_EQ(winners({{"a", 1}, {"b", 1}, {"c", 1}}, loaded)["c"], 0);
+  EXPECT_EQ(winners({{"a", 1.15}, {"b", 1}, {"c", 1.1}}, loaded)["a"], 0);
+}
+
+TEST(race, does_not_leave_the_best_with_the_samples_of_a_slow_spell) {
+  auto count = winners({{"a", 1}, {"b", 1}, {"c", 1.4}}, [](made_up_machine& machine) {
+    machine.jitter = 0.04;
+    machine.slowdown = [](int sample) { return sample >= 9 && sample < 21 ? 3 : 1; };
+  });
+  EXPECT_EQ(count["c"], 0);
+}
+
 TEST(race, spends_nothing_more_on_the_hopeless_or_on_a_clear_case) {
   made_up_machine machine({{"a", 1}, {"b", 1}, {"c", 9}}, 1);
   machine.jitter = 0.1;
@@ -193,6 +220,32 @@ TEST(race, still_advises_on_lives_of_microseconds) {
   });
   EXPECT_GE(count["a"], 90);
   EXPECT_EQ(count[""], 0);
+}
+
+/// The winner, and how often each was timed. A schedule's first sample is 3 us slow.
+std::pair<std::string, std::map<std::string, int>> race_of(std::map<std::string, double> seconds) {
+  std::map<std::string, int> samples;
+  const schedule_race found =
+      race_schedules("warp", {{"thread", 1}, {"subwarp"}, {"warp"}, {"block"}, {"balanced"}},
+                     [&](const std::string& name) {
+                       return seconds.at(name) + (samples[name]++ == 0 ? 3e-6 : 0);
+                     });
+  return {found.winner, samples};
+}
+
+TEST(schedule_race, drops_the_hopeless_at_once) {
+  const auto [winner, samples] =
+      race_of({{"auto", 1e-4}, {"subwarp", 0.99e-4}, {"block", 9e-4}, {"balanced", 0.8e-4}});
+  EXPECT_EQ(winner, "balanced");
+  EXPECT_EQ(samples, (std::map<std::string, int>{
+                         {"auto", 5}, {"subwarp", 1}, {"block", 1}, {"balanced", 4}}));
+}
+
+TEST(schedule_race, keeps_auto_unless_another_is_clearly_faster) {
+  EXPECT_EQ(race_of({{"auto", 1e-4}, {"subwarp", 0.98e-4}, {"block", 1}, {"balanced", 1}}).first,
+            "warp");
+  EXPECT_EQ(race_of({{"auto", 4e-6}, {"subwarp", 3.5e-6}, {"block", 1}, {"balanced", 1}}).first,
+            "warp");
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 
 #include "benchmarks/common/sampler.hpp"
 #include "benchmarks/extend.cuh"
+#include "benchmarks/input/questions.hpp"
 #include "tests/library/shapes.hpp"
 #include "tests/program/support.hpp"
 
@@ -122,10 +123,12 @@ class Program : public testing::Test {
     if (child == 0) {
       std::signal(SIGHUP, SIG_DFL);  // whatever the tests were started under
       registry cases = built_in();
-      add_layout<overlapping_view>(cases);
-      add_on_flattened<lazy>(cases);
-      add_on_flattened<thirds>(cases);
-      add_on_flattened<positives>(cases);
+      if (extended) {
+        add_layout<overlapping_view>(cases);
+        add_on_flattened<lazy>(cases);
+        add_on_flattened<thirds>(cases);
+        add_on_flattened<positives>(cases);
+      }
       std::istringstream text("layoutbench --quick --json " + path.string() + " " + arguments);
       const names words{std::istream_iterator<std::string>(text), {}};
       std::vector<const char*> pointers;
@@ -152,6 +155,7 @@ class Program : public testing::Test {
     return found;
   }
 
+  bool extended = true;
   const std::string real_layouts =
       " --layouts "
       "pointer_structs,double_pointer,pitched,flattened,embedded,padded,transposed,sliced"
@@ -196,6 +200,44 @@ TEST_F(Program, LivesThroughSeveralUploads) {
   EXPECT_EQ(report()["advice"].size(), 3);
   EXPECT_EQ(report()["advice"][0]["uploads"], 4);
   EXPECT_EQ(run_on_cpu("--uploads 0"), 2);
+}
+
+TEST_F(Program, SetsTransfersAgainstTheLowerOfTheirLimits) {
+  ASSERT_EQ(run_on_cpu("--shape giant --layouts flattened --phases transfers"), 0);
+  const json found = report();
+  for (const json& each : found["results"]) {
+    const std::string phase = each["phase"];
+    ASSERT_EQ(each["binding_limit"].is_null(), !phase.ends_with("load"));
+    if (!phase.ends_with("load")) continue;
+    const double host = each["host_read_gbps"];
+    const double link = found["ceilings"][phase + "_gbps"];
+    const double gbps = each["bytes"].get<double>() / each["median_s"].get<double>() / 1e9;
+    EXPECT_EQ(each["binding_limit"]["name"], host < link ? "host" : "link");
+    EXPECT_NEAR(each["binding_limit"]["fraction"].get<double>() * std::min(host, link) / gbps, 1,
+                1e-4);
+  }
+}
+
+TEST_F(Program, TheSuiteAsksEachQuestionOfTheFiveLayouts) {
+  extended = false;
+  ASSERT_EQ(run_on_cpu("--cache warm"), 0);
+  const json found = report();
+  EXPECT_EQ(found["shapes"].back()["name"], "fixed:5@4rows");
+  EXPECT_EQ(found["shapes"].back()["rows"], 4);
+  std::size_t questions = 0;
+  for (const topic& each : suite_topics({})) questions += each.asked.workloads.size();
+  EXPECT_EQ(found["advice"].size(), questions);
+  std::set<json> ranked;
+  for (const json& each : found["advice"][0]["ranking"]) ranked.insert(each["layout"]);
+  EXPECT_EQ(ranked, (std::set<json>{"flattened", "pitched", "embedded", "double_pointer",
+                                    "pointer_structs"}));
+}
+
+TEST_F(Program, ChoosingCasesLeavesTheSuiteForTheStandardShapes) {
+  extended = false;
+  ASSERT_EQ(run_on_cpu("--cache warm --layouts sliced --workloads gather"), 0);
+  EXPECT_EQ(report()["advice"].size(), 6);
+  EXPECT_EQ(values("recipe", "ok").size(), 2);
 }
 
 TEST_F(Program, AFaultyLayoutFailsAndIsNeverRanked) {
@@ -343,6 +385,20 @@ TEST_F(OnDevice, RowsThatStartThereAreBorrowedOrConverted) {
       EXPECT_EQ(advice["ranking"][0]["upload_s"], 0);
     }
   }
+}
+
+TEST_F(OnDevice, SchedulesRaceUnlessOneIsChosen) {
+  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
+  const std::string arguments =
+      "--device 0 --size 4MiB --shape powerlaw:1.2 --layouts flattened,sliced --workloads "
+      "scale,reduce";
+  ASSERT_EQ(run_with(arguments), 0);
+  for (const json all = report(); const json& each : all["results"]) {
+    if (each["phase"] != "kernel" || each["status"] != "ok") continue;
+    EXPECT_LE(each["race"].at("winner_s"), each["race"].at("auto_s"));
+  }
+  ASSERT_EQ(run_with(arguments + " --schedules auto"), 0);
+  EXPECT_EQ(values("race", "ok"), std::set<json>{nullptr});
 }
 
 TEST_F(OnDevice, EveryTypeScheduleAndPeerIsRight) {

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from .. import markdown
 from ..command import run_command
-from . import device_data, findings, kernels, transfers
+from . import advice, device_data, findings, kernels, transfers
 
 MARKED = re.compile(r"(<!-- table: (\w+)\.(\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 MODULES = {
+    "advice": advice,
     "device_data": device_data,
     "findings": findings,
     "kernels": kernels,
