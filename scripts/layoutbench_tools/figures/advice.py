@@ -120,6 +120,8 @@ def summary(folder: Path) -> Table:
                 and each.binding_limit
                 and each.binding_limit.name == limit
             ]
-            table.append([f"Later {phase}s, of the limit where the {limit} binds", _span(fractions)])
+            table.append(
+                [f"Later {phase}s, of the limit where the {limit} binds", _span(fractions)]
+            )
     ratios = [ratio for report in suites for ratio in _first_over_later(report)]
     return [*table, ["A first upload against a later one", _span(ratios, "{:.2f}x".format)]]

@@ -20,7 +20,7 @@ def _memory(result: Result | None, shape: Shape) -> str:
 
 
 def flatten(folder: Path) -> Table:
-    report = report_in(folder, "suite")
+    report = report_in(folder, "all_layouts")
     table = [["Shape", "Workload", "Flat", "Fastest other layout", "It takes"]]
     for shape in report.shapes[:4]:
         flat = "padded" if shape.min_length == shape.max_length else "flattened"
@@ -41,7 +41,7 @@ def flatten(folder: Path) -> Table:
 
 
 def hops(folder: Path) -> Table:
-    report = report_in(folder, "suite")
+    report = report_in(folder, "all_layouts")
     shape = next(shape for shape in report.shapes if shape.width)
     table = [["Layout", "Loads to an element", "One dependent read", "Random reads", "`scale`"]]
     for layout, loads in (

@@ -98,7 +98,7 @@ def small_kernels(folder: Path) -> Table:
 
 
 def counters(folder: Path) -> Table:
-    report = report_in(folder, "suite")
+    report = report_in(folder, "all_layouts")
     metrics = pd.read_csv(folder / "counters.csv", thousands=",")
     table = [
         ["Shape", "Layout", "Of the limit", "DRAM / useful bytes", "DRAM rate", "Our time / ncu's"]

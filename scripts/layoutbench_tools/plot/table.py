@@ -14,14 +14,19 @@ COLUMNS = [name for name in dict.fromkeys(_LEADING + _FIELDS) if name not in _LE
 
 def write_csv(reports: dict[str, Report], path: Path) -> None:
     with path.open("w", newline="", encoding="utf-8") as stream:
-        writer = csv.DictWriter(stream, [*COLUMNS, "fraction_of_binding_limit", "samples"], extrasaction="ignore")
+        writer = csv.DictWriter(
+            stream, [*COLUMNS, "fraction_of_binding_limit", "samples"], extrasaction="ignore"
+        )
         writer.writeheader()
         for name, report in reports.items():
             for item in report.results + report.peers:
                 row = vars(report.context) | vars(item)
                 row |= {"report": name, "peer": row.get("name"), "samples": len(item.samples_s)}
                 if limit := row.get("binding_limit"):
-                    row |= {"binding_limit": limit.name, "fraction_of_binding_limit": limit.fraction}
+                    row |= {
+                        "binding_limit": limit.name,
+                        "fraction_of_binding_limit": limit.fraction,
+                    }
                 writer.writerow({column: _inert(value) for column, value in row.items()})
 
 
