@@ -55,6 +55,7 @@ def results(of, layout, recipe, workloads, rng):
         "first_call": False, "extrapolated": False, "modelled_placement": False, "reads": None,
         "in_place": False, "first_pass_s": None, "later_pass_s": None, "output_s": None,
         "next_download_s": None, "launch": None, "pitch_bytes": None, "borrow_s": None,
+        "race": None, "host_read_gbps": None, "binding_limit": None,
     }  # fmt: skip
     short_cut = per_row and of["rows"] > 10_000
     calls = 4e-6 * of["rows"] * per_row
@@ -71,6 +72,9 @@ def results(of, layout, recipe, workloads, rng):
         ]
         for first in firsts
     ]
+    for item in found:
+        if item["phase"] == "upload":
+            item.update(host_read_gbps=45.0, binding_limit={"name": "host", "fraction": 0.87})
     for workload in workloads:
         speed = random.Random(layout + workload).uniform(0.2, 0.95) / (1 + per_row)
         seconds = 5e-6 + payload / 3e12 / speed
@@ -162,6 +166,7 @@ def report(
         streaming = [name for name in workloads if name not in ("gather", "chase")]
         document["advice"] += [advice(of, name, candidates) for name in streaming]
         peer = measurement(of, "upload", 1e-5 + of["payload_bytes"] / 2e10, rng)
+        peer["device_bytes"] = None
         document["peers"].append(peer | {"name": "all threads flatten", "pack_gbps": 30.0})
     return document
 
