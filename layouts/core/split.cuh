@@ -29,16 +29,20 @@ template <class T, std::size_t Tile>
 inline constexpr bool is_split<split<T, Tile>> = true;
 
 template <class T>
+concept is_open_struct = std::is_class_v<T> && !std::is_final_v<T> && !std::is_const_v<T>;
+
+template <class T>
+concept can_split = is_open_struct<T> && (names_members<T> || shows_members<T>);
+
+template <class T>
 LAYOUTS_HD consteval bool check_split() {
-  constexpr bool is_struct = std::is_class_v<T> && !std::is_final_v<T> && !std::is_const_v<T>;
-  static_assert(is_struct, "soa and tiled take a struct that is neither final nor const");
-  if constexpr (is_struct) {
-    constexpr bool known = names_members<T> || shows_members<T>;
-    static_assert(known,
+  static_assert(is_open_struct<T>, "soa and tiled take a struct that is neither final nor const");
+  if constexpr (is_open_struct<T>) {
+    static_assert(can_split<T>,
                   "name this struct's members: template <> inline constexpr auto "
                   "layouts::fields_of<S> = layouts::fields<&S::x, &S::y>;");
   }
-  return is_struct;
+  return is_open_struct<T>;
 }
 
 /// The Place of split records. The member at byte n of a record has its column n bytes for each
@@ -52,15 +56,27 @@ struct columns {
   std::byte* base;
   std::size_t slots;
 
+  /// Where a part's column starts, within the tile of this slot, and the slot's index there.
+  LAYOUTS_HD std::byte* column(std::size_t record_bytes, std::size_t offset,
+                               std::size_t slot) const {
+    if constexpr (Tile == 0) {
+      return base + offset * slots;
+    } else {
+      return base + slot / Tile * (Tile * record_bytes) + offset * Tile;
+    }
+  }
+  LAYOUTS_HD static std::size_t index_in_column(std::size_t slot) {
+    if constexpr (Tile == 0) {
+      return slot;
+    } else {
+      return slot % Tile;
+    }
+  }
+
   template <class Part>
   LAYOUTS_HD Part* find(std::size_t offset, std::size_t slot) const {
     static_assert(alignof(Part) <= slot_multiple, "tiled members may be aligned to 32 bytes");
-    if constexpr (Tile == 0) {
-      return reinterpret_cast<Part*>(base + offset * slots) + slot;
-    } else {
-      return reinterpret_cast<Part*>(base + slot / Tile * (Tile * sizeof(T)) + offset * Tile) +
-             slot % Tile;
-    }
+    return reinterpret_cast<Part*>(column(sizeof(T), offset, slot)) + index_in_column(slot);
   }
 
   // NOLINTNEXTLINE(readability-const-return-type): see proxy
@@ -145,9 +161,15 @@ struct split_view : slotted_view<Layout<std::byte>, indirect_pointer<detail::col
 
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): it calls that one
   LAYOUTS_HD static Layout<split<T, Tile>> allocate(const extent& shape, arena& memory) {
-    memory.split_values(sizeof(T), detail::columns<T, Tile>::slot_multiple);
+    return allocate_for(sizeof(T), shape, memory);
+  }
+
+  /// The view's bytes depend on nothing of T but its size.
+  LAYOUTS_HD static Layout<split<T, Tile>> allocate_for(std::size_t record_bytes,
+                                                        const extent& shape, arena& memory) {
+    memory.split_values(record_bytes, detail::columns<T, Tile>::slot_multiple);
     const auto slots = Layout<std::byte>::allocate(shape, memory);
-    return {{{slots, memory.base(), {{memory.base(), memory.value_bytes() / sizeof(T)}, 0}}}};
+    return {{{slots, memory.base(), {{memory.base(), memory.value_bytes() / record_bytes}, 0}}}};
   }
 };
 

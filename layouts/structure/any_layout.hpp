@@ -46,20 +46,21 @@ using row_copier = void (*)(const any_view&, direction, std::size_t first_row,
 struct any_layout {
   std::size_t element_bytes;
   bool counts_slots;
-  any_view (*allocate)(const extent&, arena&);
+  any_view (*allocate)(const void* context, const extent&, arena&);
   std::size_t (*count_slots)(const host_window&);
   void (*link)(const host_window&, const any_view&, const tile_table&, window_start,
                const table_writer&);
   // These are for a view of host memory.
   std::uint64_t (*hash_rows)(const any_view&, std::size_t first, std::size_t last);
   row_copier copy;
+  const void* context = nullptr;  // describes an element that is known only at run time
 };
 
 template <class View>
 struct erased {
   using T = typename View::value_type;
 
-  static any_view allocate(const extent& shape, arena& memory) {
+  static any_view allocate(const void* /*context*/, const extent& shape, arena& memory) {
     return any_view(View::allocate(shape, memory));
   }
 

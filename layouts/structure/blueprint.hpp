@@ -27,7 +27,7 @@ struct placement {
 inline std::uint32_t spacing_for(const any_layout& layout, std::size_t alignment) {
   if (alignment == 0) return 1;
   arena probe(nullptr, 1, false);
-  layout.allocate({}, probe);
+  layout.allocate(layout.context, {}, probe);
   if (!probe.has_records()) return 1;
   return static_cast<std::uint32_t>(std::lcm(alignment, layout.element_bytes) /
                                     layout.element_bytes);
@@ -68,7 +68,7 @@ class blueprint {
   /// Throws shape_error if the layout cannot hold the rows.
   arrangement arrange(std::byte* base, std::size_t pitch_step) const {
     arena memory(base, pitch_step, how_.per_record);
-    const any_view view = layout_.allocate(extent_, memory);
+    const any_view view = layout_.allocate(layout_.context, extent_, memory);
     if (extent_.longest > memory.capacity()) {
       throw shape_error("a row of " + std::to_string(extent_.longest) +
                         " is longer than the capacity of " + std::to_string(memory.capacity()));
