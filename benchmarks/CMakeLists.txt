@@ -70,7 +70,7 @@ if(with_cuda)
   file(GLOB peers CONFIGURE_DEPENDS peers/*.cu)
   target_sources(layoutbench_harness PRIVATE ${peers} peers/all_peers.cpp backends/cuda.cu
                  backends/cuda_module.cu kernel_files/nvrtc.cpp kernel_files/opaque_array.cu
-                 kernel_files/opaque_layouts.cpp kernel_files/opaque_type.cpp)
+                 kernel_files/opaque_layouts.cpp kernel_files/opaque_split.cpp kernel_files/opaque_type.cpp)
   set_property(SOURCE kernel_files/opaque_layouts.cpp PROPERTY COMPILE_OPTIONS -O1)
   # The runtime is the shared one, so that modules can use it too.
   target_link_libraries(layoutbench_harness PRIVATE CUDA::cublas CUDA::cusparse CUDA::cudart CUDA::nvrtc)
@@ -84,15 +84,33 @@ file(GLOB sources CONFIGURE_DEPENDS
      common/*.cpp input/*.cpp cases/*.cpp kernel_files/*.cpp modules/*.cpp measure/*.cpp advice/*.cpp output/*.cpp)
 list(FILTER sources EXCLUDE REGEX "kernel_files/(nvrtc|no_nvrtc|opaque_[a-z]+)[.]cpp$")
 list(APPEND sources backends/architecture.cpp backends/machine.cpp run.cpp suite.cpp)
-target_sources(layoutbench_harness PRIVATE ${sources} backends/cpu.cpp)
+target_sources(layoutbench_harness PRIVATE backends/cpu.cpp)
 # These take longer to optimise than to run.
 file(GLOB untimed common/google_benchmark.cpp common/printable.cpp common/safe_file.cpp
      input/options.cpp input/questions.cpp input/benchmark_flags.cpp advice/*.cpp output/*.cpp modules/*.cpp
      kernel_files/headers.cpp kernel_files/kernel_file.cpp kernel_files/registration.cpp
      measure/recorder.cpp measure/shape_run.cpp measure/test_case.cpp suite.cpp)
 list(FILTER untimed EXCLUDE REGEX describe.cpp)
-set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS -O2)
-set_property(SOURCE ${untimed} PROPERTY COMPILE_OPTIONS -O0)
+list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[^/]")
+list(REMOVE_ITEM sources ${untimed})
+
+# A small file spends half of its time on these headers, which are precompiled for each level.
+function(add_optimised level)
+  set(part layoutbench_O${level})
+  add_library(${part} OBJECT ${ARGN})
+  add_dependencies(${part} layoutbench_commit)
+  target_compile_options(${part} PRIVATE -O${level})
+  target_include_directories(${part} PRIVATE ${generated})
+  get_target_property(libraries layoutbench_harness LINK_LIBRARIES)
+  target_link_libraries(${part} PRIVATE ${libraries})
+  if(NOT CMAKE_CXX_COMPILER_LAUNCHER) # ccache would cache none of the files
+    target_precompile_headers(${part} PRIVATE <filesystem> <fmt/core.h> <fstream> <future> <iostream>
+      <map> <numeric> <random> <typeindex> <layouts/transfer/source.hpp>)
+  endif()
+  target_sources(layoutbench_harness PRIVATE $<TARGET_OBJECTS:${part}>)
+endfunction()
+add_optimised(2 ${sources})
+add_optimised(0 ${untimed})
 
 # Kernel files and modules are compiled against the headers as the program knows them, wherever it
 # is installed.

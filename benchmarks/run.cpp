@@ -38,7 +38,9 @@ catalog catalog_of(const registry& cases) {
     if (!entry.traits.by_default) add_once(known.only_when_named, entry.traits.name);
   }
   known.types = cases.type_names;
-  for (const type_entry& entry : cases.types) add_once(known.types, entry.name);
+  for (const type_entry& entry : cases.types) {
+    if (!entry.has_fields) add_once(known.types, entry.name);
+  }
   return known;
 }
 
@@ -75,10 +77,11 @@ void describe(const options& asked, registry cases) {
                             on_device ? usual_cuda_granule : alignof(std::max_align_t), threads};
   const shape_budget room{type.bytes, gpu_default_bytes, available_host_bytes(),
                           2 * sizeof(std::uint32_t), 0};
+  const names candidates = candidates_for(asked, cases, type);
   for (const shape& rows : make_shapes(asked, room)) {
     const layouts::shape scanned = scan_lengths(rows, threads);
     std::vector<layout_memory> memory;
-    for (const std::string& layout : asked.layouts) {
+    for (const std::string& layout : candidates) {
       for (const std::string& recipe : asked.recipes) {
         try {
           memory.push_back(
@@ -144,11 +147,17 @@ void note_what_does_not_apply(const std::vector<subject>& subjects) {
     if (any.asked.peers) std::cerr << "The peers need a GPU, so there are none.\n";
     if (any.asked.schedules != names{"auto"}) std::cerr << "The CPU has no schedules to choose.\n";
   }
+  if (!any.type.has_fields && any.asked.fields.size() < fields_names.size())
+    std::cerr << "Numbers have no fields: --fields is for --type record:N, and for structs.\n";
+  for (const kernel_file& file : any.files) {
+    if (!file.only_aos.empty()) std::cerr << file.only_aos << '\n';
+  }
   if (!contains(any.asked.phases, "kernels")) return;
   for (const auto& [run, rows] : subjects) {
     if (workloads_for(run, rows).empty()) {
       std::cerr << "No workload that you chose suits " << rows.name << " of " << run.type.name
-                << ", so it gets no advice. matvec needs matrices, and normalize f32 or f64.\n";
+                << ", so it gets no advice. matvec needs matrices, normalize f32 or f64, and pick "
+                   "records.\n";
     }
   }
 }

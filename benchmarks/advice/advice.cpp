@@ -17,12 +17,15 @@ namespace {
 using predictions = std::vector<life>;
 
 /// Lower is simpler to program against.
-std::pair<std::ptrdiff_t, bool> complexity(const candidate& choice, const shape_summary& data,
-                                           const names& simplest_first) {
-  if (choice.layout == borrowed_layout) return {-2, false};
-  const bool is_plain_array = choice.layout == "padded" && data.min_length == data.max_length;
-  const auto place = std::ranges::find(simplest_first, choice.layout) - simplest_first.begin();
-  return {is_plain_array ? -1 : place, choice.recipe != "tuned"};
+std::array<std::ptrdiff_t, 3> complexity(const candidate& choice, const shape_summary& data,
+                                         const names& simplest_first) {
+  const std::string layout = layout_part(choice.layout);
+  if (layout == borrowed_layout) return {-2, 0, 0};
+  const bool is_plain_array = layout == "padded" && data.min_length == data.max_length;
+  const auto place = std::ranges::find(simplest_first, layout) - simplest_first.begin();
+  return {is_plain_array ? -1 : place,
+          std::ranges::find(fields_names, fields_part(choice.layout)) - fields_names.begin(),
+          choice.recipe == "tuned" ? 0 : 1};
 }
 
 /// Nothing unless the first to overtake does so within a range that another run would confirm.

@@ -72,6 +72,7 @@ std::vector<recommendation> checked_advice(const bench& run, recorder& record) {
       advice.lines.insert(std::ranges::find(advice.lines, advice.reason) + 1, reasons.begin(),
                           reasons.end());
       advice.reason += " " + reasons.front();
+      if (!file->only_aos.empty()) advice.lines.push_back(file->only_aos);
     } else {
       advice.code = usage_code(winner);
     }

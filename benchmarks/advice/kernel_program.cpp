@@ -229,8 +229,7 @@ int main() {{
   std::mt19937 random;
   std::vector<std::vector<{}>> rows({});
 )",
-      program, build_command(file, program),
-      file.borrows_element ? "using element = " + winner.type + ";\n" : "", whole_path(file.path),
+      program, build_command(file, program), file.declarations, whole_path(file.path),
       file.result ? out_allocator : "", timer, winner.type, data.rows);
   text += size_rows(data) + fill_on_host(file);
   if (winner.from_device) text += put_on_device(winner.type);

@@ -93,7 +93,8 @@ std::string why_it_wins(const result& winner, const kernels& all, const shape_su
     return fmt::format("A pass takes {}{}.", format_seconds(seconds(&winner)),
                        all.size() > 1 ? ", and about the same in every layout" : "");
   }
-  const auto plain = std::ranges::find(slower, "flattened", &result::layout);
+  const auto plain = std::ranges::find_if(
+      slower, [](const result* each) { return is_plain_flattened(each->layout); });
   return lead_line(winner, plain != slower.end() ? **plain : *slower.front(), data);
 }
 

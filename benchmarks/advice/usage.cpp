@@ -9,10 +9,14 @@ namespace {
 
 std::string array_type(const usage& of) {
   const char* space = of.on_device ? "" : ", layouts::host";
-  if (!contains(built_in_layouts(), of.layout)) {
+  const std::string layout = layout_part(of.layout);
+  const std::string fields = fields_part(of.layout);
+  const std::string element = spelled_type(of.type);
+  if (!contains(built_in_layouts(), layout)) {
     return fmt::format("layouts::array</* your view for {} */{}>", of.layout, space);
   }
-  return fmt::format("layouts::{}<{}{}{}>", of.layout, spelled_type(of.type),
+  return fmt::format("layouts::{}<{}{}{}>", layout,
+                     fields.empty() ? element : fmt::format("layouts::{}<{}>", fields, element),
                      of.capacity ? fmt::format(", {}", *of.capacity) : "", space);
 }
 
@@ -22,6 +26,42 @@ std::string kernel(const usage& of) {
   const std::string launch = of.schedule.empty() || of.schedule == "auto"
                                  ? ""
                                  : fmt::format(", {{layouts::schedule::{}}}", of.schedule);
+  if (of.workload == "scale" && record_fields(of.type)) {
+    return fmt::format(
+        "layouts::transform_elements(data.view(), {}({} each) {{\n"
+        "    for (float& field : each.v) field *= 2;\n"
+        "    return each; }}{});\n{}",
+        lambda, spelled_type(of.type), launch, hand_back(of));
+  }
+  if (of.workload == "pick") {
+    return fmt::format(
+        "const auto field = [&](int i) {{ return layouts::field<&{}::v>(data.view(), i); }};\n"
+        "layouts::reduce_rows(layouts::zip(field(0), field(1)), out, 0, {{}},  // out is in {}\n"
+        "    {}(auto both) {{ return both.first + both.second; }}{});\n",
+        spelled_type(of.type), memory, lambda, launch);
+  }
+  if (of.workload == "spmv") {
+    usage columns = of;
+    columns.type = "i32";
+    return fmt::format(
+        "{};\n"
+        "layouts::reduce_rows(layouts::zip(data.view(), columns.view()), out, 0, {{}},\n"
+        "    {}(auto entry) {{ return entry.first * x[entry.second]; }}{});  // x is in {}\n",
+        of.layout == borrowed_layout
+            ? "const auto columns = layouts::borrow(indices, offsets, count)"
+            : fmt::format("{} columns({})", array_type(columns),
+                          of.from_device ? "layouts::borrow(indices, offsets, count).view()"
+                                         : "column_rows"),
+        lambda, launch, memory);
+  }
+  if (of.workload == "argmin") {
+    return fmt::format(
+        "using found = layouts::zipped<double, unsigned>;  // a value and its index\n"
+        "layouts::reduce_rows(data.view(), smallest, found{{INFINITY, 0}},  // in {0}\n"
+        "    {1}(found a, found b) {{ return b.first < a.first ? b : a; }},\n"
+        "    {1}(auto x, std::size_t, unsigned i) {{ return found{{double(x), i}}; }}{2});\n",
+        memory, lambda, launch);
+  }
   if (of.workload == "scale") {
     return fmt::format(
         "layouts::transform_elements(data.view(), {}(auto value) {{ return 2 * value; }}{});\n{}",
@@ -93,8 +133,8 @@ std::string usage_code(const usage& of) {
       of.from_device
           ? "// values and count + 1 offsets are in device memory, and pool is a cudaMemPool_t\n"
           : "";
-  return fmt::format("#include <layouts/all.cuh>\n{}{}{}", given, array_declaration(of),
-                     kernel(of));
+  return fmt::format("#include <layouts/all.cuh>\n{}{}{}{}", declarations_for(of.type), given,
+                     array_declaration(of), kernel(of));
 }
 
 }  // namespace layoutbench

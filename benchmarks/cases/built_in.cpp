@@ -57,6 +57,8 @@ registry built_in() {
 #endif
   build_in<float>(all, "f32");
   build_in<double>(all, "f64");
+  detail::add_element_type<record<8>>(all, "record:8");
+  all.type_names.emplace_back("record:N");
   detail::add_references<float>(all, workloads::optional{});
   add_shards<layouts::host>(all, make_index_sequence<host_layouts_shards>{},
                             make_index_sequence<host_workloads_shards>{});

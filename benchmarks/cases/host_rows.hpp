@@ -43,6 +43,10 @@ T sample_value(std::uint64_t seed, std::uint64_t index) {
   if constexpr (std::is_arithmetic_v<T> || half_precision<T>) {
     const int size = static_cast<int>((bits >> 32) * largest_sample >> 32) + 1;
     return static_cast<T>(size * (1 - static_cast<int>(bits & 2)));
+  } else if constexpr (is_record<T>) {
+    T made;
+    for (float& field : made.v) field = sample_value<float>(seed, bits++);
+    return made;
   } else {
     std::array<unsigned char, sizeof(T)> bytes{};
     for (unsigned char& byte : bytes) byte = static_cast<unsigned char>((bits = mix(bits + 1)) | 1);

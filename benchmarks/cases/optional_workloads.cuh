@@ -2,11 +2,14 @@
 // built ahead of time for f32, and on first use for any other type that they suit.
 #pragma once
 
+#include "benchmarks/cases/argmin.cuh"
+#include "benchmarks/cases/spmv.cuh"
 #include "benchmarks/cases/workloads.cuh"
 
 namespace layoutbench::workloads {
 
 using optional = layouts::type_list<  //
-    >;
+    argmin,                           //
+    spmv>;
 
 }  // namespace layoutbench::workloads

@@ -1,6 +1,7 @@
 // Templates that fill a registry.
 #pragma once
 
+#include "benchmarks/cases/record_layouts.cuh"
 #include "benchmarks/cases/registry.hpp"
 #include "benchmarks/cases/workloads.cuh"
 #include "benchmarks/config.hpp"
@@ -8,15 +9,23 @@
 namespace layoutbench {
 
 template <class T>
-using built_in_views = layouts::all_views<T, LAYOUTBENCH_CAPACITIES>;
+using built_in_views = std::conditional_t<is_record<T>, record_layouts::views<T>,
+                                          layouts::all_views<T, LAYOUTBENCH_CAPACITIES>>;
 
-using built_in_types = layouts::type_list<std::uint8_t, std::int32_t, float, double>;
+using built_in_types = layouts::type_list<std::uint8_t, std::int32_t, float, double, record<8>>;
 
 /// The rows of --source device, where they are.
 template <class T>
 using borrowed_view = layouts::csr_view<T, std::uint32_t>;
 
 namespace detail {
+
+template <class View>
+inline constexpr std::string_view fields_in = is_record<typename View::value_type> ? "aos" : "";
+template <template <class> class Layout, int Fields>
+inline constexpr std::string_view fields_in<Layout<layouts::soa<record<Fields>>>> = "soa";
+template <template <class> class Layout, int Fields>
+inline constexpr std::string_view fields_in<Layout<layouts::tiled<record<Fields>>>> = "tiled";
 
 template <class View, class Space>
 class array_of final : public any_array {
@@ -36,7 +45,7 @@ class array_of final : public any_array {
   }
   void convert([[maybe_unused]] layouts::direction way,
                [[maybe_unused]] const void* borrowed) override {
-    if constexpr (on_device) {
+    if constexpr (on_device && !is_record<T>) {
       const auto& source = *static_cast<const layouts::planned<borrowed_view<T>, Space>*>(borrowed);
       way == layouts::direction::upload ? layouts::copy(source, array_.view())
                                         : layouts::copy(array_.view(), source);
@@ -101,6 +110,8 @@ void add_kernel(registry& to) {
     const auto work = [](const void* view) {
       const auto& data = *static_cast<const planned*>(view);
       if constexpr (by_line) return layouts::detail::profile_of_lines(layouts::as_batch(data));
+      if constexpr (requires { Workload::part_read(data); })
+        return layouts::detail::profile_of(Workload::part_read(data), Workload::traits.in_place);
       return layouts::detail::profile_of(data, Workload::traits.in_place);
     };
     kernel_entry entry{Workload::traits.name, typeid(planned), nullptr, work};
@@ -112,6 +123,12 @@ void add_kernel(registry& to) {
     } else {
       entry.run = [](const void* view, const kernel_call& call) {
         Workload::run(*static_cast<const planned*>(view), call);
+      };
+    }
+    if constexpr (requires(planned view, kernel_call call) { Workload::keep(view, call); }) {
+      entry.keep = [](const void* view, kernel_call& call) {
+        auto kept = Workload::keep(*static_cast<const planned*>(view), call);
+        call.kept_for_run = std::make_shared<decltype(kept)>(std::move(kept));
       };
     }
     to.kernels.push_back(entry);
@@ -131,12 +148,12 @@ template <class View, class Space>
 void add_view(registry& to, bool for_rows, bool for_matrices) {
   std::optional<std::size_t> capacity;
   if constexpr (requires { View::capacity; }) capacity = View::capacity;
-  to.layouts.push_back({View::name, typeid(typename View::value_type),
+  to.layouts.push_back({with_fields(View::name, fields_in<View>), typeid(typename View::value_type),
                         typeid(layouts::planned<View, Space>),
                         !std::is_same_v<Space, layouts::host>, for_rows, for_matrices, capacity,
                         layouts::array<View, Space>::footprint, array_of<View, Space>::make});
 #ifdef __CUDACC__
-  if constexpr (std::is_same_v<Space, layouts::device>)
+  if constexpr (std::is_same_v<Space, layouts::device> && !is_record<typename View::value_type>)
     to.layouts.back().from_lengths = make_from_lengths<View>;
 #endif
 }
@@ -206,7 +223,7 @@ void add_element_type(registry& to, const std::string& name) {
       reinterpret_cast<T*>(row.data())[i] = sample_value<T>(seed, i);
     }
   };
-  to.types.push_back({name, typeid(T), sizeof(T), make_rows, fill});
+  to.types.push_back({name, typeid(T), sizeof(T), make_rows, fill, is_record<T>});
   add_references<T>(to, workloads::all{});
 }
 

@@ -42,6 +42,8 @@ struct type_entry {
   std::size_t bytes;
   std::function<std::unique_ptr<host_rows>(const host_form&, layouts::thread_pool&)> make_rows;
   std::function<void(std::span<std::byte> row, std::uint64_t seed)> fill;
+  bool has_fields = false;  // then its layouts have those in their names
+  result_check same;        // whether elements came through a transfer as they were
 };
 
 struct layout_entry {
@@ -75,6 +77,7 @@ struct kernel_entry {
   void (*run)(const void* view, const kernel_call&);
   layouts::detail::work_profile (*work)(const void* view);
   ready_kernel (*set_up)(const void* view, const kernel_call&) = nullptr;  // in place of `run`
+  void (*keep)(const void* view, kernel_call&) = nullptr;
 };
 
 /// One of workloads::optional, for a type that it suits. It may not have been compiled yet.
@@ -96,6 +99,10 @@ struct registry {
 
 /// The names of layouts::all_views, in its order.
 names built_in_layouts();
+
+/// The layouts that were asked for or, for records, each under those of --fields that it is built
+/// for.
+names candidates_for(const options& asked, const registry& cases, const type_entry& type);
 
 /// Everything that layoutbench itself measures.
 registry built_in();

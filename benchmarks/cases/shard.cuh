@@ -42,7 +42,7 @@ struct shard {
   template <bool Mine, class T>
   static void add_borrowed_if([[maybe_unused]] registry& to) {
 #ifdef __CUDACC__
-    if constexpr (Mine) add_borrowed<T>(to);
+    if constexpr (Mine && !is_record<T>) add_borrowed<T>(to);
 #endif
   }
 

@@ -8,6 +8,12 @@
 // A workload that keeps state between passes has scheduling::none and, in place of `run`:
 //
 //   template <class View> static ready_kernel set_up(const View& view, const kernel_call& call)
+//
+// These are optional:
+//
+//   template <class View> static constexpr bool runs_on   false leaves a layout out
+//   static auto keep(view, call)   made off the clock for `run`, which finds it in call.kept()
+//   static auto part_read(view)    the view that `run` hands to the library, if it is another
 #pragma once
 
 #include <cstring>
@@ -94,7 +100,12 @@ struct kernel_call {
   std::size_t reads;
   layouts::launch launch;
   std::size_t pass = 0;  // how many have run since the rows were filled
+  std::shared_ptr<const void> kept_for_run;
 
+  template <class T>
+  const T& kept() const {
+    return *static_cast<const T*>(kept_for_run.get());
+  }
   template <class T>
   const T* input() const {
     return static_cast<const T*>(input_bytes);

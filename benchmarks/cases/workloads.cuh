@@ -30,27 +30,34 @@ struct scale {
   static constexpr workload_traits traits{"scale", scheduling::elements, ceiling::copy,
                                           /*in_place=*/true, /*undoes_itself=*/true};
 
-  template <class T>
   struct times {
-    T factor;
-    LAYOUTS_HD T operator()(T value) const { return static_cast<T>(value * factor); }
+    int factor;
+
+    template <scalar T>
+    LAYOUTS_HD T operator()(T value) const {
+      return static_cast<T>(value * static_cast<T>(factor));
+    }
+    template <int Fields>
+    LAYOUTS_HD record<Fields> operator()(record<Fields> value) const {
+      for (float& field : value.v) field = (*this)(field);
+      return value;
+    }
   };
 
-  template <scalar T>
+  template <class T>
+    requires(scalar<T> || is_record<T>)
   static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t /*seed*/) {
     problem made;
     T* next = made.expected.hold<T>(shape.elements).data();
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      for (const T value : rows[row]) *next++ = static_cast<T>(-value);
-    }
+    for (std::size_t row = 0; row < rows.size(); ++row)
+      next = std::ranges::transform(rows[row], next, times{-1}).out;
     made.bytes = 2 * shape.payload_bytes;
     return made;
   }
 
   template <class View>
   static void run(const View& view, const kernel_call& call) {
-    using T = typename View::value_type;
-    layouts::transform_elements(view, times<T>{static_cast<T>(-1)}, call.launch);
+    layouts::transform_elements(view, times{-1}, call.launch);
   }
 };
 
@@ -126,6 +133,41 @@ struct reduce {
   static void run(const View& view, const kernel_call& call) {
     layouts::reduce_rows(view, call.output<sum_of<typename View::value_type>>(), 0, layouts::plus{},
                          layouts::identity{}, call.launch);
+  }
+};
+
+/// Sums the first two fields of each row's records.
+struct pick {
+  static constexpr workload_traits traits{"pick", scheduling::reduction};
+
+  struct add_both {
+    LAYOUTS_HD float operator()(layouts::zipped<float, float> both) const {
+      return both.first + both.second;
+    }
+  };
+
+  template <int Fields>
+  static problem prepare(typed_rows<record<Fields>>& rows, const shape_summary& shape,
+                         std::uint64_t /*seed*/) {
+    problem made = result_per_row(rows, shape, [](std::span<const record<Fields>> row) {
+      float sum = 0;
+      for (const record<Fields>& each : row) sum += each.v[0] + each.v[1];
+      return sum;
+    });
+    made.bytes -= shape.elements * (Fields - 2) * sizeof(float);
+    return made;
+  }
+
+  template <class View>
+  static auto part_read(const View& view) {
+    using T = typename View::value_type;
+    return layouts::zip(layouts::field<&T::v>(view, 0), layouts::field<&T::v>(view, 1));
+  }
+
+  template <class View>
+  static void run(const View& view, const kernel_call& call) {
+    layouts::reduce_rows(part_read(view), call.output<float>(), 0, layouts::plus{}, add_both{},
+                         call.launch);
   }
 };
 
@@ -361,6 +403,6 @@ struct chase {
   }
 };
 
-using all = layouts::type_list<scale, reduce, matvec, walk, smooth, gather, chase, normalize>;
+using all = layouts::type_list<pick, scale, reduce, matvec, walk, smooth, gather, chase, normalize>;
 
 }  // namespace layoutbench::workloads

@@ -101,7 +101,7 @@ std::string conversion_hint(const file_spec& file, const options& asked) {
   std::string hint = "\nTo convert it, run";  // scripts/run looks for these words
   hint += has_script ? ":\n  " + shell_quote(script)
                      : " this, after `pip install .` in the source folder:\n  layoutbench-lengths";
-  hint += " " + command_of(*arguments);
+  hint += " " + command_of(*arguments) + (contains(asked.workloads, "spmv") ? " --indices" : "");
   if (contains(asked.shapes, "-")) return hint;  // which is taken
   return hint + " | " + command_of(reading_standard_input(file, asked.arguments));
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <istream>
+#include <numeric>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -88,20 +89,25 @@ class line_reader {
                               ? fmt::format("{} offsets from {}", format_count(lengths_.size() + 1),
                                             format_count(first_))
                               : format_count(lengths_.size(), "length", "lengths");
+    if (elements_ && columns_.size() < *elements_) {
+      throw usage_error(fmt::format("it ends after {} of its {} column indices",
+                                    format_count(columns_.size()), format_count(*elements_)));
+    }
+    if (elements_) read_as += " with column indices";
     if (headings_ > 0) {
       // Quoted, so that a damaged first number cannot pass unseen for a heading.
       read_as += fmt::format(", after {} ending with {}",
                              format_count(headings_, "heading line", "heading lines"),
                              quote(last_heading_));
     }
-    return {.lengths = std::move(lengths_), .read_as = read_as};
+    return {.lengths = std::move(lengths_), .read_as = read_as, .columns = std::move(columns_)};
   }
 
  private:
   void take_text(std::string_view line) {
     const std::string_view text = content_of(line);
     if (text.empty()) {
-      if (!previous_ && kind_ == number_kind::unstated) take_declaration(line);
+      take_comment(lowercase(trim(line, " \t#,;\"")));
     } else if (!previous_ && is_heading(text)) {
       last_heading_ = text;
       if (++headings_ > max_heading_lines) {
@@ -117,14 +123,17 @@ class line_reader {
     }
   }
 
-  void take_declaration(std::string_view comment) {
-    const std::string word = lowercase(trim(comment, " \t#"));
-    if (word == "lengths") kind_ = number_kind::lengths;
-    if (word == "offsets") kind_ = number_kind::offsets;
+  void take_comment(const std::string& words) {
+    if (previous_ && words == "column indices")
+      elements_ = std::accumulate(lengths_.begin(), lengths_.end(), std::size_t{0});
+    if (previous_ || kind_ != number_kind::unstated) return;
+    if (words == "lengths") kind_ = number_kind::lengths;
+    if (words == "offsets") kind_ = number_kind::offsets;
   }
 
   void take_number(std::uint64_t number, std::string_view text) {
     if (!point_is_decimal_ && text.find('.') != std::string_view::npos) take_point(text);
+    if (elements_) return add_column(number);
     const auto previous = std::exchange(previous_, number);
     if (!previous) first_ = number;
     if (previous && number < *previous) has_fallen_ = true;
@@ -162,6 +171,18 @@ class line_reader {
     lengths_.push_back(static_cast<std::uint32_t>(length));
   }
 
+  void add_column(std::uint64_t column) {
+    if (column >= INT32_MAX) {
+      throw usage_error(fmt::format("column {} is past the limit of {}", format_count(column),
+                                    format_count(INT32_MAX - 1)));
+    }
+    if (columns_.size() == *elements_) {
+      throw usage_error(
+          fmt::format("more column indices than the rows' {} elements", format_count(*elements_)));
+    }
+    columns_.push_back(static_cast<std::uint32_t>(column));
+  }
+
   [[nodiscard]] bool could_be_offsets() const {
     return kind_ == number_kind::unstated && first_ == 0 && !has_fallen_;
   }
@@ -175,6 +196,8 @@ class line_reader {
   number_kind kind_;
   std::size_t max_rows_;
   std::vector<std::uint32_t> lengths_;
+  std::optional<std::size_t> elements_;  // once the lengths have ended, and the columns begun
+  std::vector<std::uint32_t> columns_;
   std::size_t lines_ = 0;
   std::size_t headings_ = 0;
   std::string last_heading_;

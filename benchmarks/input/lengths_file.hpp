@@ -17,6 +17,7 @@ enum class number_kind : std::uint8_t { unstated, lengths, offsets };
 struct lengths_file {
   std::vector<std::uint32_t> lengths;  // never empty
   std::string read_as;                 // in words: "2,003 lengths"
+  std::vector<std::uint32_t> columns;  // of all the elements, or of none
 };
 
 /// Throws usage_error, with the line and the cause, at the first thing that it would have to guess

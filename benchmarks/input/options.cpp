@@ -150,7 +150,12 @@ void add_data_options(CLI::App& app, const catalog& known, options& asked) {
                          [&](text value) { asked.sweep_sizes.push_back(parse_size(value)); });
   size->excludes(rows);
   sizes->excludes(size)->excludes(rows)->excludes(lengths);
-  add_choice(app, "--type", "element type", known.types, asked.type);
+  add_value(app, "--type", "NAME", "element type: " + join(known.types) + " [f32]",
+            [&](text value) {
+              const std::optional<std::size_t> fields = record_fields(value);
+              asked.type = fields ? std::string(record_prefix) + std::to_string(*fields)
+                                  : one_of(value, known.types);
+            });
   add_choice(app, "--source", "where the rows start", known.sources, asked.source);
   add_value(app, "--seed", "N", "for generated shapes and data [1]",
             [&](text value) { asked.seed = parse_count(value); });
@@ -159,6 +164,7 @@ void add_data_options(CLI::App& app, const catalog& known, options& asked) {
 void add_case_options(CLI::App& app, const catalog& known, options& asked) {
   app.option_defaults()->group("Cases");
   add_selection(app, "--layouts", known.layouts, asked.layouts = known.layouts);
+  add_selection(app, "--fields", known.fields, asked.fields = known.fields);
   add_selection(app, "--recipes", known.recipes, asked.recipes = known.recipes);
   asked.workloads = known.workloads;
   std::erase_if(asked.workloads, [&](text name) { return contains(known.only_when_named, name); });
@@ -233,6 +239,7 @@ void narrow_to_source(const catalog& known, options& asked) {
       throw usage_error("only rows on the device can be borrowed: add --source device");
     return;
   }
+  if (record_fields(asked.type)) throw usage_error("--source device takes numbers, and no records");
   if (!contains(asked.recipes, "tuned"))
     throw usage_error("the textbook recipe starts on the host, so --source device has none");
   asked.recipes = {"tuned"};

@@ -10,6 +10,7 @@
 
 #include "benchmarks/common/errors.hpp"
 #include "benchmarks/common/words.hpp"
+#include "benchmarks/input/fields.hpp"
 
 namespace layoutbench {
 
@@ -21,6 +22,7 @@ struct catalog {
   names schedules;
   names only_when_named;  // of the workloads
   names recipes{"textbook", "tuned"};
+  names fields{fields_names.begin(), fields_names.end()};
   names sources{"nested", "shuffled", "flat", "pinned", "device"};
   names phases{"transfers", "kernels"};
 };
@@ -49,6 +51,7 @@ struct options {
 
   // Never empty, free of repeats, and in the catalog's order.
   names layouts;
+  names fields{fields_names.begin(), fields_names.end()};  // for records only
   names recipes;
   names workloads;
   names schedules;
@@ -79,7 +82,7 @@ struct options {
   [[nodiscard]] bool from_device() const { return source == "device"; }
   [[nodiscard]] bool allows(const std::string& workload_or_recipe, std::string_view layout) const {
     return !only_in.contains(workload_or_recipe) ||
-           contains(only_in.at(workload_or_recipe), layout);
+           contains(only_in.at(workload_or_recipe), layout_part(layout));
   }
 };
 

@@ -140,27 +140,14 @@ class even_dealer {
   std::uint32_t draws_ = 0;
 };
 
-/// As many whole copies of the list as fit, and then an even sample of it, in its order.
 row_lengths make(const row_lengths& list, amount wanted, std::uint64_t seed) {
-  const bool by_rows = wanted.rows > 0;
-  const std::size_t all = by_rows ? wanted.rows : wanted.elements;
-  const std::size_t in_a_copy = by_rows ? list.size() : sum(list);
-
-  std::vector<bool> sampled(list.size());
-  std::size_t sampled_rows = 0;
-  even_dealer dealer(list.size(), seed);
-  for (std::size_t taken = 0; taken < all % in_a_copy; ++sampled_rows) {
-    const std::size_t row = dealer.next();
-    sampled[row] = true;
-    taken += by_rows ? 1 : list[row];
-  }
-
+  const auto [whole, in_last] = copies_for(list, wanted, seed);
   row_lengths lengths;
-  lengths.reserve(all / in_a_copy * list.size() + sampled_rows);
-  for (std::size_t copy = 0; copy < all / in_a_copy; ++copy)
+  lengths.reserve(whole * list.size() + std::ranges::count(in_last, true));
+  for (std::size_t copy = 0; copy < whole; ++copy)
     lengths.insert(lengths.end(), list.begin(), list.end());
   for (std::size_t row = 0; row < list.size(); ++row) {
-    if (sampled[row]) lengths.push_back(list[row]);
+    if (in_last[row]) lengths.push_back(list[row]);
   }
   return lengths;
 }
@@ -179,6 +166,20 @@ extent expected_extent(const row_pattern& pattern, amount wanted) {
     require_giant_fits(rows * mean / 2);
   }
   return {.rows = rows, .elements = rows * mean};
+}
+
+list_copies copies_for(const row_lengths& list, amount wanted, std::uint64_t seed) {
+  const bool by_rows = wanted.rows > 0;
+  const std::size_t all = by_rows ? wanted.rows : wanted.elements;
+  const std::size_t in_a_copy = by_rows ? list.size() : sum(list);
+  list_copies copies{all / in_a_copy, std::vector<bool>(list.size())};
+  even_dealer dealer(list.size(), seed);
+  for (std::size_t taken = 0; taken < all % in_a_copy;) {
+    const std::size_t row = dealer.next();
+    copies.in_last[row] = true;
+    taken += by_rows ? 1 : list[row];
+  }
+  return copies;
 }
 
 row_lengths make_lengths(const row_pattern& pattern, amount wanted, std::uint64_t seed) {

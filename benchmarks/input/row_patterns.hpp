@@ -31,6 +31,14 @@ struct extent {
 /// cannot give that amount.
 extent expected_extent(const row_pattern& pattern, amount wanted);
 
+/// Of a list: as many whole copies as fit, and then an even sample of its rows, in their order.
+struct list_copies {
+  std::size_t whole = 0;
+  std::vector<bool> in_last;
+};
+
+list_copies copies_for(const row_lengths& list, amount wanted, std::uint64_t seed);
+
 /// The same lengths for the same seed, whatever the standard library.
 row_lengths make_lengths(const row_pattern& pattern, amount wanted, std::uint64_t seed);
 

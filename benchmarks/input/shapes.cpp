@@ -15,6 +15,7 @@
 #include "benchmarks/input/conversion.hpp"
 #include "benchmarks/input/numbers.hpp"
 #include "benchmarks/input/row_patterns.hpp"
+#include "benchmarks/input/sparsity.hpp"
 #include "layouts/core/limits.cuh"
 
 namespace layoutbench {
@@ -140,6 +141,10 @@ row_pattern find_pattern(shape_summary& summary, const options& asked, std::size
           summary.name =
               spec.path == "-" ? "stdin" : std::filesystem::path(spec.path).filename().string();
           summary.read_as = file.read_as;
+          if (!file.columns.empty()) {
+            summary.columns =
+                std::make_shared<sparsity>(sparsity{std::make_shared<lengths_file>(file), {}});
+          }
           return std::move(file.lengths);
         } else if constexpr (std::is_same_v<Spec, matrices_spec>) {
           summary.height = spec.height;
@@ -192,6 +197,10 @@ shape make_shape(const row_pattern& pattern, const plan::step& step, std::uint64
 
   if (!made.read_as.empty()) {
     const auto& file = std::get<row_lengths>(pattern);
+    if (made.columns) {
+      made.columns = std::make_shared<sparsity>(
+          sparsity{made.columns->file, copies_for(file, step.wanted, seed)});
+    }
     if (made.rows > file.size()) made.read_as += ", repeated in order";
     if (made.rows < file.size()) made.read_as += ", sampled evenly";
     // That row would decide the memory of the padded layouts.

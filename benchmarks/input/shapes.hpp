@@ -3,12 +3,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "benchmarks/input/options.hpp"
 
 namespace layoutbench {
+
+struct sparsity;
 
 struct shape_summary {
   std::string name;     // unique within a run
@@ -24,6 +27,7 @@ struct shape_summary {
   // Both 0 unless this is a batch of matrices; then each row is one matrix.
   std::uint32_t height = 0;
   std::uint32_t width = 0;
+  std::shared_ptr<const sparsity> columns;  // if a file gave them
 };
 
 struct shape : shape_summary {

@@ -40,12 +40,19 @@ struct file_facts {
   unsigned make_element_arguments;
   float result_tolerance;
   bool has_element;
+  bool element_splits;  // the library knows its members, so it can lie as soa and tiled
 };
 
 /// Stands in for a file's element wherever it is only moved. A copy keeps the padding too.
 template <unsigned long Bytes, unsigned long Alignment>
 struct alignas(Alignment) opaque {
   unsigned char bytes[Bytes];
+};
+
+/// What has a column of its own under soa and tiled: a member, or an element of an array.
+struct element_part {
+  unsigned offset;
+  unsigned bytes;
 };
 
 /// Sums over the warps of a plain loop through each row.

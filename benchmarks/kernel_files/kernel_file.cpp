@@ -17,13 +17,20 @@ namespace {
 namespace fs = std::filesystem;
 using diagnostics = std::vector<diagnostic>;
 
-constexpr const char* value = "layoutbench::rtc::value";
+constexpr const char* value = spelled_element;
 constexpr const char* make_elements =
     "layoutbench::rtc::make_elements<layoutbench::rtc::value, layoutbench::rtc::element_maker>";
 constexpr const char* no_kernel =
     "no `kernel` takes the rows. Its form is template <class Rows> __global__ void kernel(Rows "
     "rows, "
     "float* out), where `out` may point to any plain type or be left out";
+constexpr const char* how_to_split =
+    "Under soa and tiled, row[i] gives a copy of the element. To change a member, write `element e "
+    "= row[i]; e.x = 1; row[i] = e;` or `layouts::field<&element::x>(row[i]) = 1;`.";
+constexpr const char* how_to_name_members =
+    "is ranked under aos alone, since the members of its struct cannot be found. After the struct, "
+    "name them: `template <> inline constexpr auto "
+    "layouts::fields_of<element> = layouts::fields<&element::x, &element::y>;`.";
 
 bool has(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
@@ -99,11 +106,36 @@ class file_compiler {
   file_compiler(kernel_file& file, const std::string& type)
       : file_(file), type_(spelled_type(type)), declarations_(declarations_for(type)) {}
 
+  void run(const std::vector<view_kind>& views) {
+    std::vector<kernel_build> split;
+    for (const view_kind& view : views)
+      (view.fields.empty() ? file_.builds : split).push_back({view});
+    compile_builds();
+    if (file_.element.is_one_number() || split.empty()) return;
+    if (!file_.facts.element_splits) {
+      file_.only_aos = file_.path + " " + how_to_name_members;
+      return;
+    }
+    const std::vector<kernel_build> plain = file_.builds;
+    file_.builds.insert(file_.builds.end(), split.begin(), split.end());
+    const compiled_code code = compile(file_.source + instances(), kernels(), file_.settings);
+    if (code.ok) return take(code);
+    file_.builds = plain;
+    const diagnostics errors = errors_in(code.log);
+    file_.only_aos =
+        fmt::format("{} is ranked under aos alone, since it does not compile otherwise: {}. {}",
+                    file_.path, errors.empty() ? code.log : in_one_line(errors[0]), how_to_split);
+  }
+
+ private:
   /// NVRTC's threads take turns, and most of its time goes to the headers. So all views share one
   /// program, and those that fail are taken out of it.
-  void run() {
+  void compile_builds() {
     for (;;) {
-      const compiled_code code = compile(file_alone() + instances(), kernels(), file_.settings);
+      file_.source = fmt::format(
+          "{}\n\n#define LAYOUTBENCH_TYPE {}\n#include \"benchmarks/kernel_files/rtc/after.cuh\"\n",
+          file_alone(), type_);
+      const compiled_code code = compile(file_.source + instances(), kernels(), file_.settings);
       if (code.ok) return take(code);
       const diagnostics errors = errors_in(code.log);
       if (errors.empty()) throw usage_error(file_.path + " does not compile:\n" + code.log);
@@ -111,7 +143,6 @@ class file_compiler {
     }
   }
 
- private:
   [[nodiscard]] std::string file_alone() const {
     return fmt::format(
         "#include \"benchmarks/kernel_files/rtc/before.cuh\"\n{}{}#line 1 \"{}\"\n{}",
@@ -120,9 +151,7 @@ class file_compiler {
   }
 
   [[nodiscard]] std::string instances() const {
-    std::string source = fmt::format(
-        "\n\n#define LAYOUTBENCH_TYPE {}\n#include \"benchmarks/kernel_files/rtc/after.cuh\"\n",
-        type_);
+    std::string source;
     bool described = false;
     for (const kernel_build& build : file_.builds) {
       if (!build.error.empty()) continue;
@@ -168,12 +197,16 @@ __device__ auto layoutbench_result = layoutbench::rtc::tagged<layoutbench::rtc::
       if (own.empty()) continue;
       // A function that the kernel calls shows its error once, though all views may share it.
       if (&build == &builds.front() && has(own[0].text, "detected during:")) refuse(own);
-      const std::string first = shown(own[0], file_.path);
-      build.error = first.substr(0, first.find('\n'));
+      build.error = in_one_line(own[0]);
       if (first_views_errors_.empty()) first_views_errors_ = own;
     }
     if (std::ranges::count(builds, "", &kernel_build::error) == 0) refuse(first_views_errors_);
     return true;
+  }
+
+  [[nodiscard]] std::string in_one_line(const diagnostic& error) const {
+    const std::string text = shown(error, file_.path);
+    return text.substr(0, text.find('\n'));
   }
 
   /// A missing brace would show in whatever follows the file, so the file gets a try on its own.
@@ -207,6 +240,8 @@ __device__ auto layoutbench_result = layoutbench::rtc::tagged<layoutbench::rtc::
     if (facts.result.bytes > 0)
       file_.result.emplace(facts.result, initial_bytes(code.ptx, "layoutbench_result"));
     file_.element_name = facts.has_element ? "element" : type_;
+    file_.declarations =
+        declarations_ + (file_.borrows_element ? "using element = " + type_ + ";\n" : "");
     file_.calls_row_for = has(code.ptx, "row_for_is_called");
     file_.cubin = code.cubin;
     file_.variables = variables_in_use(code.ptx);
@@ -232,14 +267,18 @@ __device__ auto layoutbench_result = layoutbench::rtc::tagged<layoutbench::rtc::
 
 std::string view_kind::spelled(const std::string& element) const {
   if (layout == borrowed_layout) return "layouts::csr_view<" + element + ", unsigned>";
-  const std::string view = fmt::format("layouts::{}_view<{}{}>", layout, element,
-                                       capacity ? fmt::format(", {}", *capacity) : "");
+  const std::string view =
+      fmt::format("layouts::{}_view<{}{}>", layout,
+                  fields.empty() ? element : fmt::format("layouts::{}<{}>", fields, element),
+                  capacity ? fmt::format(", {}", *capacity) : "");
   return only_matrices ? "layouts::matrix_view<" + view + ">" : view;
 }
 
 const kernel_build& kernel_file::build_for(const view_kind& view) const {
   const auto found = std::ranges::find(builds, view, &kernel_build::view);
-  if (found == builds.end()) throw skipped("kernel files run on the library's own layouts only");
+  if (found == builds.end())
+    throw skipped(view.fields.empty() ? "kernel files run on the library's own layouts only"
+                                      : "it runs under aos only");
   if (!found->error.empty()) throw skipped("it does not compile: " + found->error);
   return *found;
 }
@@ -249,8 +288,7 @@ kernel_file compile_kernel_file(const named_file& source, const std::string& typ
   kernel_file file{source, std::move(settings)};
   names& folders = file.settings.include_folders;
   folders.insert(folders.begin(), fs::absolute(file.path).parent_path());
-  for (const view_kind& view : views) file.builds.push_back({view});
-  file_compiler(file, type).run();
+  file_compiler(file, type).run(views);
   return file;
 }
 

@@ -12,7 +12,7 @@ compiled_code compile(const std::string& /*source*/, const names& /*kernels*/,
 
 // No file compiles, so these are never reached.
 void require_opaque_fits(const value_format& /*element*/) {}
-void add_opaque_type(registry& /*to*/, const std::string& /*name*/, const kernel_file& /*file*/,
-                     bool /*will_allocate*/) {}
+void add_opaque_type(registry& /*to*/, const std::string& /*name*/,
+                     const std::vector<kernel_file>& /*files*/, bool /*will_allocate*/) {}
 
 }  // namespace layoutbench

@@ -136,4 +136,14 @@ std::unique_ptr<any_array> make_opaque_array(const any_layout& layout,
   return std::make_unique<opaque_array>(layout, kernels, rows, how);
 }
 
+void run_once(const void* kernel, std::span<std::byte> bytes) {
+  using layouts::device;
+  const auto memory = layouts::allocate_in<device>(bytes.size());
+  std::byte* copy = memory.get();
+  device::copy(copy, bytes.data(), bytes.size(), layouts::direction::upload, nullptr);
+  layouts::detail::launch_untyped("a kernel of one thread", kernel, 1, 1, nullptr, {&copy});
+  device::copy(bytes.data(), copy, bytes.size(), layouts::direction::download, nullptr);
+  device::wait(nullptr);
+}
+
 }  // namespace layoutbench

@@ -19,4 +19,7 @@ std::unique_ptr<any_array> make_opaque_array(const layouts::detail::any_layout& 
                                              const layouts::shape& rows,
                                              const layouts::options& how);
 
+/// Runs a kernel on one thread. Its one argument points to a copy of `bytes`, which then come back.
+void run_once(const void* kernel, std::span<std::byte> bytes);
+
 }  // namespace layoutbench

@@ -7,6 +7,7 @@
 
 #include "benchmarks/backends/backend.hpp"
 #include "benchmarks/input/shape_spec.hpp"
+#include "benchmarks/kernel_files/opaque_layouts.hpp"
 #include "benchmarks/kernel_files/opaque_type.hpp"
 
 namespace layoutbench {
@@ -28,14 +29,22 @@ std::vector<view_kind> views_for(const options& asked, const registry& cases) {
           (entry.for_rows || has_matrices)) {
         views.emplace_back(entry);
       }
+      const std::string fields = fields_part(entry.name);
+      if (!entry.on_device && entry.type == typeid(record<8>) &&
+          layout_part(entry.name) == layout && fields != "aos" && contains(asked.fields, fields) &&
+          contains(asked.layouts, layout)) {
+        views.emplace_back(entry);
+      }
     }
   }
   return views;
 }
 
-/// The built-in type that has this format, or nothing.
-std::string built_in_name(const value_format& element) {
-  if (element.members.size() != 1 || element.members[0].bytes() != element.bytes) return "";
+/// The --type that the file's elements are of, or nothing.
+std::string built_in_name(const kernel_file& file, const options& asked) {
+  if (!file.facts.has_element || file.borrows_element) return asked.type;
+  const value_format& element = file.element;
+  if (!element.is_one_number()) return "";
   const std::map<member_tag, std::string> known{
       {member_tag::u8, "u8"},   {member_tag::i32, "i32"},   {member_tag::i64, "i64"},
       {member_tag::f16, "f16"}, {member_tag::bf16, "bf16"}, {member_tag::f32, "f32"},
@@ -53,7 +62,7 @@ void require_shared_rows(const std::vector<kernel_file>& files, const options& a
           "of its own",
           files[0].path, file.path));
     }
-    const bool is_built_in = !built_in_name(file.element).empty();
+    const bool is_built_in = !built_in_name(file, asked).empty();
     if (!is_built_in) blaming(file.path, [&] { require_opaque_fits(file.element); });
     if (!is_built_in && asked.from_device()) {
       throw usage_error(file.path +
@@ -97,16 +106,17 @@ std::vector<kernel_file> compile_kernel_files(const options& asked, const regist
 
 std::string type_to_build(const std::vector<kernel_file>& files, const options& asked) {
   if (files.empty()) return asked.type;
-  const bool needs_it = asked.workloads.size() > files.size() || asked.from_device();
-  return needs_it ? built_in_name(files[0].element) : "";
+  const bool needs_it = asked.workloads.size() > files.size() || asked.from_device() ||
+                        !is_opaque_size(files[0].element.bytes);
+  return needs_it ? built_in_name(files[0], asked) : "";
 }
 
 const type_entry& add_kernel_files(const std::vector<kernel_file>& files, const options& asked,
                                    registry& cases) {
-  std::string name = files.empty() ? asked.type : built_in_name(files[0].element);
-  if (name.empty()) name = files[0].facts.has_element ? "element" : asked.type;
+  std::string name = files.empty() ? asked.type : built_in_name(files[0], asked);
+  if (name.empty()) name = "element";
   if (std::ranges::count(cases.types, name, &type_entry::name) == 0)
-    add_opaque_type(cases, name, files[0], asked.action == command::measure);
+    add_opaque_type(cases, name, files, asked.action == command::measure);
   const type_entry& type = *std::ranges::find(cases.types, name, &type_entry::name);
   for (const named_file& file : asked.kernels) {
     std::erase_if(cases.workloads,

@@ -197,6 +197,12 @@ bool value_format::same(byte_span a, byte_span b) const {
   return for_each_difference(*this, a, b, [](std::size_t, const member&) { return false; });
 }
 
+result_check value_format::unchanged() const {
+  return {[format = *this](byte_span found, byte_span expected) {
+    if (!format.same(found, expected)) throw wrong_result("it has been changed");
+  }};
+}
+
 result_check value_format::agreement(double relative) const {
   double loosest = 0;
   for (const member& each : members) loosest = std::max(loosest, type_of(each.tag).tolerance);

@@ -33,11 +33,18 @@ struct value_format {
 
   bool operator==(const value_format&) const = default;
 
+  [[nodiscard]] bool is_one_number() const {
+    return members.size() == 1 && members[0].bytes() == bytes;
+  }
+
   /// Gives each member a small whole number that is never 0.
   void fill(std::span<std::byte> values, std::uint64_t seed) const;
 
   /// Whether two arrays are the same in all but their padding.
   [[nodiscard]] bool same(byte_span a, byte_span b) const;
+
+  /// Passes what is the same in that way.
+  [[nodiscard]] result_check unchanged() const;
 
   /// Integers must be equal. A float may be off by a share of its expected size or, if that is
   /// more, of the member's usual size. The share is `relative`, or if that is 0 suits the type.

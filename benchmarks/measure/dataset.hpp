@@ -25,7 +25,8 @@ class dataset {
   /// The second set, with every byte poisoned.
   host_rows& poisoned_copy();
   /// Throw wrong_result unless the second set matches the rows, or these elements, back to back.
-  void check_copy(const result_check& check = {});
+  void check_copy() { check_copy(run_.type.same); }
+  void check_copy(const result_check& check);
   void check_copy(const result_check& check, const blob& expected);
 
   /// These two hold all elements back to back.

@@ -36,13 +36,6 @@ void explaining(const std::string& before, const action& check, const char* afte
   throw wrong_result(before + why.what() + after);
 }
 
-/// Passes what is the same in all but its padding.
-result_check unchanged(const value_format& format) {
-  return {[&format](byte_span found, byte_span expected) {
-    if (!format.same(found, expected)) throw wrong_result("it has been changed");
-  }};
-}
-
 }  // namespace
 
 file_job::file_job(const bench& run, dataset& data, const loaded_file& file, resident& rows)
@@ -92,7 +85,7 @@ void file_job::find_effects(const file_kernel& kernel) {
                              format_seconds(seconds));
   }
   kernel.download_rows();
-  changes_rows_ = !passes([&] { data_.check_copy(unchanged(file_.element)); });
+  changes_rows_ = !passes([&] { data_.check_copy(file_.element.unchanged()); });
   if (changes_rows_) expected_rows_ = data_.elements_of_copy();
   for (const snapshot& variable : file_.variables_at_start) {
     if (variable.has_changed()) changed_variables_.push_back(&variable);
@@ -160,7 +153,7 @@ void file_job::check_out() {
 void file_job::check_rows() {
   explaining("in ", [&] {
     changes_rows_ ? data_.check_copy(row_check_, expected_rows_)
-                  : data_.check_copy(unchanged(file_.element));
+                  : data_.check_copy(file_.element.unchanged());
   });
 }
 

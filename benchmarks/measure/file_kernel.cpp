@@ -89,7 +89,7 @@ void file_kernel::download_rows() const {
 void file_kernel::naming_faults(unsigned threads, const action& work) const {
   const char* hint = threads == block_sizes_.front() ? "" : " (threads_per_block fixes the size)";
   blaming_faults(fmt::format("{} faults on {}, in blocks of {} threads{}", file_.path,
-                             build_.view.layout, threads, hint),
+                             build_.view.name(), threads, hint),
                  work);
 }
 

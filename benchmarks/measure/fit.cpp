@@ -22,6 +22,8 @@ const layout_entry& find_entry(const fit_request& request, const std::string& na
     if (best == nullptr || entry.capacity < best->capacity) best = &entry;
   }
   if (best != nullptr) return *best;
+  if (largest_capacity == 0 && request.type.has_fields)
+    throw skipped("it is not built for " + request.type.name + " under these fields");
   if (largest_capacity == 0)
     throw skipped("it is not built for " + request.type.name + " on this device");
   throw skipped(fmt::format("a row of {} is longer than the largest compiled capacity, {}",

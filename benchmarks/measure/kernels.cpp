@@ -190,6 +190,7 @@ void resident::measure(job& work, schedule kind, result& taken) {
     require_time(run_, chosen, kernel.work(data));
   }
   kernel_call call = work.call(kind);
+  if (kernel.keep != nullptr) kernel.keep(data, call);
   const action launch = [&] {
     kernel.run(data, call);
     ++call.pass;
@@ -289,6 +290,7 @@ double time_whole_life(const bench& run, dataset& data, const fit& layout, job& 
     if (upload > 0) life.renew(traits.in_place, fetch_output);
     call.pass = 0;
     const void* view = life.array().view();
+    if (kernel.keep != nullptr && upload == 0) life.leave_out([&] { kernel.keep(view, call); });
     if (kernel.set_up != nullptr) {
       run_passes(run, kernel.set_up(view, call), life);
       continue;
@@ -302,6 +304,7 @@ double time_whole_life(const bench& run, dataset& data, const fit& layout, job& 
       kernel.run(view, call);
     }
   }
+  if (kernel.keep != nullptr) life.leave_out([&] { call.kept_for_run.reset(); });
   const double seconds = life.end(traits.in_place, fetch_output);
 
   if (!traits.in_place) {

@@ -86,8 +86,9 @@ file_job& shape_run::job_for(const loaded_file& file) {
     std::string first_reason;
     for (const std::string& layout : candidates) {
       try {
+        const std::string whole = with_fields(layout, run_.type.has_fields ? "aos" : "");
         return std::make_unique<file_job>(run_, data_, file,
-                                          resident_for(fit_of({layout, "tuned"})));
+                                          resident_for(fit_of({whole, "tuned"})));
       } catch (const skipped& why) {
         stop_if_interrupted();
         if (first_reason.empty()) first_reason = why.what();

@@ -115,7 +115,8 @@ std::vector<test_case> list_cases(const std::vector<subject>& subjects) {
   for (std::size_t index = 0; index < subjects.size(); ++index) {
     const auto& [run, rows] = subjects[index];
     case_list list(run, rows, index, cases);
-    for (const std::string& layout : run.asked.layouts) list.add_layout(layout);
+    for (const std::string& layout : candidates_for(run.asked, run.cases, run.type))
+      list.add_layout(layout);
     if (run.asked.peers && run.device.is_gpu()) list.add_peers();
   }
   return cases;

@@ -8,9 +8,10 @@ namespace layoutbench {
 
 void add_missing_cases(registry& cases, const std::string& type, const names& workloads,
                        std::optional<int> architecture) {
-  if (!contains(cases.type_names, type)) return;
+  const bool is_record = record_fields(type).has_value();
+  if (!is_record && !contains(cases.type_names, type)) return;
   const std::string declarations =
-      declarations_for(type) + "#include \"benchmarks/cases/shard.cuh\"\n";
+      (is_record ? "" : declarations_for(type)) + "#include \"benchmarks/cases/shard.cuh\"\n";
   const std::string element = spelled_type(type);
   const char* space = architecture ? "layouts::device" : "layouts::host";
   std::vector<module_source> modules;
@@ -19,7 +20,7 @@ void add_missing_cases(registry& cases, const std::string& type, const names& wo
   const auto known = std::ranges::find(cases.types, type, &type_entry::name);
   if (known == cases.types.end()) {
     // Each shard parses all the headers again, so there are no more than the cores can use.
-    const unsigned shards = std::min(layouts::available_threads(), architecture ? 12U : 4U);
+    const unsigned shards = std::min(layouts::available_threads(), architecture ? 9U : 3U);
     for (unsigned shard = 0; shard < shards; ++shard) {
       modules.push_back(
           {declarations,

@@ -88,7 +88,7 @@ std::string format_in_words(const value_format& format) {
   constexpr std::size_t most_named = 12;
   names types;
   for (const member& each : format.members) types.emplace_back(each.type_name());
-  if (types.size() == 1 && format.members[0].bytes() == format.bytes) return types[0];
+  if (format.is_one_number()) return types[0];
   if (types.size() > most_named) {
     types.resize(most_named);
     types.emplace_back("...");
@@ -113,7 +113,7 @@ void print_kernel_file(std::ostream& out, const kernel_file& file) {
   names compiled;
   names refused;
   for (const kernel_build& build : file.builds) {
-    if (build.error.empty()) add_once(compiled, build.view.layout);
+    if (build.error.empty()) add_once(compiled, build.view.name());
   }
   print("Compiles for", join(compiled));
   for (const kernel_build& build : file.builds) {
@@ -121,6 +121,7 @@ void print_kernel_file(std::ostream& out, const kernel_file& file) {
     refused.push_back(build.view.layout);
     print("Skipped on " + build.view.layout, build.error);
   }
+  if (!file.only_aos.empty()) print_wrapped(out, file.only_aos);
   if (!file.calls_row_for && file.facts.threads_per_row < layouts::slice_rows) {
     print_wrapped(out,
                   "It does not call layouts::row_for, so in sorted_sliced its loads will not be "

@@ -17,12 +17,13 @@ using json = nlohmann::ordered_json;
 struct object {
   template <class Value>
   object&& add(std::string_view key, const Value& value) &&;
+  object&& add_layout(const std::string& name) &&;
 
   json members = json::object();
 };
 
 object fields(const candidate& choice) {
-  return object().add("layout", choice.layout).add("recipe", choice.recipe);
+  return object().add_layout(choice.layout).add("recipe", choice.recipe);
 }
 
 object fields(const overtaking& other) {
@@ -59,7 +60,7 @@ object fields(const recommendation& advice) {
       .add("workload", advice.workload)
       .add("passes", advice.passes)
       .add("uploads", advice.uploads)
-      .add("layout", advice.layout)
+      .add_layout(advice.layout)
       .add("recipe", advice.recipe)
       .add("predicted_s", advice.predicted_s)
       .add("measured_s", advice.measured_s)
@@ -124,7 +125,7 @@ object fields(const measurement& taken) {
 
 object fields(const result& ours) {
   return fields(static_cast<const measurement&>(ours))
-      .add("layout", ours.layout)
+      .add_layout(ours.layout)
       .add("recipe", ours.recipe)
       .add("schedule", ours.schedule)
       .add("chosen_schedule", ours.chosen_schedule)
@@ -240,6 +241,10 @@ template <class Value>
 object&& object::add(std::string_view key, const Value& value) && {
   members[std::string(key)] = encode(value);
   return std::move(*this);
+}
+
+object&& object::add_layout(const std::string& name) && {
+  return std::move(*this).add("layout", layout_part(name)).add("fields", fields_part(name));
 }
 
 std::string one_line(const json& value) {

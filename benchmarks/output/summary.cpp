@@ -55,7 +55,9 @@ names cells_of(const recommendation& advice) {
   if (winner == nullptr) return {"cannot tell", why_not(advice), "", "", ""};
   return {name_of(*winner), why(advice, *winner),
           format_seconds(winner->total_s) + (winner->extrapolated ? "*" : ""),
-          lead(advice, *winner, fastest(advice, &candidate::layout, "flattened")),
+          lead(advice, *winner,
+               fastest(advice, &candidate::layout,
+                       with_fields("flattened", fields_part(winner->layout).empty() ? "" : "aos"))),
           lead(advice, *winner, fastest(advice, &candidate::recipe, "textbook"))};
 }
 

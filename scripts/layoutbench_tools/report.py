@@ -3,7 +3,7 @@
 import json
 import sys
 from contextlib import suppress
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, field, is_dataclass
 from functools import cache
 from pathlib import Path
 from types import UnionType
@@ -64,15 +64,21 @@ class Shape:
 class Candidate:
     layout: str
     recipe: str
+    fields: str | None = field(default=None, kw_only=True)  # of records: aos, soa or tiled
 
     @property
     def candidate(self) -> "Candidate":
         """Without what a subclass adds, to serve as a key."""
-        return Candidate(self.layout, self.recipe)
+        return Candidate(self.layout, self.recipe, fields=self.fields)
+
+    @property
+    def full_layout(self) -> str:
+        """With its fields, as in flattened/soa."""
+        return f"{self.layout}/{self.fields}" if self.fields else self.layout
 
     @property
     def name(self) -> str:
-        return f"{self.layout} {self.recipe}".strip()
+        return f"{self.full_layout} {self.recipe}".strip()
 
 
 @dataclass(frozen=True)
@@ -189,6 +195,7 @@ class Overtaking(Candidate):
 @dataclass(frozen=True)
 class Advice:
     layout: str | None
+    fields: str | None
     recipe: str | None
     shape: str
     workload: str
@@ -207,7 +214,9 @@ class Advice:
     @property
     def winner(self) -> Candidate | None:
         """None where the run was too noisy to tell."""
-        return Candidate(self.layout, self.recipe) if self.layout and self.recipe else None
+        if not (self.layout and self.recipe):
+            return None
+        return Candidate(self.layout, self.recipe, fields=self.fields)
 
 
 @dataclass(frozen=True)
@@ -224,7 +233,7 @@ class Report:
     @property
     def layouts(self) -> set[str]:
         lives = [life for advice in self.advice for life in advice.ranking]
-        return {each.layout for each in self.results + lives}
+        return {each.full_layout for each in self.results + lives}
 
     def results_of(self, shape: Shape) -> list[Result]:
         return [result for result in self.results if result.shape == shape.name]

@@ -44,13 +44,15 @@ def spoil(item, status, reason):
 
 def results(of, layout, recipe, workloads, rng):
     """One candidate's results, with roughly the proportions of a real GPU."""
+    layout, _, fields = layout.partition("/")
     payload, pointers = of["payload_bytes"], "pointer" in layout
     per_row = pointers and recipe == "textbook"
     padded = layout in ("pitched", "embedded", "padded", "transposed")
     tables = of["rows"] * (16 if pointers else 4)
     held = tables + (4 * of["rows"] * of["max_length"] if padded else payload)
     common = {
-        "layout": layout, "recipe": recipe, "schedule": None, "chosen_schedule": None,
+        "layout": layout, "fields": fields or None, "recipe": recipe,
+        "schedule": None, "chosen_schedule": None,
         "device_bytes": held + 448 * of["rows"] * per_row, "table_bytes": tables, "capacity": None,
         "first_call": False, "extrapolated": False, "modelled_placement": False, "reads": None,
         "in_place": False, "first_pass_s": None, "later_pass_s": None, "output_s": None,
@@ -91,6 +93,10 @@ def results(of, layout, recipe, workloads, rng):
     return found
 
 
+def choice(item):
+    return {key: item[key] for key in ("layout", "fields", "recipe")}
+
+
 def life(found, workload):
     times = {
         item["phase"]: item["median_s"]
@@ -101,7 +107,7 @@ def life(found, workload):
     parts["kernels_s"] = PASSES * times["kernel"]
     total = sum(parts.values())
     return parts | {
-        "layout": found[0]["layout"], "recipe": found[0]["recipe"], "total_s": total,
+        **choice(found[0]), "total_s": total,
         "noise_s": 0.03 * total, "later_pass_s": times["kernel"], "repeated_s": 0.9 * total,
         "device_bytes": found[0]["device_bytes"], "extrapolated": found[0]["extrapolated"],
         "modelled_placement": found[-1]["modelled_placement"],
@@ -113,7 +119,7 @@ def advice(of, workload, candidates):
     lives = [life(found, workload) for found in candidates if found[0]["status"] == "ok"]
     best, *others = ranking = sorted(lives, key=lambda each: each["total_s"])
     rivals = [
-        {"layout": other["layout"], "recipe": other["recipe"]}
+        choice(other)
         | dict.fromkeys(
             ("passes", "least_passes", "most_passes"),
             PASSES + 1 + int((other["total_s"] - best["total_s"]) / gain),
@@ -122,10 +128,10 @@ def advice(of, workload, candidates):
         if (gain := best["later_pass_s"] - other["later_pass_s"]) > 0.02 * best["later_pass_s"]
     ]
     return {
-        "layout": best["layout"], "recipe": best["recipe"], "shape": of["name"],
+        **choice(best), "shape": of["name"],
         "workload": workload, "passes": PASSES, "predicted_s": best["total_s"],
         "measured_s": 1.03 * best["total_s"], "ties": [], "uploads": 1,
-        "contenders": [{"layout": best["layout"], "recipe": best["recipe"]}],
+        "contenders": [choice(best)],
         "break_even": min(rivals, key=lambda rival: rival["passes"], default=None),
         "reason": "its upload is faster", "ranking": ranking,
         "lines": [f"For {of['name']}, use {best['layout']}.", "Its upload is faster."],
@@ -134,7 +140,7 @@ def advice(of, workload, candidates):
 
 
 def withdraw(advice):
-    nothing = ("layout", "recipe", "predicted_s", "measured_s", "break_even", "code")
+    nothing = ("layout", "fields", "recipe", "predicted_s", "measured_s", "break_even", "code")
     advice.update(dict.fromkeys(nothing), lines=["Cannot tell which layout is best."])
 
 

@@ -151,6 +151,14 @@ def test_run_converts_each_file_with_the_options_that_follow_it(tmp_path, run):
     assert (folder / "index.html").exists()
 
 
+@pytest.mark.parametrize("workloads", ["reduce", "reduce,spmv"])
+def test_run_keeps_a_graphs_columns_only_for_spmv(tmp_path, run, workloads):
+    (tmp_path / "g.edges").write_text("1 2\n1 3\n3 1\n")
+    done = run("describe", "--shape", "g.edges", f"--workloads={workloads}")
+    assert done.returncode == 0, done.stderr
+    assert ("3 lengths with column indices" in done.stdout) == ("spmv" in workloads)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -16,8 +16,8 @@ GOOD = json.dumps(made_up.report())
 
 
 def test_the_schema_and_the_loader_know_the_same_fields(loaded):
-    document = made_up.sweeps(layouts=["padded", "flattened", "sliced"], recipes=["tuned"])
-    document["advice"][0]["ties"] = [{"layout": "padded", "recipe": "tuned"}]
+    document = made_up.sweeps(layouts=["padded", "flattened/soa", "sliced"], recipes=["tuned"])
+    document["advice"][0]["ties"] = [{"layout": "padded", "fields": None, "recipe": "tuned"}]
     made_up.withdraw(document["advice"][1])
     assert violations(document) == []
     assert asdict(loaded(document)) == document
@@ -31,6 +31,7 @@ def test_the_schema_and_the_loader_know_the_same_fields(loaded):
         {"workload": "scale"},
         {"reason": ""},
         {"surprise": 1},
+        {"fields": "aosoa"},
     ],
 )
 def test_the_schema_rejects_a_malformed_result(change):
@@ -63,7 +64,7 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, message):
 def test_a_report_of_version_1_opens_whole(loaded):
     document = made_up.report()
     advice = document["advice"][0]
-    advice["ties"] = [{key: advice["ranking"][1][key] for key in ("layout", "recipe")}]
+    advice["ties"] = [made_up.choice(advice["ranking"][1])]
     advice["contenders"] += advice["ties"]
     advice["break_even"] = advice["ties"][0] | {"passes": 7, "least_passes": 7, "most_passes": 7}
     old = json.loads(json.dumps(document)) | {"schema_version": 1}

@@ -163,6 +163,40 @@ TEST_F(Describe, SkipsTheLayoutsThatAKernelDoesNotCompileFor) {
   EXPECT_EQ(count("Skipped on"), 3) << output;
 }
 
+TEST_F(Describe, AStructCompilesUnderAllFieldsOrSaysHowItCould) {
+  const std::string plain = "struct element { float x; short id; };\n";
+  const std::string with_constructor = "struct element { __device__ element() {} float x, y; };\n";
+  const std::string reads = kernel_with("out[r] = row[0].x;");
+  ASSERT_EQ(describe(plain + reads, "--shape fixed:3 --rows 1000"), 0) << output;
+  EXPECT_EQ(count("sorted_sliced/tiled"), 2) << output;
+
+  ASSERT_EQ(describe(plain + kernel_with("row[0].x = 1;", "")), 0) << output;
+  EXPECT_EQ(count("/soa"), 0) << output;
+  EXPECT_TRUE(has(output, "mine.cu(8)"));
+  EXPECT_TRUE(has(output, "layouts::field<&element::x>(row[i])"));
+
+  ASSERT_EQ(describe(with_constructor + reads), 0) << output;
+  EXPECT_TRUE(has(output, "layouts::fields_of<element>"));
+  ASSERT_EQ(describe(with_constructor +
+                     "template <> inline constexpr auto layouts::fields_of<element> = "
+                     "layouts::fields<&element::x, &element::y>;\n" +
+                     reads),
+            0)
+      << output;
+  EXPECT_TRUE(has(output, "padded/soa"));
+}
+
+TEST_F(Describe, TakesAnyTypeWithNoCompilerButNvrtc) {
+  for (const auto& [type, words] : {std::pair{"f16", "__half"}, {"record:3", "flattened/soa"}}) {
+    ASSERT_EQ(describe(kernel_with("row[0] = row[1];", ""),
+                       fmt::format("--shape fixed:2 --rows 9 --type {}", type)),
+              0)
+        << output;
+    EXPECT_TRUE(has(output, words));
+    EXPECT_EQ(count("Compiling"), 0);
+  }
+}
+
 TEST_F(Describe, NoticesAKernelThatIgnoresRowFor) {
   ASSERT_EQ(
       describe("// layouts::row_for\ntemplate <class Rows> __global__ void kernel(Rows rows) {}"),
@@ -210,14 +244,16 @@ TEST_F(PrintedProgram, CompilesByItsOwnCommand) {
             kernel_with("row[0].d = 1;", ""));
   const registry cases = built_in();
   for (const auto& [kernel, spec, winner] : std::vector<example>{
-           {shipped("neighbours"), folder.path("lengths.txt"), {{"sorted_sliced", "tuned"}}},
+           {shipped("neighbours"), folder.path("lengths.txt"), {{"sorted_sliced/soa", "tuned"}}},
            {shipped("norm_block"), "powerlaw:1.2", {{"double_pointer", "textbook"}}},
            {folder.path("it's mine.cu"),
             "matrices:2x3",
             {{"embedded", "tuned"}, "", "", 16, 2, 3}}}) {
     const std::string name = std::filesystem::path(kernel).stem();
-    const options asked{
-        .shapes = {spec}, .rows = 100, .kernels = {{kernel, name}}, .layouts = {winner.layout}};
+    const options asked{.shapes = {spec},
+                        .rows = 100,
+                        .kernels = {{kernel, name}},
+                        .layouts = {layout_part(winner.layout)}};
     const kernel_file file = compile_kernel_files(asked, cases).front();
     const std::string code =
         kernel_program(file, winner, {file.facts.threads_per_row, 256}, true,

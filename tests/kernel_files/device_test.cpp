@@ -69,6 +69,25 @@ TEST_F(OnDevice, ATableIsSetUpAndThePrintedProgramRuns) {
   expect_program_to_run("neighbours");
 }
 
+TEST_F(OnDevice, AStructRanksUnderAllFieldsWhateverItsMembers) {
+  write("mine.cu", "struct element { char tag; float3 at; short ids[3]; double weight; };\n" +
+                       kernel_with("for (unsigned i = 0; i < row.size(); ++i) {\n"
+                                   "  out[r] += row[i].at.y + row[i].ids[2] + row[i].tag;\n"
+                                   "  layouts::field<&element::weight>(row[i]) += i;\n}"));
+  // The few rows, and the textbook recipe, are laid out by the host.
+  for (const std::string size : {"--size 8MiB", "--rows 50 --recipes all"}) {
+    ASSERT_EQ(program("--kernel mine.cu --quick --passes 3 --json report.json --shape uniform:0-60 "
+                      "--layouts flattened,padded,sorted_sliced " +
+                      size),
+              0)
+        << output;
+    std::set<json> ranked;
+    for (const json all = report(); const json& life : all["advice"][0]["ranking"])
+      ranked.insert(json::array({life["layout"], life["fields"]}));
+    EXPECT_EQ(ranked.size(), 9) << output;
+  }
+}
+
 TEST_F(OnDevice, StructsWithPaddingChangeInPlace) {
   expect_all_well(
       measure("struct element { char tag; double weight; short id; };\nstruct total { bool any; "

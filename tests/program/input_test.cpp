@@ -12,6 +12,7 @@
 #include "benchmarks/input/numbers.hpp"
 #include "benchmarks/input/options.hpp"
 #include "benchmarks/input/shapes.hpp"
+#include "benchmarks/input/sparsity.hpp"
 #include "tests/program/support.hpp"
 
 namespace layoutbench {
@@ -429,6 +430,42 @@ TEST(lengths_file, refuses_with_the_line_and_the_cause) {
                    {"0\n2\n2\n7\n", "lengths:FILE or offsets:FILE"},
                    {"# offsets\n0\n5\n4\n", "line 4: offsets never fall"},
                    {"# offsets\n0\n", "no row"}});
+}
+
+std::vector<std::int32_t> columns_of(const shape& rows) {
+  std::vector<std::size_t> offsets(rows.rows + 1);
+  std::inclusive_scan(rows.lengths.begin(), rows.lengths.end(), offsets.begin() + 1);
+  std::vector<std::int32_t> columns(rows.elements, -1);
+  write_columns(rows, offsets, columns);
+  return columns;
+}
+
+TEST(Sparsity, BandsLieAroundTheDiagonalAndWithinTheMatrix) {
+  const shape square = shape_of("fixed:3 --rows 5");
+  EXPECT_EQ(matrix_width(square), 5);
+  EXPECT_EQ(columns_of(square), (std::vector{0, 1, 2, 0, 1, 2, 1, 2, 3, 2, 3, 4, 2, 3, 4}));
+  EXPECT_EQ(columns_of(shape_of("fixed:3 --rows 2")), (std::vector{0, 1, 2, 0, 1, 2}));
+}
+
+TEST(Sparsity, EachCopyOfAFileHasColumnsOfItsOwn) {
+  const scratch_folder folder;
+  const std::string file = folder.write("matrix", "2\n1\n# column indices\n0\n9\n4\n");
+  EXPECT_EQ(columns_of(shape_of(file)), (std::vector{0, 9, 4}));
+  const shape repeated = shape_of(file + " --rows 5");
+  std::vector expected{0, 9, 4, 10, 19, 14, 20, 29};
+  if (repeated.lengths.back() == 1) expected = {0, 9, 4, 10, 19, 14, 24};
+  EXPECT_EQ(columns_of(repeated), expected);
+  EXPECT_EQ(matrix_width(repeated), 30);
+}
+
+TEST(Sparsity, WrongColumnsAreRefused) {
+  expect_refusals([](const std::string& columns) { read("2\n1\n# column indices\n" + columns); },
+                  {{"0\n1\n", "ends after 2 of its 3 column indices"},
+                   {"0\n1\n2\n3\n", "line 7: more column indices than the rows' 3 elements"},
+                   {"0\n2147483647\n1\n", "line 5: column 2,147,483,647 is past the limit"}});
+  const scratch_folder folder;
+  const std::string wide = folder.write("wide", "1\n# column indices\n2000000000\n");
+  EXPECT_THROW(matrix_width(shape_of(wide + " --rows 2")), skipped);
 }
 
 }  // namespace

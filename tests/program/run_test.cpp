@@ -367,11 +367,12 @@ using OnDevice = Program;
 TEST_F(OnDevice, RowsThatStartThereAreBorrowedOrConverted) {
   if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
   for (const std::string type : {"u8", "f64"}) {
-    ASSERT_EQ(run_with("--device 0 --source device --size 400KiB --shape uniform:0-40 matrices:3x5 "
-                       "--workloads all --passes 3 "
-                       "--benchmark_filter=-overlapping --type " +
-                       type),
-              0)
+    ASSERT_EQ(
+        run_with("--device 0 --source device --size 400KiB --shape uniform:0-40 matrices:3x5 "
+                 "--workloads scale,reduce,matvec,walk,smooth,gather,chase,normalize --passes 3 "
+                 "--benchmark_filter=-overlapping --type " +
+                 type),
+        0)
         << type;
     EXPECT_EQ(values("layout", "ok").size(), built_in_layouts().size() + 1);
     EXPECT_EQ(values("phase", "ok"),
@@ -399,6 +400,29 @@ TEST_F(OnDevice, SchedulesRaceUnlessOneIsChosen) {
   }
   ASSERT_EQ(run_with(arguments + " --schedules auto"), 0);
   EXPECT_EQ(values("race", "ok"), std::set<json>{nullptr});
+}
+
+TEST_F(OnDevice, RecordsAndArraysSideBySideAreRight) {
+  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
+  const std::string rows = "--device 0 --size 4MiB --shape uniform:0-300 --passes 3 ";
+  ASSERT_EQ(run_with(rows + "giant --type record:8 --schedules all"), 0);
+  EXPECT_EQ(values("fields", "ok"), (std::set<json>{"aos", "soa", "tiled"}));
+  for (const std::string more : {"--schedules all --peers", "--source device"}) {
+    ASSERT_EQ(run_with(rows + "--workloads argmin,spmv --benchmark_filter=-overlapping " + more), 0)
+        << more;
+    EXPECT_EQ(report()["advice"].size(), 2);
+  }
+}
+
+TEST_F(OnDevice, ATypeIsCompiledOnFirstUse) {
+  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
+  setenv("XDG_CACHE_HOME", folder.c_str(), /*overwrite=*/1);
+  ASSERT_EQ(run_with("--device 0 --size 4MiB --shape uniform:0-40 matrices:3x5 --type f16 "
+                     "--passes 3" +
+                     real_layouts),
+            0);
+  EXPECT_EQ(values("layout", "ok").size(), 8);
+  EXPECT_EQ(values("type", "ok"), std::set<json>{"f16"});
 }
 
 TEST_F(OnDevice, EveryTypeScheduleAndPeerIsRight) {

@@ -11,25 +11,34 @@ int main(int argc, char** argv) {
   int count = 0;
   const auto write = [&](const layoutbench::usage& of) {
     const std::string code = layoutbench::usage_code(of);
-    const std::size_t body = code.find('\n') + 1;
-    out << code.substr(0, body) << "void use" << count++
-        << "([[maybe_unused]] std::vector<std::vector<float>>& rows, [[maybe_unused]] float* out, "
+    const std::string element = layoutbench::spelled_type(of.type);
+    const std::size_t include = code.find('\n') + 1;
+    const std::size_t body = include + layoutbench::declarations_for(of.type).size();
+    out << code.substr(0, include) << "namespace use" << count++ << " {\n"
+        << code.substr(include, body - include) << "void use(std::vector<std::vector<" << element
+        << ">>& rows, std::vector<std::vector<int>>& column_rows, int* indices, "
+           "layouts::zipped<double, unsigned>* smallest, [[maybe_unused]] float* out, "
            "[[maybe_unused]] "
            "const float* x, [[maybe_unused]] const float* sums, [[maybe_unused]] float* values, "
            "[[maybe_unused]] const unsigned* offsets, [[maybe_unused]] std::size_t count, "
            "[[maybe_unused]] layouts::pool_t pool) {\n"
-        << code.substr(body) << "}\n";
+        << code.substr(body) << "}\n}\n";
   };
-  out << "#pragma GCC diagnostic ignored \"-Wunused\"\n";
+  out << "#pragma GCC diagnostic ignored \"-Wunused\"\n#pragma GCC diagnostic ignored "
+         "\"-Wunused-parameter\"\n";
   for (const std::string& layout : layoutbench::built_in_layouts()) {
     const auto capacity = layout == "embedded" ? std::optional<std::size_t>(16) : std::nullopt;
     write({{layout, "tuned"}, "reduce", "f32", capacity, 0, 0, on_device});
     write({{layout, "textbook"}, "matvec", "f32", capacity, 4, 4, on_device});
   }
-  for (const std::string workload : {"scale", "reduce", "matvec", "walk", "gather", "normalize"}) {
+  for (const std::string workload :
+       {"scale", "reduce", "matvec", "walk", "gather", "normalize", "argmin", "spmv"}) {
     write({{"flattened", "textbook"}, workload, "f32", {}, 4, 4, on_device, "warp"});
   }
+  write({{"flattened/soa", "tuned"}, "pick", "record:3", {}, 0, 0, on_device});
+  write({{"padded/tiled", "tuned"}, "scale", "record:3", {}, 0, 0, on_device});
   if (on_device) {
+    write({{"borrowed", "tuned"}, "spmv", "f32", {}, 0, 0, true, "auto", true});
     for (const std::string layout : {"borrowed", "sliced"}) {
       write({{layout, "tuned"}, "scale", "f32", {}, 0, 0, true, "auto", true});
       write({{layout, "tuned"}, "matvec", "f32", {}, 4, 4, true, "auto", true});

@@ -53,7 +53,8 @@ __device__ constexpr file_facts describe() {
           ::shared_bytes_per_thread,
           arguments_of<element_maker, value>(),
           static_cast<float>(::result_tolerance),
-          !is_absent<::element>};
+          !is_absent<::element>,
+          layouts::detail::can_split<value>};
 }
 
 }  // namespace layoutbench::rtc

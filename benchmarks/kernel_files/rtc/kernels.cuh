@@ -33,6 +33,15 @@ __global__ void make_elements(const size_t* starts, size_t rows, unsigned long l
   if constexpr (arguments_of<Make, Value>() == 3) out[at] = Make{}(row, i, bits ^ (bits >> 31));
 }
 
+/// On one thread. `parts` has room for one for each byte.
+template <class Value>
+__global__ void list_parts(element_part* parts) {
+  layouts::detail::uninitialized<Value> sample;
+  layouts::detail::for_each_part(sample[0], [&](const auto& part, size_t offset) {
+    *parts++ = {static_cast<unsigned>(offset), sizeof(part)};
+  });
+}
+
 /// Finds how a plain loop fares with Group threads a row. Takes any grid of whole warps.
 template <class View, unsigned Group>
 __global__ void survey_warps(View view, bool in_stored_order, warp_totals* totals) {
@@ -47,7 +56,8 @@ __global__ void survey_warps(View view, bool in_stored_order, warp_totals* total
     if (const size_t n = thread / Group; n < view.rows()) {
       const auto row = view[in_stored_order ? layouts::row_for(view, n) : n];
       steps = static_cast<unsigned>((size_t{row.size()} + Group - 1) / Group);
-      if (thread % Group < row.size()) line = reinterpret_cast<size_t>(&row[thread % Group]) / 128;
+      if (thread % Group < row.size())
+        line = layouts::detail::address_of(&row[thread % Group]) / 128;
     }
     for (int apart = 16; apart > 0; apart /= 2)
       steps = max(steps, __shfl_xor_sync(all, steps, apart));

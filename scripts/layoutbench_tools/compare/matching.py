@@ -31,7 +31,7 @@ def join_recipes(pairs: list[Pair]) -> list[Pair]:
     joined: dict[Hashable, Pair] = {}
     for index, (old, new) in enumerate(pairs):
         shared = new.phase == "kernel" and new.samples_s
-        run = (new.shape, new.layout, new.workload, new.schedule, *new.samples_s)
+        run = (new.shape, new.full_layout, new.workload, new.schedule, *new.samples_s)
         key = (*run, *old.samples_s) if old and shared else index
         joined[key] = Pair(old, replace(new, recipe="both") if key in joined else new)
     return list(joined.values())

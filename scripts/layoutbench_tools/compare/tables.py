@@ -46,7 +46,7 @@ def _line(comparison: Comparison) -> list[str]:
             notes.append(f"schedule: {old.chosen_schedule}, then {new.chosen_schedule}")
     return [
         new.shape,
-        new.layout,
+        new.full_layout,
         new.recipe,
         ", ".join(filter(None, what)),
         _time(old),

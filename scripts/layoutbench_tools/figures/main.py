@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .. import markdown
 from ..command import run_command
-from . import advice, device_data, findings, kernels, transfers
+from . import advice, device_data, findings, kernels, records, transfers
 
 MARKED = re.compile(r"(<!-- table: (\w+)\.(\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 MODULES = {
@@ -15,6 +15,7 @@ MODULES = {
     "device_data": device_data,
     "findings": findings,
     "kernels": kernels,
+    "records": records,
     "transfers": transfers,
 }
 

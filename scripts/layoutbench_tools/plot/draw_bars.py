@@ -137,7 +137,7 @@ def _draw_bars(
     for index, (row, bar) in enumerate(zip(rows, bars, strict=True)):
         if not bar.value:
             continue
-        colour = style.PEER_COLOUR if row.recipe == PEER else colours[row.layout]
+        colour = style.PEER_COLOUR if row.recipe == PEER else colours[row.full_layout]
         hatch = style.CAVEATS[bar.caveats[0]].hatch if bar.caveats else None
         solid = bar.status == "ok" and not hatch
         box = PolyCollection(

@@ -42,7 +42,7 @@ def draw(
         values = [point.value or math.nan for point in points.values()]
         handles += main.plot(list(points), values, **_look(row, chart, colours))
         if not chart.baseline:
-            _mark_points(main, points, colours[row.layout], place / len(chart.series))
+            _mark_points(main, points, colours[row.full_layout], place / len(chart.series))
     _draw_legend(main, handles, chart)
 
     plots = [main]
@@ -124,7 +124,7 @@ def _look(row: Candidate, chart: Lines, colours: dict[str, str]) -> dict[str, An
     extrapolated = chart.baseline and "extrapolated" in _caveats(chart.series[row])
     dashes = ":" if extrapolated else "--" if row.recipe == "textbook" else "-"
     width = 3 if row == chart.baseline else 1.4
-    return {"color": colours[row.layout], "linestyle": dashes, "linewidth": width}
+    return {"color": colours[row.full_layout], "linestyle": dashes, "linewidth": width}
 
 
 def _mark_points(axes: Axes, points: dict[float, Datum], colour: str, place: float) -> None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
@@ -57,6 +58,7 @@ LAYOUT_COLOURS = {
     "borrowed": "#555555",
 }
 SPARE_COLOURS = ("#ee7733", "#0077bb", "#ee3377", "#000000")
+WHITE_IN_FIELDS = {"aos": 0.0, "soa": 0.3, "tiled": 0.6}  # tints of their layout's colour
 
 
 class Caveat(NamedTuple):
@@ -73,8 +75,20 @@ CAVEATS = {
 
 
 def palette(layouts: Iterable[str]) -> dict[str, str]:
-    others = sorted(set(layouts) - set(LAYOUT_COLOURS))
-    return LAYOUT_COLOURS | dict(zip(others, cycle(SPARE_COLOURS)))
+    colours = dict(LAYOUT_COLOURS)
+    spare = cycle(SPARE_COLOURS)
+    for name in sorted(set(layouts) - set(colours)):
+        layout, _, fields = name.partition("/")
+        if layout in LAYOUT_COLOURS and fields in WHITE_IN_FIELDS:
+            colours[name] = _tint(LAYOUT_COLOURS[layout], WHITE_IN_FIELDS[fields])
+        else:
+            colours[name] = next(spare)
+    return colours
+
+
+def _tint(colour: str, white: float) -> str:
+    red, green, blue = (part + (1 - part) * white for part in to_rgb(colour))
+    return to_hex((red, green, blue))
 
 
 def signs(caveats: Sequence[str]) -> str:

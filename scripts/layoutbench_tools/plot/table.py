@@ -7,7 +7,7 @@ from pathlib import Path
 from ..report import Measurement, Peer, Report, Result
 
 _FIELDS = [field.name for kind in (Measurement, Result, Peer) for field in fields(kind)]
-_LEADING = ["report", "backend", "device", "shape", "layout", "recipe", "peer"]
+_LEADING = ["report", "backend", "device", "shape", "layout", "recipe", "peer", "fields"]
 _LEFT_OUT = ("samples_s", "launch", "race", "name")
 COLUMNS = [name for name in dict.fromkeys(_LEADING + _FIELDS) if name not in _LEFT_OUT]
 

@@ -44,9 +44,9 @@ def join_recipes(data: dict[Candidate, T]) -> dict[Candidate, T]:
     """Where the recipe makes no difference, a layout appears once and without one."""
     joined = {}
     for row, value in data.items():
-        values = [data[other] for other in data if other.layout == row.layout]
+        values = [data[other] for other in data if other.full_layout == row.full_layout]
         alike = len(values) > 1 and all(each == value for each in values)
-        joined[Candidate(row.layout, "") if alike else row] = value
+        joined[Candidate(row.layout, "", fields=row.fields) if alike else row] = value
     return joined
 
 
