@@ -81,8 +81,9 @@ struct options {
 
   [[nodiscard]] bool from_device() const { return source == "device"; }
   [[nodiscard]] bool allows(const std::string& workload_or_recipe, std::string_view layout) const {
-    return !only_in.contains(workload_or_recipe) ||
-           contains(only_in.at(workload_or_recipe), layout_part(layout));
+    const auto only = only_in.find(workload_or_recipe);
+    return only == only_in.end() || contains(only->second, layout) ||
+           contains(only->second, layout_part(layout));
   }
 };
 

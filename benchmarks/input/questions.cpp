@@ -7,49 +7,67 @@
 namespace layoutbench {
 namespace {
 
-struct question {
+struct data {
   std::string shape;
-  std::string workload;
-  names layouts;         // that could win it, beside those that every ranking has
+  std::string type = "f32";
   std::size_t rows = 0;  // of a tiny case, which keeps its size
 };
 
-/// A question on a shape that is here already costs only its kernels. A new shape costs seconds.
+struct question {
+  data about;
+  std::string workload;
+  names layouts;  // that could win it, beside those that every ranking has
+};
+
+/// A question about data that is here already costs only its kernels. New data costs seconds.
 std::vector<question> questions() {
+  const data short_rows{"uniform:1-31"};
+  const data long_rows{"uniform:1-511"};
+  const data skewed_rows{"powerlaw:1.2"};
+  const data records{"uniform:1-31", "record:8"};
+  const data matrices{"matrices:4x4"};
   return {
-      {"uniform:1-31", "scale", {}},
-      {"uniform:1-31", "reduce", {}},
-      {"uniform:1-31", "smooth", {"sliced", "sorted_sliced"}},
-      {"uniform:1-31", "gather", {"padded"}},
-      {"uniform:1-511", "reduce", {}},
-      {"uniform:1-511", "walk", {"sorted_sliced"}},
-      {"uniform:1-511", "smooth", {"sorted_sliced"}},
-      {"powerlaw:1.2", "scale", {}},
-      {"powerlaw:1.2", "reduce", {}},
-      {"matrices:4x4", "matvec", {"padded", "transposed"}},
-      {"matrices:4x4", "chase", {"padded", "transposed"}},
-      {"matrices:4x4", "matvec", {"padded"}, 5},
-      {"fixed:5", "scale", {"padded"}, 4},
+      {short_rows, "scale"},
+      {short_rows, "reduce"},
+      {short_rows, "smooth", {"sliced", "sorted_sliced"}},
+      {short_rows, "gather", {"padded"}},
+      {short_rows, "spmv", {"sorted_sliced"}},
+      {long_rows, "reduce"},
+      {long_rows, "walk", {"sorted_sliced"}},
+      {skewed_rows, "scale"},
+      {skewed_rows, "reduce"},
+      {records, "pick"},
+      {records, "gather"},
+      {matrices, "matvec", {"padded"}},
+      {matrices, "chase", {"padded"}},
+      {{.shape = "matrices:4x4", .rows = 5}, "matvec", {"padded"}},
+      {{.shape = "fixed:5", .rows = 4}, "scale", {"padded"}},
   };
 }
 
-names in_every_ranking() {
+/// For records the question is where their fields lie, which one layout answers.
+names in_every_ranking(const data& about) {
+  if (record_fields(about.type)) return {"flattened"};
   return {"flattened", "pitched", "embedded", "double_pointer", "pointer_structs"};
 }
 
 /// The textbook recipe cannot win, so it runs only as people write it by hand: flattened on one
 /// thread, or with an allocation for each row.
-names by_the_textbook() { return {"flattened", "double_pointer", "pointer_structs"}; }
+names by_the_textbook(const data& about) {
+  if (record_fields(about.type)) return {with_fields("flattened", "aos")};
+  return {"flattened", "double_pointer", "pointer_structs"};
+}
 
-topic empty_topic(const question& first, const options& asked) {
-  topic made{asked, ""};
-  made.asked.shapes = {first.shape};
+topic empty_topic(const data& about, const options& asked) {
+  topic made{asked, about.type == asked.type ? "" : "@" + about.type};
+  made.asked.shapes = {about.shape};
+  made.asked.type = about.type;
   made.asked.workloads.clear();
-  made.asked.only_in["textbook"] = by_the_textbook();
-  if (first.rows > 0) {
-    made.asked.rows = first.rows;
+  made.asked.only_in["textbook"] = by_the_textbook(about);
+  if (about.rows > 0) {
+    made.asked.rows = about.rows;
     made.asked.size_bytes.reset();
-    made.suffix = fmt::format("@{}rows", first.rows);
+    made.suffix += fmt::format("@{}rows", about.rows);
   }
   return made;
 }
@@ -59,13 +77,13 @@ topic empty_topic(const question& first, const options& asked) {
 std::vector<topic> suite_topics(const options& asked) {
   std::vector<topic> topics;
   for (const question& each : questions()) {
-    const topic empty = empty_topic(each, asked);
+    const topic empty = empty_topic(each.about, asked);
     auto found = std::ranges::find_if(topics, [&](const topic& other) {
       return other.asked.shapes == empty.asked.shapes && other.suffix == empty.suffix;
     });
     if (found == topics.end()) found = topics.insert(found, empty);
     found->asked.workloads.push_back(each.workload);
-    names& layouts = found->asked.only_in[each.workload] = in_every_ranking();
+    names& layouts = found->asked.only_in[each.workload] = in_every_ranking(each.about);
     layouts.insert(layouts.end(), each.layouts.begin(), each.layouts.end());
   }
   for (topic& each : topics) {

@@ -16,16 +16,20 @@ std::string lead(const recommendation& advice, const life& winner, const life* o
   return format_ratio(other->total_s / winner.total_s) + (other->extrapolated ? "*" : "");
 }
 
-/// The fastest candidate whose `field` is `value`, or null.
-const life* fastest(const recommendation& advice, std::string candidate::* field,
-                    std::string_view value) {
-  const auto found = std::ranges::find(advice.ranking, value, field);
+// These two give the fastest of their kind, or null.
+const life* flattened(const recommendation& advice) {
+  const auto found = std::ranges::find_if(advice.ranking, is_plain_flattened, &life::layout);
+  return found == advice.ranking.end() ? nullptr : &*found;
+}
+
+const life* textbook(const recommendation& advice) {
+  const auto found = std::ranges::find(advice.ranking, "textbook", &life::recipe);
   return found == advice.ranking.end() ? nullptr : &*found;
 }
 
 /// Why not `flattened`, if it lost; or else why not the next.
 std::string why(const recommendation& advice, const life& winner) {
-  const life* loser = fastest(advice, &candidate::layout, "flattened");
+  const life* loser = flattened(advice);
   if (loser == nullptr || loser == &winner || find_choice(advice.ties, *loser) != nullptr) {
     if (!advice.ties.empty()) return fmt::format("simplest of {} in a tie", advice.ties.size() + 1);
     loser = next_slower(advice, winner);
@@ -55,10 +59,7 @@ names cells_of(const recommendation& advice) {
   if (winner == nullptr) return {"cannot tell", why_not(advice), "", "", ""};
   return {name_of(*winner), why(advice, *winner),
           format_seconds(winner->total_s) + (winner->extrapolated ? "*" : ""),
-          lead(advice, *winner,
-               fastest(advice, &candidate::layout,
-                       with_fields("flattened", fields_part(winner->layout).empty() ? "" : "aos"))),
-          lead(advice, *winner, fastest(advice, &candidate::recipe, "textbook"))};
+          lead(advice, *winner, flattened(advice)), lead(advice, *winner, textbook(advice))};
 }
 
 }  // namespace
