@@ -10,9 +10,13 @@
 namespace layoutbench {
 namespace {
 
+bool beats(const recommendation& advice, const life& winner, const life& other) {
+  return is_slower(other, winner) && find_choice(advice.ties, other) == nullptr;
+}
+
 std::string lead(const recommendation& advice, const life& winner, const life* other) {
   if (other == nullptr || other == &winner) return "";
-  if (!is_slower(*other, winner) || find_choice(advice.ties, *other) != nullptr) return "level";
+  if (!beats(advice, winner, *other)) return "level";
   return format_ratio(other->total_s / winner.total_s) + (other->extrapolated ? "*" : "");
 }
 
@@ -27,17 +31,17 @@ const life* textbook(const recommendation& advice) {
   return found == advice.ranking.end() ? nullptr : &*found;
 }
 
-/// Why not `flattened`, if it lost; or else why not the next.
 std::string why(const recommendation& advice, const life& winner) {
-  const life* loser = flattened(advice);
-  if (loser == nullptr || loser == &winner || find_choice(advice.ties, *loser) != nullptr) {
-    if (!advice.ties.empty()) return fmt::format("simplest of {} in a tie", advice.ties.size() + 1);
-    loser = next_slower(advice, winner);
+  if (const life* plain = flattened(advice); plain != nullptr && beats(advice, winner, *plain)) {
+    const auto [name, part] = largest_gain(winner, *plain);
+    if (winner.*part > 0)
+      return fmt::format("{} as fast in {}", format_ratio((*plain).*part / winner.*part), name);
   }
-  if (loser == nullptr) return "no rival";
-  const auto [name, part] = largest_gain(winner, *loser);
-  if (winner.*part <= 0) return fmt::format("no {}", name);
-  return fmt::format("{} as fast in {}", format_ratio((*loser).*part / winner.*part), name);
+  if (!advice.ties.empty()) return fmt::format("simplest of {} in a tie", advice.ties.size() + 1);
+  const life* next = next_slower(advice, winner);
+  if (next == nullptr) return "no rival";
+  return fmt::format("beats {} in {}", next->layout == winner.layout ? next->recipe : next->layout,
+                     largest_gain(winner, *next).first);
 }
 
 std::string why_not(const recommendation& advice) {
