@@ -48,8 +48,8 @@ void shape_run::start_heat(std::vector<candidate> entrants) {
   is_heat_ = true;
 }
 
-const lives& shape_run::lives_of(const candidate& choice, std::size_t repetition) {
-  const auto& all = remember(lives_, std::to_string(repetition), [&] {
+lives shape_run::lives_of(const candidate& choice, std::size_t repetition) {
+  const auto all = remember(lives_, std::to_string(repetition), [&] {
     resident_.reset();
     std::vector<fit> layouts;
     std::erase_if(entrants_, [&](const candidate& each) {
@@ -123,7 +123,7 @@ void shape_run::measure(const test_case& which, std::size_t repetition, result& 
                     })
         .fill_in(taken);
   }
-  const lives& found = lives_of(which, repetition);
+  const lives found = lives_of(which, repetition);
   taken.time = found.of(which.phase, which.first_call);
   taken.device_bytes = found.device_bytes;
   taken.extrapolated = found.extrapolated;
@@ -182,8 +182,8 @@ void shape_run::measure_kernel(const test_case& which, std::size_t repetition, c
 
 void shape_run::measure(const test_case& which, std::size_t repetition, peer& taken) {
   if (which.phase == phase_kind::kernel) return measure_kernel_peer(which, taken);
-  const auto& both = remember(transfer_peers_, fmt::format("{}/{}", which.peer, repetition),
-                              [&] { return measure_transfer_peer(which.peer); });
+  const auto both = remember(transfer_peers_, fmt::format("{}/{}", which.peer, repetition),
+                             [&] { return measure_transfer_peer(which.peer); });
   const peer& found = both.at(which.phase == phase_kind::upload ? 0 : 1);
   taken.time = found.time;
   taken.pack_gbps = found.pack_gbps;

@@ -46,7 +46,7 @@ class shape_run {
                       result& taken);
   void measure_kernel_peer(const test_case& which, peer& taken);
   std::array<peer, 2> measure_transfer_peer(const std::string& name);
-  const lives& lives_of(const candidate& choice, std::size_t repetition);
+  lives lives_of(const candidate& choice, std::size_t repetition);
   std::optional<double> host_read_gbps();
   resident& resident_for(const fit& layout);
   job& job_for(const std::string& workload);

@@ -67,10 +67,10 @@ class life_timer {
     const auto part = [&](double life_sample::* phase) {
       return summarize(first_call ? first_ : later_, phase, stopped_by);
     };
-    (first_call ? found_.first : found_.later) = {
-        part(&life_sample::allocate_s), part(&life_sample::upload_s),
-        part(&life_sample::download_s), part(&life_sample::free_s),
-        part(&life_sample::next_download_s)};
+    transfer_times& times = first_call ? found_.first : found_.later;
+    times = transfer_times{part(&life_sample::allocate_s), part(&life_sample::upload_s),
+                           part(&life_sample::download_s), part(&life_sample::free_s),
+                           part(&life_sample::next_download_s)};
     if (later_.empty()) found_.later.allocate = found_.first.allocate;  // it needs no staging
     if (first_call && is_heat_ && is_tuned()) found_.first.download = {};
   }
