@@ -59,7 +59,7 @@ class helper_threads {
   }
 
   bool inherited() const { return !threads_.empty() && process_ != getpid(); }
-  std::size_t size() const { return threads_.size(); }
+  std::size_t size() const { return size_; }
   void park() { parked_ = true; }
 
   void stop() {
@@ -71,10 +71,16 @@ class helper_threads {
     wake_.notify_all();
   }
 
+  /// The first new thread starts the others, so that the caller can get to work.
   void grow_to(std::size_t count) {
+    if (count <= size_) return;
     process_ = getpid();
-    while (threads_.size() < count)
-      threads_.emplace_back([this, seen = round_.load()] { serve(seen); });
+    threads_.emplace_back([this, seen = round_.load(), more = count - size_ - 1] {
+      std::vector<std::thread> others = start(more, seen);
+      serve(seen);
+      for (std::thread& other : others) other.join();
+    });
+    size_ = count;
   }
 
   void run(std::size_t helpers, const task& work) {
@@ -93,6 +99,16 @@ class helper_threads {
   }
 
  private:
+  std::vector<std::thread> start(std::size_t count, std::size_t seen) noexcept {
+    std::vector<std::thread> started;
+    try {
+      while (started.size() < count && !stopping_)
+        started.emplace_back([this, seen] { serve(seen); });
+    } catch (...) {  // NOLINT(bugprone-empty-catch): tasks need no particular number of threads
+    }
+    return started;
+  }
+
   void serve(std::size_t seen) {
     while (true) {
       await_round_after(seen);
@@ -133,7 +149,8 @@ class helper_threads {
   std::atomic<bool> stopping_ = false;
   const task* task_ = nullptr;
   std::exception_ptr failure_;
-  std::vector<std::thread> threads_;
+  std::vector<std::thread> threads_;  // each of which has started some more
+  std::size_t size_ = 0;
 };
 
 }  // namespace detail

@@ -144,12 +144,22 @@ struct pinned {
   };
   using memory = std::unique_ptr<std::byte, deleter>;
 
-  /// Huge pages lock in under half of cudaHostAlloc's time, where the system allows that at all.
+  static constexpr std::size_t huge_page = 2 << 20;
+
   static memory allocate(std::size_t bytes, std::size_t /*alignment*/) {
-    constexpr std::size_t huge_page = 2 << 20;
+    return lock(unlocked(bytes), bytes);
+  }
+
+  /// Huge pages lock in under half of cudaHostAlloc's time, where the system allows that at all.
+  static unique_memory<host> unlocked(std::size_t bytes) {
     const std::size_t page = bytes < huge_page ? page_bytes : huge_page;
     unique_memory<host> pages = allocate_in<host>(bytes, page);
     madvise(pages.get(), round_up(bytes, page), MADV_HUGEPAGE);  // only a hint
+    return pages;
+  }
+
+  /// It may give other memory, so the pages' contents are lost.
+  static memory lock(unique_memory<host> pages, std::size_t bytes) {
     const cudaError_t status = cudaHostRegister(pages.get(), bytes, cudaHostRegisterDefault);
     if (status == cudaSuccess) return {pages.release(), {detail::context::current(), true}};
     if (status == cudaErrorMemoryAllocation) check(status, "cudaHostRegister", {bytes});

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "layouts/host/avx512.hpp"
 #include "layouts/host/thread_pool.hpp"
 #include "layouts/structure/lengths.cuh"
 
@@ -56,6 +57,30 @@ void with_width(unsigned width, void* lengths, const Use& use) {
 template <class From, class To>
 void convert_block(const From* __restrict from, To* __restrict to) {
   for (std::size_t i = 0; i < block_rows; ++i) to[i] = static_cast<To>(from[i]);
+}
+
+struct block_summary {
+  std::size_t elements = 0;
+  std::uint64_t weighted = 0;
+  std::uint32_t shortest = UINT32_MAX;
+  std::uint32_t longest = 0;
+};
+
+[[gnu::always_inline]] inline block_summary summarize(const block_lengths& lengths,
+                                                      std::size_t rows) {
+  block_summary sum;
+  for (std::size_t row = 0; row < rows; ++row) {
+    sum.elements += lengths[row];
+    sum.weighted += std::uint64_t{lengths[row]} * weights_in_block[row];
+    sum.shortest = lesser(sum.shortest, lengths[row]);
+    sum.longest = greater(sum.longest, lengths[row]);
+  }
+  return sum;
+}
+
+/// Scalar code takes as long over this as over reading the lengths.
+LAYOUTS_WITH_AVX512 inline block_summary summarize_whole(const block_lengths& lengths) {
+  return summarize(lengths, block_rows);
 }
 
 inline void write_lengths(const block_lengths& lengths, unsigned width, void* out) {
@@ -195,17 +220,13 @@ class shape {
       const std::size_t first_row = (first + i) * detail::block_rows;
       const std::size_t rows = rows_in(first + i);
       read(first_row, rows, lengths[i].data());
-      std::size_t elements = 0;
-      std::uint64_t weighted = 0;
-      for (std::size_t row = 0; row < rows; ++row) {
-        const std::uint32_t length = lengths[i][row];
-        elements += length;
-        weighted += std::uint64_t{length} * detail::weights_in_block[row];
-        shortest = lesser(shortest, length);
-        longest = greater(longest, length);
-      }
-      entries[i].elements_before = elements;
-      fingerprint += weighted * detail::weight_of_block(first_row);
+      const detail::block_summary block = rows == detail::block_rows && detail::has_avx512()
+                                              ? detail::summarize_whole(lengths[i])
+                                              : detail::summarize(lengths[i], rows);
+      entries[i].elements_before = block.elements;
+      fingerprint += block.weighted * detail::weight_of_block(first_row);
+      shortest = lesser(shortest, block.shortest);
+      longest = greater(longest, block.longest);
     }
 
     const unsigned width = detail::length_width(shortest, longest);

@@ -3,10 +3,6 @@
 
 #ifdef __x86_64__
 #include <emmintrin.h>
-// For a function that runs only if has_masked_moves().
-#define LAYOUTS_MASKED_MOVES [[gnu::target("avx512bw,bmi2")]]
-#else
-#define LAYOUTS_MASKED_MOVES
 #endif
 
 #include <algorithm>
@@ -14,6 +10,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+
+#include "layouts/host/avx512.hpp"
 
 namespace layouts::detail {
 
@@ -57,8 +55,8 @@ inline void prefetch_for_write(const std::byte* line) {
 }
 
 /// Makes the moves for `usual` bytes, and masks those past `bytes`.
-LAYOUTS_MASKED_MOVES inline void copy_masked(std::byte* to, const std::byte* from,
-                                             std::size_t bytes, std::size_t usual) {
+LAYOUTS_WITH_AVX512 inline void copy_masked(std::byte* to, const std::byte* from, std::size_t bytes,
+                                            std::size_t usual) {
   for (std::size_t done = 0; done < usual; done += cache_line_bytes) {
     std::size_t mask = std::min(bytes, cache_line_bytes);
     bytes -= mask;
@@ -71,14 +69,6 @@ LAYOUTS_MASKED_MOVES inline void copy_masked(std::byte* to, const std::byte* fro
         : [to] "r"(to), [from] "r"(from), [done] "r"(done), [ones] "r"(~std::size_t{0})
         : "k1", "xmm16", "cc", "memory");
   }
-}
-
-inline bool has_masked_moves() {
-#if defined(__CUDA_ARCH__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  return false;  // sanitizers cannot see into assembly
-#else
-  return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("bmi2");
-#endif
 }
 
 /// Whole, aligned lines, written past the cache so that their old contents are not read first.
@@ -109,7 +99,6 @@ inline void copy_masked(std::byte* to, const std::byte* from, std::size_t bytes,
                         std::size_t /*usual*/) {
   std::memcpy(to, from, bytes);
 }
-inline bool has_masked_moves() { return false; }
 inline void stream_cache_lines(std::byte* to, const std::byte* from, std::size_t bytes) {
   std::memcpy(to, from, bytes);
 }
@@ -119,7 +108,7 @@ inline void demote(const std::byte* /*first*/, std::size_t /*bytes*/) {}
 #endif
 
 inline void copy_row(std::byte* to, const std::byte* from, std::size_t bytes) {
-  if (bytes <= least_usual_bytes && has_masked_moves())
+  if (bytes <= least_usual_bytes && has_avx512())
     return copy_masked(to, from, bytes, least_usual_bytes);
   std::memcpy(to, from, bytes);
 }

@@ -39,13 +39,37 @@ struct transfer_buffers final : transfer_buffers_base {
 
   std::size_t bytes() const override { return host_bytes + device_bytes; }
 
-  template <class Space>
-  static void reserve(unique_memory<Space>& memory, std::size_t& held, std::size_t bytes) {
-    if (bytes <= held) return;
-    held = 0;
-    memory.reset();
-    memory = allocate_in<Space>(bytes);
-    held = bytes;
+  void reserve_on_device(std::size_t bytes, std::size_t events) {
+    if (bytes > device_bytes) {
+      device_bytes = 0;
+      on_device.reset();
+      on_device = allocate_in<device>(bytes);
+      device_bytes = bytes;
+    }
+    for (unique_event& event : std::span(crossed).first(events)) {
+      if (!event) event = make_event();
+    }
+  }
+
+  /// Most of the time to pin new pages goes on clearing them, which the threads do together by
+  /// touching them. This one calls `meanwhile` first.
+  void reserve_on_host(std::size_t bytes, thread_pool& threads, std::size_t work_bytes,
+                       function_ref<void()> meanwhile) {
+    if (bytes <= host_bytes) return meanwhile();
+    host_bytes = 0;
+    on_host.reset();
+    unique_memory<host> pages = pinned::unlocked(bytes);
+    std::atomic<std::size_t> claimed = 0;
+    threads.run(work_bytes, [&](bool is_caller) {
+      if (is_caller) meanwhile();
+      for (std::size_t end = 0; end < bytes;) {
+        std::size_t at = claimed.fetch_add(pinned::huge_page);
+        for (end = lesser(at + pinned::huge_page, bytes); at < end; at += page_bytes)
+          *static_cast<volatile std::byte*>(pages.get() + at) = {};
+      }
+    });
+    on_host = pinned::lock(std::move(pages), bytes);
+    host_bytes = bytes;
   }
 
   static transfer_buffers& of(staging& owner) {
@@ -150,13 +174,9 @@ class pipeline {
     const auto bytes_for = [&](bool values, std::size_t buffers) {
       return buffer_bytes_ * (values ? buffers : std::min(buffers, table_batches_));
     };
-    transfer_buffers::reserve<pinned>(buffers_.on_host, buffers_.host_bytes,
-                                      bytes_for(pinned_rows_ == nullptr, ring_size_));
-    transfer_buffers::reserve<device>(buffers_.on_device, buffers_.device_bytes,
-                                      bytes_for(!packed(), device_buffers));
-    for (unique_event& event : std::span(buffers_.crossed).first(ring_size_)) {
-      if (!event) event = make_event();
-    }
+    buffers_.reserve_on_host(
+        bytes_for(pinned_rows_ == nullptr, ring_size_), job_.staging.threads(), work_bytes(),
+        [&] { buffers_.reserve_on_device(bytes_for(!packed(), device_buffers), ring_size_); });
   }
 
   bool packed() const { return job_.placed.memory.packed() && side_.rows.chosen == nullptr; }

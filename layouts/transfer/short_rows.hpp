@@ -20,13 +20,13 @@ class short_rows {
   /// Returns where the rows end in the buffer.
   template <direction Way>
   std::byte* copy(std::span<const segment> rows, std::byte* packed) const {
-    return has_masked_moves() ? copy_with_masks<Way>(rows, packed) : loop<Way, false>(rows, packed);
+    return has_avx512() ? copy_with_masks<Way>(rows, packed) : loop<Way, false>(rows, packed);
   }
 
  private:
   template <direction Way>
-  LAYOUTS_MASKED_MOVES std::byte* copy_with_masks(std::span<const segment> rows,
-                                                  std::byte* packed) const {
+  LAYOUTS_WITH_AVX512 std::byte* copy_with_masks(std::span<const segment> rows,
+                                                 std::byte* packed) const {
     return loop<Way, true>(rows, packed);
   }
 

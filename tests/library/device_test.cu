@@ -86,6 +86,25 @@ TEST_F(Device, NoFailedAllocationLeaks) {
   });
 }
 
+TEST_F(Device, AStagingWorksAfterItsSetUpFailedBesideItsThreads) {
+  const auto rows = filled<word>(lengths(8, 500'000), 1);
+  fail_each_allocation(3, [&] {
+    layouts::staging staging({.threads = 4});
+    staging.expect_reuse();
+    const auto round_trip = [&] {
+      nested<word> back;
+      layouts::pitched<word>(rows, {.staging = &staging}).download(back, {.staging = &staging});
+      EXPECT_TRUE(back == rows);
+    };
+    try {
+      round_trip();
+    } catch (const layouts::out_of_memory&) {
+      round_trip();
+      throw;
+    }
+  });
+}
+
 TEST_F(Device, AnErrorNamesTheCallAndTheSize) {
   try {
     layouts::allocate_in<device>(std::size_t{1} << 50);

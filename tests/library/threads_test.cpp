@@ -123,6 +123,28 @@ TEST(ThreadPool, DoesEachItemOnceAndStartsNothingForSmallWork) {
   EXPECT_EQ(counts, std::vector<int>(1000, 200));
 }
 
+TEST(ThreadPool, NewThreadsJoinTheTaskThatStartsThem) {
+  layouts::thread_pool threads(7);
+  // A thread for each mebibyte, so the pool grows twice.
+  for (const int wanted : {3, 7}) {
+    std::atomic<int> arrived = 0;
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+    threads.run(wanted << 20, [&](bool /*is_caller*/) {
+      for (++arrived; arrived < wanted && std::chrono::steady_clock::now() < deadline;)
+        std::this_thread::yield();
+    });
+    EXPECT_EQ(arrived, wanted);
+  }
+}
+
+TEST(ThreadPool, MayEndWhileItsThreadsAreStarting) {
+  for (int round = 0; round < 20; ++round) {
+    std::atomic<int> done = 0;
+    layouts::thread_pool(32).for_each(2, 1 << 30, [&](std::size_t /*item*/) { ++done; });
+    EXPECT_EQ(done, 2);
+  }
+}
+
 TEST(ThreadPool, FollowsTheAffinity) {
   std::async(std::launch::async, [] {
     cpu_set_t one;
