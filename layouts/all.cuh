@@ -16,6 +16,7 @@
 
 #ifndef LAYOUTS_VIEWS_ONLY
 #include "layouts/array/matrices.cuh"
+#include "layouts/growable.cuh"
 #ifdef __CUDACC__
 #include "layouts/array/borrow.cuh"
 #include "layouts/deep_copy.cuh"

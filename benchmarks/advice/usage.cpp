@@ -93,6 +93,15 @@ std::string kernel(const usage& of) {
         "}});\n",
         lambda, memory);
   }
+  if (of.workload == "sort") return "layouts::sort_rows(data.view());\n" + hand_back(of);
+  if (of.workload == "append") {
+    const std::string note = fmt::format("// row_numbers and items are in {}\n", memory);
+    if (of.layout == "flattened")
+      return note + "layouts::append(data, row_numbers, items, count);\n";
+    return fmt::format(
+        "{}layouts::growable<{}> grown(data, 0);\ngrown.append(row_numbers, items, count);\n", note,
+        array_type(of));
+  }
   if (of.workload == "smooth") {
     return fmt::format("const auto view = data.view();  // {}\n{}",
                        of.on_device ? "thread n updates view[layouts::row_for(view, n)]"
@@ -133,8 +142,9 @@ std::string usage_code(const usage& of) {
       of.from_device
           ? "// values and count + 1 offsets are in device memory, and pool is a cudaMemPool_t\n"
           : "";
-  return fmt::format("#include <layouts/all.cuh>\n{}{}{}{}", declarations_for(of.type), given,
-                     array_declaration(of), kernel(of));
+  const char* sort = of.workload == "sort" ? "#include <layouts/sort.cuh>\n" : "";
+  return fmt::format("#include <layouts/all.cuh>\n{}{}{}{}{}", sort, declarations_for(of.type),
+                     given, array_declaration(of), kernel(of));
 }
 
 }  // namespace layoutbench

@@ -1,3 +1,4 @@
+#include "benchmarks/cases/optional_workloads.cuh"
 #include "benchmarks/cases/shard.cuh"
 #include "benchmarks/common/words.hpp"
 

@@ -1,8 +1,10 @@
-// The workloads that run only when --workloads names them. Each has a header of its own. They are
+// The workloads that run only when --workloads names them. Each has a header of its name. They are
 // built ahead of time for f32, and on first use for any other type that they suit.
 #pragma once
 
+#include "benchmarks/cases/append.cuh"
 #include "benchmarks/cases/argmin.cuh"
+#include "benchmarks/cases/sort.cuh"
 #include "benchmarks/cases/spmv.cuh"
 #include "benchmarks/cases/workloads.cuh"
 
@@ -10,6 +12,8 @@ namespace layoutbench::workloads {
 
 using optional = layouts::type_list<  //
     argmin,                           //
+    sort,                             //
+    append,                           //
     spmv>;
 
 }  // namespace layoutbench::workloads

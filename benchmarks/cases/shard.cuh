@@ -1,7 +1,6 @@
 // Cuts the built-in cases into shares that compile side by side: in the build, or as modules.
 #pragma once
 
-#include "benchmarks/cases/optional_workloads.cuh"
 #include "benchmarks/cases/register.cuh"
 
 namespace layoutbench::detail {

@@ -39,8 +39,8 @@ void add_missing_cases(registry& cases, const std::string& type, const names& wo
     };
     if (each.type != type || !contains(workloads, name)) continue;
     if (known != cases.types.end() && std::ranges::any_of(cases.workloads, is_it)) continue;
-    modules.push_back(
-        {declarations, fmt::format("detail::add_reference<workloads::{0}, {1}>(to);"
+    modules.push_back({fmt::format("{}#include \"benchmarks/cases/{}.cuh\"\n", declarations, name),
+                       fmt::format("detail::add_reference<workloads::{0}, {1}>(to);"
                                    "detail::add_kernels_in<workloads::{0}, {1}, {2}>(to);",
                                    name, element, space)});
     purposes.emplace_back(name);

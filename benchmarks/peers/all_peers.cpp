@@ -7,6 +7,8 @@ std::vector<kernel_peer> kernel_peers() {
   for (const auto list : {
            reduce_peers,
            spmv_peers,
+           sort_peers,
+           append_peers,
        }) {
     std::ranges::copy(list(), std::back_inserter(all));
   }

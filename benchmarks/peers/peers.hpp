@@ -50,5 +50,7 @@ std::vector<transfer_peer> transfer_peers();
 // The parts of kernel_peers(), each in a file of its own.
 std::vector<kernel_peer> reduce_peers();
 std::vector<kernel_peer> spmv_peers();
+std::vector<kernel_peer> sort_peers();
+std::vector<kernel_peer> append_peers();
 
 }  // namespace layoutbench

@@ -20,6 +20,13 @@ __device__ T shuffle_down(const T& value, unsigned distance) {
   return moved[0];
 }
 
+/// The memory that launch_sharing() gives a block.
+template <class T>
+__device__ T* dynamic_shared() {
+  extern __shared__ __align__(128) std::byte shared_by_launch[];
+  return reinterpret_cast<T*>(shared_by_launch);
+}
+
 __device__ inline std::uint32_t warp_max(std::uint32_t value) {
   for (int distance = warp_threads / 2; distance > 0; distance /= 2) {
     value = max(value, __shfl_xor_sync(whole_warp, value, distance));

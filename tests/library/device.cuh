@@ -40,6 +40,30 @@ class on_device {
   layouts::unique_memory<device> memory_;
 };
 
+/// What `work` queues on a stream, to be launched on others.
+class graph {
+ public:
+  explicit graph(const std::function<void(cudaStream_t)>& work) {
+    const auto stream = layouts::detail::make_stream();
+    check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal),
+          "cudaStreamBeginCapture");
+    work(stream.get());
+    cudaGraph_t captured = nullptr;
+    check(cudaStreamEndCapture(stream.get(), &captured), "cudaStreamEndCapture");
+    check(cudaGraphInstantiate(&runnable_, captured), "cudaGraphInstantiate");
+    check(cudaGraphDestroy(captured), "cudaGraphDestroy");
+  }
+  graph(const graph&) = delete;
+  graph& operator=(const graph&) = delete;
+  ~graph() { cudaGraphExecDestroy(runnable_); }
+
+  void launch() const { check(cudaGraphLaunch(runnable_, stream_.get()), "cudaGraphLaunch"); }
+
+ private:
+  cudaGraphExec_t runnable_ = nullptr;
+  layouts::detail::unique_stream stream_ = layouts::detail::make_stream();
+};
+
 template <class View>
 std::vector<word> device_sums(const View& rows, const layouts::launch& how = {}) {
   output<word, device> sums(rows.rows());

@@ -6,30 +6,6 @@ namespace tests {
 using Graphs = on_gpu;
 using layouts::detail::make_stream;
 
-/// What `work` queues on a stream, to be launched on others.
-class graph {
- public:
-  explicit graph(const std::function<void(cudaStream_t)>& work) {
-    const auto stream = make_stream();
-    check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal),
-          "cudaStreamBeginCapture");
-    work(stream.get());
-    cudaGraph_t captured = nullptr;
-    check(cudaStreamEndCapture(stream.get(), &captured), "cudaStreamEndCapture");
-    check(cudaGraphInstantiate(&runnable_, captured), "cudaGraphInstantiate");
-    check(cudaGraphDestroy(captured), "cudaGraphDestroy");
-  }
-  graph(const graph&) = delete;
-  graph& operator=(const graph&) = delete;
-  ~graph() { cudaGraphExecDestroy(runnable_); }
-
-  void launch() const { check(cudaGraphLaunch(runnable_, stream_.get()), "cudaGraphLaunch"); }
-
- private:
-  cudaGraphExec_t runnable_ = nullptr;
-  layouts::detail::unique_stream stream_ = make_stream();
-};
-
 void synchronize() { check(cudaDeviceSynchronize(), "cudaDeviceSynchronize"); }
 
 struct pair {

@@ -4,6 +4,9 @@
 #include <map>
 
 #include "layouts/all.cuh"
+#if CASE >= 80
+#include "layouts/sort.cuh"
+#endif
 
 struct point {
   float x, y;
@@ -19,6 +22,11 @@ struct track {
 
 struct host_only {
   void operator()(layouts::contiguous_row<float> row, std::size_t number) const;
+};
+
+struct host_order {
+  float x;
+  bool operator<(const host_order& other) const;
 };
 
 struct host_link : layouts::padded_view<float> {
@@ -115,6 +123,28 @@ void calls(std::vector<std::vector<float>>& rows, float* out, const int* offsets
   layouts::for_each_row(data.view(), host_only{});
 #elif CASE == 29  // calling a __host__ function
   const layouts::array<host_link> wrong(rows);
+#elif CASE == 70  // the array and not its view
+  layouts::append(data.view(), offsets, out, 1);
+#elif CASE == 71  // the rows' numbers come first
+  layouts::append(data, out, offsets, 1);
+#elif CASE == 72  // another type than the array's
+  layouts::growable<layouts::padded<float>>(1, 1).append(offsets, points, 1);
+#elif CASE == 73  // growable<layouts::padded<T>>
+  layouts::growable<float> wrong(1, 1);
+#elif CASE == 80  // the view's are const
+  layouts::sort_rows(read_only.view());
+#elif CASE == 81  // these have no <
+  layouts::sort_rows(layouts::borrow(points, offsets, 1).view());
+#elif CASE == 82  // wrap a key in layouts::by_key
+  layouts::sort_rows(data.view(), [] __device__(float x) { return -x; });
+#elif CASE == 83  // the key must be a member of the elements
+  layouts::sort_rows(data.view(), layouts::by_key(&point::x));
+#elif CASE == 84  // needs __device__
+  layouts::sort_rows(data.view(), layouts::by_key([](float x) { return -x; }));
+#elif CASE == 85  // {.stream = stream}
+  layouts::stable_sort_rows(data.view(), cudaStreamPerThread);
+#elif CASE == 86  // calling a __host__ function
+  layouts::sort_rows(layouts::borrow(reinterpret_cast<host_order*>(out), offsets, 1).view());
 #else
   const layouts::deep_copy fixed_size(tracks, layouts::member{&track::samples, 16});
   layouts::reduce_rows(layouts::borrow(reinterpret_cast<const std::byte*>(out), offsets, 1).view(),

@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   const auto write = [&](const layoutbench::usage& of) {
     const std::string code = layoutbench::usage_code(of);
     const std::string element = layoutbench::spelled_type(of.type);
-    const std::size_t include = code.find('\n') + 1;
+    const std::size_t include = code.find('\n', code.rfind("#include <layouts/")) + 1;
     const std::size_t body = include + layoutbench::declarations_for(of.type).size();
     out << code.substr(0, include) << "namespace use" << count++ << " {\n"
         << code.substr(include, body - include) << "void use(std::vector<std::vector<" << element
@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
            "[[maybe_unused]] "
            "const float* x, [[maybe_unused]] const float* sums, [[maybe_unused]] float* values, "
            "[[maybe_unused]] const unsigned* offsets, [[maybe_unused]] std::size_t count, "
+           "[[maybe_unused]] const int* row_numbers, [[maybe_unused]] const float* items, "
            "[[maybe_unused]] layouts::pool_t pool) {\n"
         << code.substr(body) << "}\n}\n";
   };
