@@ -8,12 +8,19 @@
 
 namespace layouts::detail {
 
+template <class Pointer>
+inline constexpr bool is_staged = std::is_pointer_v<Pointer> && staged_record<element_of<Pointer>>;
+
+/// Structs take more registers, and small blocks keep as many bytes in flight with fewer.
+template <class Pointer>
+inline constexpr unsigned stream_threads = is_staged<Pointer> ? tile_threads / 2 : tile_threads;
+
 /// A block's elements when rows do not matter.
 template <class Pointer>
 LAYOUTS_HD consteval std::uint32_t stream_share() {
   using cut = packets<decltype(row_from(some<Pointer>(), 0))>;
   using T = typename cut::T;
-  if constexpr (std::is_pointer_v<Pointer> && staged_record<T>) return staged_records<T>;
+  if constexpr (is_staged<Pointer>) return staged_records<T>;
   return tile_threads * (cut::wide ? 2 * cut::size : lesser(cut::in_flight, 4));
 }
 
@@ -34,17 +41,18 @@ std::uint32_t stream_lead(const Pointer& first) {
 
 /// Packed values need no rows at all. The first block starts `lead` elements before them.
 template <class Pointer, class Transform>
-__global__ void __launch_bounds__(tile_threads)
+__global__ void __launch_bounds__(stream_threads<Pointer>)
     transform_packed(Pointer values, std::size_t count, std::uint32_t lead, Transform transform) {
   constexpr std::uint32_t whole = stream_share<Pointer>();
   const std::size_t first = blockIdx.x == 0 ? 0 : std::size_t{blockIdx.x} * whole - lead;
   const std::uint32_t share = whole - (blockIdx.x == 0 ? lead : 0);
   const auto length = static_cast<std::uint32_t>(lesser<std::size_t>(count - first, share));
-  if constexpr (std::is_pointer_v<Pointer> && staged_record<element_of<Pointer>>) {
+  if constexpr (is_staged<Pointer>) {
     if (length == whole && address_of(values + first) % packet_bytes == 0)
-      return transform_records<tile_threads>(values + first, transform);
+      return transform_records<stream_threads<Pointer>>(values + first, transform);
   }
-  transform_together(row_from(values + first, length), threadIdx.x, tile_threads, transform);
+  transform_together(row_from(values + first, length), threadIdx.x, stream_threads<Pointer>,
+                     transform);
 }
 
 template <class View, class Transform>
@@ -89,8 +97,8 @@ void run_transform(const planned<View, device>& data, const Transform& transform
         const std::size_t count = data.plan.shape.elements;
         const std::uint32_t lead = count > 0 ? stream_lead(first) : 0;
         return launch_kernel("transform_packed", transform_packed<pointer, Transform>,
-                             divide_up(count + lead, stream_share<pointer>()), tile_threads,
-                             how.stream, first, count, lead, transform);
+                             divide_up(count + lead, stream_share<pointer>()),
+                             stream_threads<pointer>, how.stream, first, count, lead, transform);
       }
     }
     if constexpr (!always_flat<View>) {

@@ -45,6 +45,10 @@ LAYOUTS_HD consteval bool check_split() {
   return is_open_struct<T>;
 }
 
+/// T, or after its error a struct that causes no more.
+template <class T>
+using split_record = std::conditional_t<check_split<T>(), T, slice_summary>;
+
 /// The Place of split records. The member at byte n of a record has its column n bytes for each
 /// record into the tile, so padding keeps its room, and is never read.
 template <class T, std::size_t Tile>
@@ -156,9 +160,8 @@ struct slotted_view : Slots {
 
 /// What Layout<split<T, Tile>> derives from, if Layout has all its rows in one array of values.
 template <template <class> class Layout, class T, std::size_t Tile>
-struct split_view : slotted_view<Layout<std::byte>, indirect_pointer<detail::columns<T, Tile>>> {
-  static_assert((static_cast<void>(detail::check_split<T>()), true));  // it makes its own errors
-
+struct split_view : slotted_view<Layout<std::byte>,
+                                 indirect_pointer<detail::columns<detail::split_record<T>, Tile>>> {
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): it calls that one
   LAYOUTS_HD static Layout<split<T, Tile>> allocate(const extent& shape, arena& memory) {
     return allocate_for(sizeof(T), shape, memory);

@@ -48,8 +48,10 @@ __device__ uninitialized<T, Count> load_aligned(const T* from) {
 template <class T>
 using word_for = std::conditional_t<
     sizeof(T) % 16 == 0, uint4,
-    std::conditional_t<sizeof(T) % 8 == 0, uint2,
-                       std::conditional_t<sizeof(T) % 4 == 0, unsigned, unsigned char>>>;
+    std::conditional_t<
+        sizeof(T) % 8 == 0, uint2,
+        std::conditional_t<sizeof(T) % 4 == 0, unsigned,
+                           std::conditional_t<sizeof(T) % 2 == 0, unsigned short, unsigned char>>>>;
 
 template <class T>
 struct words_of {

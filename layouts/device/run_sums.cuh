@@ -3,7 +3,7 @@
 #pragma once
 
 #include "layouts/core/operators.cuh"
-#include "layouts/device/packets.cuh"
+#include "layouts/device/tile_copy.cuh"
 
 namespace layouts::detail {
 
@@ -11,24 +11,6 @@ namespace layouts::detail {
 template <class T, class Acc>
 inline constexpr std::uint32_t first_run =
     1U << log2_up(greater(greater(packet_bytes / sizeof(T), 4), divide_up(sizeof(Acc), sizeof(T))));
-
-/// A transform for entries of one row, where entry n has the index n + shift.
-template <class Transform>
-struct in_row {
-  const Transform& transform;
-  std::size_t row;
-  std::uint32_t shift;
-};
-
-template <class Transform, class Entry>
-__device__ auto term_at(const Transform& transform, const Entry& entry, std::uint32_t /*n*/) {
-  return transform(entry);
-}
-
-template <class Transform, class Entry>
-__device__ auto term_at(const in_row<Transform>& known, const Entry& entry, std::uint32_t n) {
-  return known.transform(entry, known.row, n + known.shift);
-}
 
 /// Plain sums of bytes can use the GPU's dot product, which takes four at once.
 template <class Entry, class Acc, class Op, class Transform>
@@ -54,34 +36,27 @@ __device__ unsigned sum_bytes(const std::uint8_t* run, std::uint32_t wanted) {
 }
 
 template <std::uint32_t Run, class Acc, class Entry, class Op, class Transform>
-__device__ Acc sum_of_run(const Entry* entries, std::uint32_t start, const Op& op,
-                          const Transform& transform) {
-  const Entry* run = entries + start;
+__device__ Acc sum_of_run(const Entry* run, const Op& op, const Transform& transform) {
   if constexpr (sums_bytes<Entry, Acc, Op, Transform>) {
     return static_cast<Acc>(sum_bytes<Run>(run, ~0U));
   } else {
     const auto values = load_aligned<Run>(run);
-    auto sum = static_cast<Acc>(term_at(transform, values[0], start));
+    auto sum = static_cast<Acc>(transform(values[0]));
 #pragma unroll
-    for (unsigned i = 1; i < Run; ++i)
-      sum = op(sum, static_cast<Acc>(term_at(transform, values[i], start + i)));
+    for (unsigned i = 1; i < Run; ++i) sum = op(sum, static_cast<Acc>(transform(values[i])));
     return sum;
   }
 }
 
-/// Adds entries [from, to) of the run at `start` to `total`. It has no loop and no branch to
-/// diverge on.
+/// Adds entries [from, to) of one run to `total`. It has no loop and no branch to diverge on.
 template <std::uint32_t Run, class Acc, class Entry, class Op, class Transform>
-__device__ void add_part_of_run(Acc& total, const Entry* all, std::uint32_t start,
-                                std::uint32_t from, std::uint32_t to, const Op& op,
-                                const Transform& transform) {
-  const Entry* run = all + start;
+__device__ void add_part_of_run(Acc& total, const Entry* run, std::uint32_t from, std::uint32_t to,
+                                const Op& op, const Transform& transform) {
   const std::uint32_t wanted = (~0U << from) & (~0U >> (32 - to));
   const auto add_wanted = [&](const auto& entries) {
 #pragma unroll
     for (unsigned i = 0; i < Run; ++i) {
-      if ((wanted >> i & 1) != 0)
-        total = op(total, static_cast<Acc>(term_at(transform, entries[i], start + i)));
+      if ((wanted >> i & 1) != 0) total = op(total, static_cast<Acc>(transform(entries[i])));
     }
   };
   if constexpr (sums_bytes<Entry, Acc, Op, Transform>) {
@@ -113,30 +88,7 @@ struct run_sums {
     const std::uint32_t last = end / Run;
 #pragma unroll(runs > 512 ? 3 : 1)
     for (std::uint32_t run = first + threadIdx.x; run < last; run += blockDim.x) {
-      sums[run] = sum_of_run<Run, Acc>(entries, run * Run, op, transform);
-    }
-    __syncthreads();
-    next.build(sums.at, first, last, (longest - 2) / Run, op, identity{});
-  }
-
-  /// The same for a transform that takes the row and the index, which own.locate(n - begin) gives.
-  template <class Entry, class Tile, class Op, class Transform>
-  __device__ void build_in_rows(const Entry* entries, std::uint32_t begin, Tile& own,
-                                std::uint32_t longest, const Op& op, const Transform& transform) {
-    if (longest < Run + 2) return;
-    const std::uint32_t first = divide_up(begin, Run);
-    const std::uint32_t last = greater((begin + own.elements()) / Run, first);
-    // A thread takes neighbouring runs, to search less. An odd number spreads them over the banks.
-    const std::uint32_t each = divide_up(last - first, blockDim.x) | 1;
-    const std::uint32_t own_first = first + threadIdx.x * each;
-#pragma unroll 1
-    for (std::uint32_t run = own_first; run < lesser(own_first + each, last); ++run) {
-      const std::uint32_t start = run * Run;
-      const auto [row, index, left] = own.locate(start - begin);
-      const in_row<Transform> known{transform, row, index - start};
-      // No row uses a run that has parts of several, but `op` must find a real term there.
-      sums[run] = left >= Run ? sum_of_run<Run, Acc>(entries, start, op, known)
-                              : static_cast<Acc>(term_at(known, entries[start], start));
+      sums[run] = sum_of_run<Run, Acc>(entries + run * Run, op, transform);
     }
     __syncthreads();
     next.build(sums.at, first, last, (longest - 2) / Run, op, identity{});
@@ -148,11 +100,11 @@ struct run_sums {
                       const Op& op, const Transform& transform) const {
     const std::uint32_t first = begin / Run;
     const std::uint32_t last = (end - 1) / Run;
-    add_part_of_run<Run>(total, entries, first * Run, begin % Run, lesser(end - first * Run, Run),
+    add_part_of_run<Run>(total, entries + first * Run, begin % Run, lesser(end - first * Run, Run),
                          op, transform);
     if (last == first) return;
     if (last > first + 1) next.add(total, sums.at, first + 1, last, op, identity{});
-    add_part_of_run<Run>(total, entries, last * Run, 0, end - last * Run, op, transform);
+    add_part_of_run<Run>(total, entries + last * Run, 0, end - last * Run, op, transform);
   }
 };
 
@@ -169,5 +121,32 @@ struct run_sums<Acc, Entries, Run> {
     for (; begin < end; ++begin) total = op(total, entries[begin]);
   }
 };
+
+/// All threads call it, and one calls finish(row, total) for each row that starts in the tile.
+/// Thread 0 gets the tile's part of a first row that began in another.
+template <std::uint32_t Capacity, class View, unsigned Threads, class Entry, class Acc, class Op,
+          class Transform, class Finish>
+__device__ Acc sum_by_runs(const tile<View, Threads>& own, const staged_tile<Entry>& staged,
+                           std::uint32_t longest, const Acc& init, const Op& op,
+                           const Transform& transform, const Finish& finish) {
+  __shared__ uninitialized<run_sums<Acc, Capacity, first_run<Entry, Acc>>> runs;
+  runs[0].build(staged.values, staged.begin, staged.end, longest, op, transform);
+  Acc total = init;
+  // Backwards, so that thread 0 is left with the first row.
+#pragma unroll 1
+  for (int row = static_cast<int>(round_up(own.rows(), Threads) - Threads + threadIdx.x); row >= 0;
+       row -= Threads) {
+    if (row >= static_cast<int>(own.rows())) continue;
+    std::uint32_t begin = staged.begin + own.begin_of(row);
+    const std::uint32_t end = staged.begin + own.end_of(row);
+    const bool began_earlier = own.from().skip > 0 && row == 0;
+    total = init;
+    if (began_earlier) total = static_cast<Acc>(transform(staged.values[begin++]));
+    if (begin < end) runs[0].add(total, staged.values, begin, end, op, transform);
+    if (began_earlier) break;
+    finish(row, total);
+  }
+  return total;
+}
 
 }  // namespace layouts::detail

@@ -46,16 +46,17 @@ class tile {
   __device__ auto packed_elements() const { return view_.values + (origin_ + from_.element); }
   __device__ std::size_t first_slot() const { return origin_ + from_.element; }
 
-  // All threads call one of the next two, to write where each row ends to shared memory.
+  // All threads call one of the next three, to write where each row ends to shared memory.
 
-  /// For a packed view. A barrier must follow.
-  __device__ void read_offsets(row_end* ends) {
+  /// For a packed view, from row `skipped` on. A barrier must follow.
+  __device__ void read_offsets(row_end* ends, std::uint32_t skipped = 0) {
     ends_ = ends;
     constexpr unsigned in_flight = 8;
     const auto first = static_cast<std::uint32_t>(origin_ + from_.element);
     const std::uint32_t whole_rows = to_.row - from_.row;
 #pragma unroll 1
-    for (std::uint32_t base = threadIdx.x; base < whole_rows; base += in_flight * Threads) {
+    for (std::uint32_t base = skipped + threadIdx.x; base < whole_rows;
+         base += in_flight * Threads) {
       // Offsets in one tile are close together, so their low halves are enough.
       std::uint32_t offsets[in_flight];
 #pragma unroll
@@ -70,6 +71,26 @@ class tile {
       }
     }
     if (threadIdx.x == 0 && to_.skip > 0) ends_[whole_rows] = elements();
+  }
+
+  /// The same, but it calls meanwhile() while the first offsets are on their way.
+  template <class Meanwhile>
+  __device__ void read_offsets_during(row_end* ends, const Meanwhile& meanwhile) {
+    constexpr unsigned early = 2;
+    const std::uint32_t whole_rows = to_.row - from_.row;
+    std::uint32_t offsets[early];
+#pragma unroll
+    for (unsigned i = 0; i < early; ++i) {
+      offsets[i] =
+          view_.offset(std::size_t{from_.row} + lesser(threadIdx.x + i * Threads + 1, whole_rows));
+    }
+    meanwhile();
+#pragma unroll
+    for (unsigned i = 0; i < early; ++i) {
+      const std::uint32_t row = threadIdx.x + i * Threads;
+      if (row < whole_rows) ends[row] = offsets[i] - first_slot();
+    }
+    read_offsets(ends, early * Threads);
   }
 
   /// For any view. Returns the tile's elements if they turn out to be neighbours, else null.
@@ -130,6 +151,16 @@ class tile {
     return row == 0 ? 0 : ends_[row - 1];
   }
   __device__ std::uint32_t end_of(std::uint32_t row) const { return ends_[row]; }
+
+  /// Which of the tile's rows has its k-th element.
+  __device__ std::uint32_t row_with(std::uint32_t k) const {
+    std::uint32_t row = 0;
+#pragma unroll 1
+    for (std::uint32_t step = 1U << (31 - __clz(rows())); step > 0; step /= 2) {
+      if (ends_[lesser(row + step, rows()) - 1] <= k) row += step;
+    }
+    return row;
+  }
 
   struct found {
     pointer element;

@@ -98,17 +98,6 @@ __device__ auto stage(tile<View, Threads>& own, bool in_bulk, std::byte* buffer,
   }
 }
 
-/// Of split records it fetches nothing, since any member may be unused.
-template <class Pointer>
-__device__ void prefetch_values(const Pointer& values, std::size_t first, std::size_t last) {
-  if constexpr (std::is_pointer_v<Pointer>) {
-    prefetch_to_l2(values + first, values + last);
-  } else if constexpr (requires { values.place.parts; }) {
-    values.place.parts.apply(
-        [&](const auto&... part) { (prefetch_values(part, first, last), ...); });
-  }
-}
-
 template <class View>
 __device__ void prefetch_offsets(const View& view, std::size_t first, std::size_t last) {
   if constexpr (requires { view.offsets + 1; }) {
@@ -134,7 +123,11 @@ __device__ void prefetch_ahead(const View& view, const tile_table& tiles,
     if (!view.packed() || blockIdx.x + tiles_ahead >= tiles.count) return;
     const position from = tiles.starts[blockIdx.x + tiles_ahead];
     const position to = tiles.starts[blockIdx.x + tiles_ahead + 1];
-    prefetch_values(view.values, tiles.origin + from.element, tiles.origin + to.element);
+    // Of split records, any member may be unused.
+    if constexpr (packable_view<View>) {
+      prefetch_to_l2(view.values + tiles.origin + from.element,
+                     view.values + tiles.origin + to.element);
+    }
     prefetch_offsets(view, from.row, to.row);
   }
 }

@@ -44,15 +44,18 @@ __device__ void stage_terms(tile<View, Threads>& own, Entry* terms, row_end* end
                             const Transform& transform) {
   using T = value_of<View>;
   constexpr bool placed = takes_place<Transform, T>;
-  constexpr unsigned together = lesser(divide_up(Size, Threads), sizeof(Entry) > 16 ? 4 : 8);
+  // One round of loads for the whole tile, where its terms fit the registers.
+  constexpr unsigned together = lesser<unsigned>(
+      divide_up(Size + Size / 8, Threads), greater<unsigned>(72 / greater(sizeof(Entry), 4), 2));
   bool has_ends = false;
   if constexpr (flat_view<View>) {
     has_ends = own.view().packed();
     if (has_ends) {
       if constexpr (!placed) {
-        write_terms<Threads, together>(row_from(own.packed_elements(), own.elements()),
-                                       own.first_slot() % warp_threads, terms, transform);
-        return own.read_offsets(ends);
+        return own.read_offsets_during(ends, [&] {
+          write_terms<Threads, together>(row_from(own.packed_elements(), own.elements()),
+                                         own.first_slot() % warp_threads, terms, transform);
+        });
       }
       own.read_offsets(ends);
       __syncthreads();

@@ -26,6 +26,7 @@ struct work_profile {
   bool sparse = false;
   bool by_line = false;     // the rows are the lines of matrices
   bool by_element = false;  // accesses are to single elements, not to packets
+  bool by_member = false;   // or to single members of them
   int device = 0;
 
   std::size_t mean_bytes() const {
@@ -43,6 +44,7 @@ work_profile profile_of(const planned<View, Space>& data, bool writes) {
           .can_balance = data.plan.tiles.starts != nullptr || data.rows() == 0,
           .writes = writes,
           .sparse = data.plan.sparse,
+          .by_member = indirect<row_of<View>>,
           .device = data.plan.device};
 }
 
@@ -128,6 +130,7 @@ inline double waste_by_row(schedule kind, mapping map, const work_profile& work)
   const auto wanted = lesser<std::size_t>(threads_for_mean(work), slice_rows);
   double waste = 1 + tuning.too_few_threads_waste *
                          static_cast<double>(std::bit_width(wanted / map.threads() / 2));
+  if (work.by_member) waste += tuning.member_waste;
   if (!work.shape.equal_rows()) waste += tuning.ragged_waste(work.writes);
   const std::size_t skew = work.shape.longest * work.element_bytes / (work.mean_bytes() + 1);
   const double idling =

@@ -49,6 +49,7 @@ inline constexpr struct {
   double interleaved_lanes_waste = 8;
   by_access interleaved_parts_waste{1.05, 1};
   double too_few_threads_waste = 0.25;  // for each halving
+  double member_waste = 0.15;
   by_access ragged_waste{0.04, 0.1};
   double skew_waste = 0.03;  // for each doubling of the longest row over the mean
   double lone_reader_skew_waste = 0.1;

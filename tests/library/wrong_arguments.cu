@@ -16,6 +16,19 @@ struct node {
   std::array<float, 2> values;
 };
 
+struct built {
+  explicit built(float);
+  float x, y;
+};
+
+struct derived : point {
+  float z;
+};
+
+struct bits {
+  unsigned low : 4, high : 28;
+};
+
 struct track {
   float* samples;
 };
@@ -67,61 +80,61 @@ void calls(std::vector<std::vector<float>>& rows, float* out, const int* offsets
 
 #if CASE == 1  // pass array.view()
   layouts::reduce_rows(data, out);
-#elif CASE == 2   // this takes a view
+#elif CASE == 2    // this takes a view
   layouts::transform_elements(rows, deduced{});
-#elif CASE == 3   // needs __device__
+#elif CASE == 3    // needs __device__
   layouts::transform_elements(data.view(), [](float x) { return x; });
-#elif CASE == 4   // return its new value
+#elif CASE == 4    // return its new value
   layouts::transform_elements(data.view(), [] __device__(float& x) { x = 1; });
-#elif CASE == 5   // (T& element, size_t row, unsigned i)
+#elif CASE == 5    // (T& element, size_t row, unsigned i)
   layouts::for_each_element(data.view(), [] __device__(float& x) { x = 1; });
-#elif CASE == 6   // (auto row, size_t number)
+#elif CASE == 6    // (auto row, size_t number)
   layouts::for_each_row(data.view(), [] __device__(auto row) { row[0] = 1; });
-#elif CASE == 7   // out must point
+#elif CASE == 7    // out must point
   layouts::reduce_rows(data.view(), rows[0]);
-#elif CASE == 8   // give an op
+#elif CASE == 8    // give an op
   layouts::reduce_rows(data.view(), points);
-#elif CASE == 9   // op must take two
+#elif CASE == 9    // op must take two
   layouts::reduce_rows(data.view(), out, 0, deduced{});
-#elif CASE == 10  // the view's are const
+#elif CASE == 10   // the view's are const
   layouts::transform_elements(read_only.view(), deduced{});
-#elif CASE == 11  // another element type
+#elif CASE == 11   // another element type
   const layouts::flattened<int> wrong(rows);
-#elif CASE == 12  // a range of contiguous ranges
+#elif CASE == 12   // a range of contiguous ranges
   const layouts::flattened<float> wrong(rows[0]);
-#elif CASE == 13  // would be a copy
+#elif CASE == 13   // would be a copy
   data.upload(layouts::rows_of(nodes, [](const node& each) { return each.values; }));
-#elif CASE == 14  // numbered from 0
+#elif CASE == 14   // numbered from 0
   layouts::rows_of(keyed, [](auto& row) { return std::span(row); });
-#elif CASE == 15  // a map have no numbers
+#elif CASE == 15   // a map have no numbers
   data.download(keyed);
-#elif CASE == 16  // must be neighbours
+#elif CASE == 16   // must be neighbours
   data.upload(layouts::rows_of(nodes, [](const node&) { return every_other{}; }));
-#elif CASE == 17  // these are const
+#elif CASE == 17   // these are const
   data.download(std::as_const(rows));
-#elif CASE == 18  // keeps the element type
+#elif CASE == 18   // keeps the element type
   const layouts::padded<int> wrong(data.view());
-#elif CASE == 19  // offsets and lengths must be integers
+#elif CASE == 19   // offsets and lengths must be integers
   layouts::borrow(offsets, out, 1);
-#elif CASE == 20  // batch() of a layouts::matrices
+#elif CASE == 20   // batch() of a layouts::matrices
   layouts::reduce_lines(data.view(), out, 0, layouts::plus{}, deduced{});
-#elif CASE == 21  // a view needs rows() const
+#elif CASE == 21   // a view needs rows() const
   static_assert(sizeof(layouts::array<no_rows>) > 0);
-#elif CASE == 22  // use layouts::copy
+#elif CASE == 22   // use layouts::copy
   data.upload(read_only.view());
-#elif CASE == 23  // std::plus and its like
+#elif CASE == 23   // std::plus and its like
   layouts::reduce_rows(data.view(), out, 0, std::plus<>{});
-#elif CASE == 24  // and return one
+#elif CASE == 24   // and return one
   layouts::reduce_rows(data.view(), out, 0, [] __device__(float& a, float b) { a += b; });
-#elif CASE == 25  // {.stream = stream}
+#elif CASE == 25   // {.stream = stream}
   layouts::reduce_rows(data.view(), out, 0, layouts::plus{}, cudaStreamPerThread);
-#elif CASE == 26  // member{&S::pointer, size}
+#elif CASE == 26   // member{&S::pointer, size}
   layouts::deep_copy(tracks, &track::samples).download(tracks);
-#elif CASE == 27  // a function of a const S&
+#elif CASE == 27   // a function of a const S&
   layouts::deep_copy(tracks, layouts::member{&track::samples, [](track&) { return 1; }});
-#elif CASE == 28  // calling a __host__ function
+#elif CASE == 28   // calling a __host__ function
   layouts::for_each_row(data.view(), host_only{});
-#elif CASE == 29  // calling a __host__ function
+#elif CASE == 29   // calling a __host__ function
   const layouts::array<host_link> wrong(rows);
 #elif CASE == 70  // the array and not its view
   layouts::append(data.view(), offsets, out, 1);
@@ -145,6 +158,24 @@ void calls(std::vector<std::vector<float>>& rows, float* out, const int* offsets
   layouts::stable_sort_rows(data.view(), cudaStreamPerThread);
 #elif CASE == 86  // calling a __host__ function
   layouts::sort_rows(layouts::borrow(reinterpret_cast<host_order*>(out), offsets, 1).view());
+#elif CASE == 101  // soa and tiled are for
+  static_assert(sizeof(layouts::pitched<layouts::soa<point>>) > 0);
+#elif CASE == 102  // name this struct's members
+  static_assert(sizeof(layouts::flattened<layouts::soa<built>>) > 0);
+#elif CASE == 103  // name this struct's members
+  static_assert(sizeof(layouts::padded<layouts::tiled<derived>>) > 0);
+#elif CASE == 104  // name this struct's members
+  static_assert(sizeof(layouts::flattened<layouts::soa<bits>>) > 0);
+#elif CASE == 105  // take a struct
+  static_assert(sizeof(layouts::flattened<layouts::soa<float>>) > 0);
+#elif CASE == 106  // field<&S::x> takes an S
+  layouts::field<&point::x>(data.view());
+#elif CASE == 107  // name members of the array's elements
+  data.upload(rows, layouts::fields<&point::x>);
+#elif CASE == 108  // pass array.view()
+  layouts::zip(data, data.view());
+#elif CASE == 109  // (T x, size_t row, unsigned i)
+  layouts::reduce_rows(data.view(), out, 0, {}, [] __device__(float x, unsigned) { return x; });
 #else
   const layouts::deep_copy fixed_size(tracks, layouts::member{&track::samples, 16});
   layouts::reduce_rows(layouts::borrow(reinterpret_cast<const std::byte*>(out), offsets, 1).view(),

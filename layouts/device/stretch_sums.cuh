@@ -1,0 +1,88 @@
+// Reducing a staged tile's rows where each term depends on its row and its index. Each thread walks
+// an equal stretch of the elements, and so always knows both.
+#pragma once
+
+#include "layouts/core/operators.cuh"
+#include "layouts/device/tile.cuh"
+
+namespace layouts::detail {
+
+/// All threads call it, with room in `following` for each row. Rows go to `results`, or if they
+/// reach the end of a stretch to finish(row, total). Thread 0 gets the tile's part of a first row
+/// that began in another.
+template <class View, unsigned Threads, class Entry, class Acc, class Op, class Transform,
+          class Finish>
+__device__ Acc sum_by_stretches(const tile<View, Threads>& own, const Entry* entries,
+                                row_end* following, Acc* results, const Acc& init, const Op& op,
+                                const Transform& transform, const Finish& finish) {
+  // What each stretch has of the row that runs into it; later, with the rest of that in its warp.
+  __shared__ uninitialized<Acc, Threads> leads;
+  // An odd number of words spreads the threads over the banks.
+  constexpr std::uint32_t in_word = divide_up<std::uint32_t>(sizeof(unsigned), sizeof(Entry));
+  const std::uint32_t each = (divide_up(own.elements(), Threads * in_word) | 1) * in_word;
+  const std::uint32_t first = threadIdx.x * each;
+  const std::uint32_t last = lesser(first + each, own.elements());
+
+  // The walk steps over empty rows.
+  for (std::uint32_t row = threadIdx.x; row < own.rows(); row += Threads) {
+    const std::uint32_t end = own.end_of(row);
+    if (own.begin_of(row) == end) {
+      results[row] = init;
+    } else if (end < own.elements()) {
+      following[row] = own.end_of(row + 1) > end ? row + 1 : own.row_with(end);
+    }
+  }
+  __syncthreads();
+
+  Acc* lead = &leads[threadIdx.x];
+  Acc* target = lead;
+  Acc total = init;
+  std::uint32_t row = 0;
+  std::uint32_t lead_end = 0;
+  if (first < last) {
+    row = own.row_with(first);
+    std::uint32_t index = first - own.begin_of(row) + (row == 0 ? own.from().skip : 0);
+    const auto term = [&](std::uint32_t k) {
+      return static_cast<Acc>(
+          term_of(transform, entries[k], std::size_t{own.from().row} + row, index));
+    };
+    total = term(first);
+    if (index == 0) {
+      total = op(init, total);
+      target = results + row;
+    } else {
+      lead_end = own.end_of(row);
+    }
+    // Some lane meets the end of a row at nearly every step, so the loop has no branch for that.
+#pragma unroll 4
+    for (std::uint32_t k = first + 1; k < last; ++k) {
+      const bool is_next = k == own.end_of(row);
+      if (is_next) *target = total;
+      if (is_next) row = following[row];
+      target = is_next ? results + row : target;
+      index = is_next ? 0 : index + 1;
+      total = op(is_next ? init : total, term(k));
+    }
+  }
+
+  const bool only_leads = lead_end >= last;
+  Acc led = only_leads || lead_end == 0 ? total : *lead;
+  const std::uint32_t warp_first = threadIdx.x / warp_threads * warp_threads;
+  const std::uint32_t lanes = greater(divide_up(lead_end, each), warp_first) - warp_first;
+  reduce_lanes(led, lesser(lanes, warp_threads), threadIdx.x % warp_threads, warp_threads, op);
+  *lead = led;
+  __syncthreads();
+  const auto add_leads = [&](Acc& sum, std::uint32_t thread, std::uint32_t end) {
+#pragma unroll 1
+    for (; thread * each < end; thread = (thread / warp_threads + 1) * warp_threads)
+      sum = op(sum, leads[thread]);
+  };
+  if (first < last && !only_leads) {
+    add_leads(total, threadIdx.x + 1, own.end_of(row));
+    finish(row, total);
+  }
+  if (threadIdx.x == 0) add_leads(led, warp_threads, lead_end);
+  return led;
+}
+
+}  // namespace layouts::detail
