@@ -54,11 +54,15 @@ __device__ Acc sum_by_stretches(const tile<View, Threads>& own, const Entry* ent
       lead_end = own.end_of(row);
     }
     // Some lane meets the end of a row at nearly every step, so the loop has no branch for that.
+    // The compiler would make one, to spare these loads.
+    const volatile row_end* ends = own.ends();
+    const volatile row_end* next_rows = following;
 #pragma unroll 4
     for (std::uint32_t k = first + 1; k < last; ++k) {
-      const bool is_next = k == own.end_of(row);
+      const bool is_next = k == ends[row];
+      const std::uint32_t next_row = next_rows[row];
       if (is_next) *target = total;
-      if (is_next) row = following[row];
+      row = is_next ? next_row : row;
       target = is_next ? results + row : target;
       index = is_next ? 0 : index + 1;
       total = op(is_next ? init : total, term(k));

@@ -152,6 +152,8 @@ class tile {
   }
   __device__ std::uint32_t end_of(std::uint32_t row) const { return ends_[row]; }
 
+  __device__ const row_end* ends() const { return ends_; }
+
   /// Which of the tile's rows has its k-th element.
   __device__ std::uint32_t row_with(std::uint32_t k) const {
     std::uint32_t row = 0;
