@@ -1,6 +1,5 @@
 // One struct with a pointer member, passed to a kernel.
 #include <layouts/deep_copy.cuh>
-#include <span>
 
 #include "example.cuh"
 
@@ -18,10 +17,9 @@ bool example() {
   float samples[] = {1, 2, 3};
   Signal signal{10, 3, samples};
 
-  const std::span one(&signal, 1);
-  layouts::deep_copy on_gpu(one, layouts::member{&Signal::samples, &Signal::length});
+  layouts::deep_copy on_gpu(signal, layouts::member{&Signal::samples, &Signal::length});
   amplify<<<1, 32>>>(on_gpu.data());
-  on_gpu.download(one);
+  on_gpu.download(signal);
 
   return samples[0] == 10 && samples[2] == 30 && signal.samples == samples;
 }

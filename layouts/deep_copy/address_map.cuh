@@ -6,24 +6,10 @@
 #include <vector>
 
 #include "layouts/array/borrow.cuh"
+#include "layouts/deep_copy/host_levels.hpp"
 #include "layouts/flattened.cuh"
 
 namespace layouts::detail {
-
-/// Memory that is on both sides.
-struct region {
-  std::byte* host;
-  std::byte* device;
-  std::size_t bytes;
-  bool writable;
-};
-
-/// The structs come first in a list of these, and each buffer after the one that points to it.
-struct buffer : region {
-  std::size_t alignment;
-  std::size_t parent;
-  std::size_t offset;  // of the pointer, in the parent
-};
 
 /// The numbers of the buffers that are not empty, by their host addresses.
 template <class Buffer>
@@ -55,8 +41,8 @@ class address_map {
     note_pointers(buffers);
   }
 
-  /// Uploads the buffers, and joins those that overlap.
-  address_map(std::vector<buffer> buffers, const transfer& how) {
+  /// Uploads the buffers, and joins those that overlap. It gives each its device address.
+  address_map(std::vector<buffer>& buffers, const transfer& how) {
     const std::vector<std::size_t> order = by_host_address(buffers);
     std::size_t alignment = 1;
     for (const std::size_t i : order) {
@@ -72,32 +58,59 @@ class address_map {
       last.writable = last.writable || next.writable;
     }
     allocate(greater(alignment, packet_bytes));
-    auto within = regions_.begin();
-    for (const std::size_t i : order) {
-      while (address_of(buffers[i].host) - address_of(within->host) >= within->bytes) ++within;
-      buffers[i].device = within->device + (address_of(buffers[i].host) - address_of(within->host));
-    }
+    place_in(regions_, buffers, order);
     note_pointers(buffers);
     agree_on_shared_pointers();
     move(direction::upload, regions_, how);
-    move_pointers(direction::upload, targets_, how);
+    move_pointers(direction::upload, places_, targets_, how);
   }
 
   std::byte* structs() const { return structs_; }
   /// Until then the host's sizes are those that were uploaded.
   bool has_moved() const { return has_moved_; }
 
+  /// `buffers` are the host's as they are now.
+  void upload(std::vector<buffer>& buffers, const transfer& how) {
+    std::vector<region> regions = regions_;
+    std::vector<std::byte*> on_host(places_.size());
+    const std::vector<bool> reached =
+        follow_host_pointers(direction::upload, buffers[0].host, regions, on_host);
+    std::vector<region> wanted;
+    for (std::size_t i = 0; i < regions.size(); ++i) {
+      if (reached[i]) wanted.push_back(regions[i]);
+    }
+    // Once pointers have moved, any sizes will do that stay inside the buffers.
+    std::vector<std::byte*> places;
+    std::vector<std::byte*> targets;
+    if (has_moved_) {
+      std::ranges::sort(wanted, {}, &region::host);
+      place_in(wanted, buffers, by_host_address(buffers));
+      for (const buffer& each : std::span(buffers).subspan(1)) {
+        if (each.bytes == 0) continue;
+        places.push_back(buffers[each.parent].device + each.offset);
+        targets.push_back(each.device);
+      }
+    }
+    move(direction::upload, wanted, how);
+    move_pointers(direction::upload, places_, targets_, how);
+    move_pointers(direction::upload, places, targets, how);
+    regions_ = std::move(regions);
+  }
+
   void download(std::byte* host_structs, const transfer& how) {
     std::vector<std::byte*> targets(places_.size());
-    move_pointers(direction::download, targets, how);
+    move_pointers(direction::download, places_, targets, how);
 
     // Nothing on the host changes until every pointer has its host address.
     std::vector<region> regions = regions_;
     std::vector<std::byte*> on_host(places_.size());
-    const std::vector<bool> reached = follow_host_pointers(host_structs, regions, on_host);
+    const std::vector<bool> reached =
+        follow_host_pointers(direction::download, host_structs, regions, on_host);
     std::size_t hint = 0;
     for (std::size_t i = 0; i < places_.size(); ++i) {
       if (targets[i] == targets_[i]) continue;
+      if (!regions[find(places_[i], hint)].writable)
+        throw error("a kernel changed a pointer in a const buffer");
       on_host[i] = nullptr;
       if (targets[i] == nullptr) continue;
       if (!reached[find(targets[i], hint)])
@@ -114,7 +127,7 @@ class address_map {
     move(direction::download, wanted, how);
     for (std::size_t i = 0; i < places_.size(); ++i) {
       const std::size_t home = find(places_[i], hint);
-      if (reached[home])
+      if (reached[home] && regions[home].writable)
         std::memcpy(to_host(regions[home], places_[i]), &on_host[i], sizeof(void*));
     }
     has_moved_ = has_moved_ || targets != targets_;
@@ -123,6 +136,19 @@ class address_map {
   }
 
  private:
+  /// Gives each buffer its address in the region that holds it. Both go by their host addresses.
+  static void place_in(const std::vector<region>& regions, std::vector<buffer>& buffers,
+                       const std::vector<std::size_t>& order) {
+    auto around = regions.begin();
+    for (const std::size_t i : order) {
+      const auto into = [&] { return address_of(buffers[i].host) - address_of(around->host); };
+      while (around != regions.end() && into() >= around->bytes) ++around;
+      if (around == regions.end() || buffers[i].bytes > around->bytes - into())
+        throw shape_error("the host's sizes reach past the buffers that were uploaded");
+      buffers[i].device = around->device + into();
+    }
+  }
+
   void note_pointers(const std::vector<buffer>& buffers) {
     structs_ = buffers[0].device;
     for (std::size_t i = 1; i < buffers.size(); ++i) {
@@ -167,7 +193,7 @@ class address_map {
     return within.host + (on_device - within.device);
   }
 
-  /// The region that a device pointer is in, or at the end of. Pointers mostly come in order.
+  /// The region that a device pointer is in, or at the end of. Pointers mostly come in turn.
   std::size_t find(const std::byte* on_device, std::size_t& hint) const {
     const auto holds = [&](std::size_t i) {
       return i < regions_.size() &&
@@ -175,6 +201,7 @@ class address_map {
     };
     if (holds(hint + 1)) return ++hint;
     if (holds(hint)) return hint;
+    if (holds(hint - 1)) return --hint;
     const auto after = std::partition_point(
         regions_.begin(), regions_.end(),
         [&](const region& each) { return address_of(each.device) <= address_of(on_device); });
@@ -187,39 +214,48 @@ class address_map {
   /// Reads the host's pointers into `on_host`, and puts each region where they lead, since a
   /// download may go to other structs than were uploaded. Returns which regions the host still
   /// points to.
-  std::vector<bool> follow_host_pointers(std::byte* host_structs, std::vector<region>& regions,
+  std::vector<bool> follow_host_pointers(direction way, std::byte* host_structs,
+                                         std::vector<region>& regions,
                                          std::vector<std::byte*>& on_host) const {
     std::vector<bool> reached(regions.size());
-    std::size_t home = 0;
+    std::vector<std::size_t> queue;
     std::size_t hint = 0;
     const auto reach = [&](const std::byte* on_device, std::byte* pointer) {
       const std::size_t i = find(on_device, hint);
       std::byte* start = pointer - (on_device - regions[i].device);
       // Once pointers have moved, the host's sizes no longer vouch for new buffers.
       const bool is_fixed = reached[i] || (has_moved_ && on_device != structs_);
-      if (start != regions[i].host && is_fixed && (regions[i].writable || has_moved_))
+      const bool is_used = way == direction::upload || regions[i].writable || has_moved_;
+      if (start != regions[i].host && is_fixed && is_used)
         throw shape_error("the host's pointers no longer match those that the device was given");
-      if (!reached[i]) regions[i].host = start;
+      if (reached[i]) return;
+      if (pointer == nullptr && is_used) refuse_null();
+      regions[i].host = start;
+      queue.push_back(i);
       reached[i] = true;
     };
+    // A chain of the pointers in each region.
+    std::vector<std::size_t> first(regions.size(), SIZE_MAX);
+    std::vector<std::size_t> next(places_.size());
+    for (std::size_t i = 0; i < places_.size(); ++i)
+      next[i] = std::exchange(first[find(places_[i], hint)], i);
     reach(structs_, host_structs);
-    // Once tables have changed hands, a pointer may come before the one that leads to it.
-    std::vector<bool> followed(places_.size());
-    for (bool more = true; std::exchange(more, false);) {
-      for (std::size_t i = 0; i < places_.size(); ++i) {
-        if (followed[i] || !reached[find(places_[i], home)]) continue;
-        followed[i] = more = true;
-        std::memcpy(&on_host[i], to_host(regions[home], places_[i]), sizeof(void*));
+    while (!queue.empty()) {
+      const std::size_t home = queue.back();
+      queue.pop_back();
+      for (std::size_t i = first[home]; i != SIZE_MAX; i = next[i]) {
+        on_host[i] = pointer_at(to_host(regions[home], places_[i]));
         if (targets_[i] != nullptr) reach(targets_[i], on_host[i]);
       }
     }
     return reached;
   }
 
-  void move_pointers(direction way, std::vector<std::byte*>& targets, const transfer& how) const {
-    std::vector<region> each(places_.size());
+  static void move_pointers(direction way, const std::vector<std::byte*>& places,
+                            std::vector<std::byte*>& targets, const transfer& how) {
+    std::vector<region> each(places.size());
     for (std::size_t i = 0; i < each.size(); ++i)
-      each[i] = {reinterpret_cast<std::byte*>(&targets[i]), places_[i], sizeof(void*), true};
+      each[i] = {reinterpret_cast<std::byte*>(&targets[i]), places[i], sizeof(void*), true};
     move(way, each, how);
   }
 

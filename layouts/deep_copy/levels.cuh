@@ -7,13 +7,18 @@
 
 namespace layouts::detail {
 
+/// In elements. A gap is whole packets, and so keeps any alignment that the sizes have.
+constexpr std::size_t gap_between(std::size_t element_bytes) {
+  return packet_bytes / std::gcd(packet_bytes, element_bytes);
+}
+
 /// Buffers in order, with a gap after each, so that a pointer to one's end is not the next one's
-/// start. A gap is whole packets, and so keeps any alignment that the sizes have.
+/// start.
 template <class T>
 struct gapped_view {
   using value_type = T;
   static constexpr const char* name = "gapped";
-  static constexpr std::size_t gap = packet_bytes / std::gcd(packet_bytes, sizeof(T));
+  static constexpr std::size_t gap = gap_between(sizeof(T));
 
   T* values;
   std::size_t* starts;  // rows() + 1 of them
@@ -36,7 +41,7 @@ struct gapped_view {
   }
 };
 
-/// A gapped_view of any type.
+/// A gapped_view of any type. One with no count is a single buffer.
 struct gapped_bytes {
   std::byte* values = nullptr;
   const std::size_t* starts = nullptr;
@@ -62,18 +67,26 @@ struct gapped_bytes {
   }
 };
 
-/// A level's buffers, and where the pointers to them lie: in the structs, or else in `tables`.
+/// A level's buffers. The pointer to the i-th lies `offset` bytes into the i-th of the holders.
 struct device_level {
   gapped_bytes buffers;
   std::size_t bytes;  // in all of them
-  std::byte* first_pointer;
-  std::size_t struct_bytes;
-  gapped_bytes tables;
+  gapped_bytes holders;
+  std::size_t offset;
 
   __device__ std::byte*& pointer(std::size_t i) const {
-    return *reinterpret_cast<std::byte**>(tables.values == nullptr
-                                              ? first_pointer + i * struct_bytes
-                                              : tables.address(tables.buffer_with(i), i));
+    return *reinterpret_cast<std::byte**>(holders.address(holders.buffer_with(i), i) + offset);
+  }
+};
+
+struct list_level {
+  gapped_bytes buffers;
+  std::byte** pointers;
+  std::size_t* sizes;
+
+  __device__ void operator()(std::size_t i) const {
+    pointers[i] = buffers.pointer_to(i);
+    sizes[i] = buffers.starts[i + 1] - buffers.starts[i];
   }
 };
 

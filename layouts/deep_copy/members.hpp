@@ -1,164 +1,206 @@
-// How a program names the pointers in its struct, and the buffers that they lead to on the host.
+// How a program names the pointers in its structs.
 #pragma once
 
-#include <span>
-#include <vector>
+#include <cstdint>
+#include <string>
+#include <tuple>
 
-#include "layouts/core/limits.cuh"
-#include "layouts/host/error.hpp"
 #include "layouts/host/invoke.hpp"
-#include "layouts/transfer/host_copy.hpp"
 
 namespace layouts {
 
-template <class Struct, class Type>
-using member_pointer = Type Struct::*;
+namespace detail {
 
-/// A T* member. Its size in elements is the product of one to three factors, each a number, a
-/// member of the struct or a function of it. They are multiplied in 64 bits.
-template <class Struct, class T, class Size, class Second = int, class Third = int>
+/// A named pointer, and the pointers in what it leads to.
+template <class Named, class... Inner>
+struct leading_to {
+  Named named;
+  std::tuple<Inner...> inner;
+};
+
+struct leave_all {};
+
+}  // namespace detail
+
+/// A T* member, or an array of them. Its size in elements is the product of one to three factors,
+/// each a number, a member of the struct or a function of it. They are multiplied in 64 bits.
+template <class Pointer, class Size, class Second = int, class Third = int>
 struct member {
-  member_pointer<Struct, T*> pointer;
+  Pointer pointer;
   Size size;
   Second second = 1;
   Third third = 1;
+
+  /// Names the pointers in T.
+  template <class... Inner>
+  detail::leading_to<member, Inner...> with(const Inner&... inner) const {
+    return {*this, {inner...}};
+  }
+  /// Leaves all pointers in T as they are.
+  auto as_is() const { return with(detail::leave_all{}); }
 };
 
 /// A T** member, with `height` lines. `width` is a member of the struct, a function of it, or a
 /// function of it and the line.
-template <class Struct, class T, class Height, class Width>
+template <class Pointer, class Height, class Width>
 struct nested_member {
-  member_pointer<Struct, T**> pointer;
+  Pointer pointer;
   Height height;
   Width width;
+
+  template <class... Inner>
+  detail::leading_to<nested_member, Inner...> with(const Inner&... inner) const {
+    return {*this, {inner...}};
+  }
+  auto as_is() const { return with(detail::leave_all{}); }
 };
 
-template <class Struct, class T, class... Factors>
-member(member_pointer<Struct, T*>, Factors...) -> member<Struct, T, Factors...>;
-template <class Struct, class T, class Height, class Width>
-nested_member(member_pointer<Struct, T**>, Height, Width)
-    -> nested_member<Struct, T, Height, Width>;
+/// The pointers in a struct that is held by value, or in each of an array of them.
+template <class Part, class... Inner>
+struct within {
+  Part part;
+  std::tuple<Inner...> inner;
+
+  explicit within(Part held, const Inner&... members) : part(held), inner(members...) {}
+};
+
+/// A pointer that crosses like a number, as one to device memory should.
+template <class Pointer>
+struct leave {
+  Pointer pointer;
+};
+
+template <class Pointer, class... Factors>
+member(Pointer, Factors...) -> member<Pointer, Factors...>;
+template <class Pointer, class Height, class Width>
+nested_member(Pointer, Height, Width) -> nested_member<Pointer, Height, Width>;
+template <class Pointer>
+leave(Pointer) -> leave<Pointer>;
 
 namespace detail {
 
+template <class Pointer>
+struct string_size {
+  Pointer pointer;
+
+  template <class Struct>
+  std::size_t operator()(const Struct& owner) const {
+    const auto* text = owner.*pointer;
+    if (text == nullptr) return 0;
+    return std::char_traits<std::remove_cvref_t<decltype(*text)>>::length(text) + 1;
+  }
+};
+
+}  // namespace detail
+
+/// A pointer to text that ends in a zero, or null.
+template <class Pointer>
+member<Pointer, detail::string_size<Pointer>> c_string(Pointer pointer) {
+  return {pointer, {pointer}};
+}
+
+namespace detail {
+
+template <class Type, class Class>
+std::type_identity<Type> type_of_member(Type Class::*);
+template <class Type, class Class>
+Class* class_of_member(Type Class::*);
+template <class T>
+T* plain_pointer(T*);
+
+template <class Pointer>
+using declared_type = typename decltype(type_of_member(Pointer{}))::type;
+template <class Pointer>
+using class_of = std::remove_pointer_t<decltype(class_of_member(Pointer{}))>;
+
+/// The member's type, or that of an array's entries; and how many of those it has.
+template <class Pointer>
+using entry_of = std::remove_all_extents_t<declared_type<Pointer>>;
+template <class Pointer>
+inline constexpr std::size_t entries_in =
+    sizeof(declared_type<Pointer>) / sizeof(entry_of<Pointer>);  // NOLINT(bugprone-sizeof-*)
+
+/// What a pointer type leads to, even if it is const or __restrict__.
+template <class Type>
+using target_of = std::remove_pointer_t<decltype(plain_pointer(std::declval<Type&>()))>;
+
+/// The T of a T* or a T**.
+template <class Type>
+using innermost = std::remove_pointer_t<target_of<Type>>;
+
+template <class Pointer, class Struct>
+concept is_data_of = std::is_member_object_pointer_v<Pointer> &&
+                     requires(const Struct& owner, Pointer pointer) { owner.*pointer; };
+
+template <class Size>
+concept is_number = std::is_integral_v<Size> || std::is_enum_v<Size>;
+
 template <class Size, class Struct>
-concept is_size_of = std::is_integral_v<Size> || std::is_member_pointer_v<Size> ||
-                     std::is_invocable_v<const Size&, const Struct&>;
+concept is_size_of = is_number<Size> || std::is_invocable_v<const Size&, const Struct&>;
+
+template <class Width, class Struct>
+concept is_width_by_line = std::is_invocable_v<const Width&, const Struct&, std::size_t>;
+
+/// Whether Member describes pointers of Struct.
+template <class Member, class Struct>
+inline constexpr bool is_member_of = std::is_same_v<Member, leave_all>;
+
+/// How many pointers it names.
+template <class Member>
+inline constexpr std::size_t pointers_named = entries_in<decltype(Member::pointer)>;
+
+/// What it finally leads to.
+template <class Member>
+struct leads_to {};
+
+template <class Pointer, class... Factors>
+  requires requires { typename target_of<entry_of<Pointer>>; }
+struct leads_to<member<Pointer, Factors...>> {
+  using type = target_of<entry_of<Pointer>>;
+};
+
+template <class Pointer, class Height, class Width>
+  requires requires { typename target_of<target_of<entry_of<Pointer>>>; }
+struct leads_to<nested_member<Pointer, Height, Width>> {
+  using type = target_of<target_of<entry_of<Pointer>>>;
+};
 
 template <class Member, class Struct>
-inline constexpr bool is_member_of = false;
-template <class Struct, class T, class Size, class Second, class Third>
-inline constexpr bool is_member_of<member<Struct, T, Size, Second, Third>, Struct> =
+concept names_pointer_of =
+    is_data_of<decltype(Member::pointer), Struct> && requires { typename leads_to<Member>::type; };
+
+template <class Pointer, class Size, class Second, class Third, class Struct>
+  requires names_pointer_of<member<Pointer, Size, Second, Third>, Struct>
+inline constexpr bool is_member_of<member<Pointer, Size, Second, Third>, Struct> =
     is_size_of<Size, Struct> && is_size_of<Second, Struct> && is_size_of<Third, Struct>;
-template <class Struct, class T, class Height, class Width>
-inline constexpr bool is_member_of<nested_member<Struct, T, Height, Width>, Struct> =
-    is_size_of<Height, Struct> &&
-    (is_size_of<Width, Struct> || std::is_invocable_v<const Width&, const Struct&, std::size_t>);
 
-template <class Size, class Struct>
-auto size_in(const Struct& owner, const Size& size) {
-  if constexpr (std::is_integral_v<Size>) {
-    return size;
-  } else {
-    return detail::invoke(size, owner);
-  }
-}
+template <class Pointer, class Height, class Width, class Struct>
+  requires names_pointer_of<nested_member<Pointer, Height, Width>, Struct>
+inline constexpr bool is_member_of<nested_member<Pointer, Height, Width>, Struct> =
+    is_size_of<Height, Struct> && (is_size_of<Width, Struct> || is_width_by_line<Width, Struct>);
 
-[[noreturn]] inline void refuse_size() {
-  throw shape_error("a struct has a size that is negative, or more than any memory holds");
-}
+template <class Named, class... Inner, class Struct>
+  requires is_member_of<Named, Struct>
+inline constexpr bool is_member_of<leading_to<Named, Inner...>, Struct> =
+    (is_member_of<Inner, std::remove_cv_t<typename leads_to<Named>::type>> && ...);
+template <class Named, class... Inner>
+inline constexpr std::size_t pointers_named<leading_to<Named, Inner...>> = pointers_named<Named>;
 
-template <class... Factors>
-std::size_t product_of(Factors... factors) {
-  std::int64_t product = 1;
-  if (((static_cast<std::int64_t>(factors) < 0 ||
-        __builtin_mul_overflow(product, static_cast<std::int64_t>(factors), &product)) ||
-       ...))
-    refuse_size();
-  return static_cast<std::size_t>(product);
-}
+template <class Part, class... Inner, class Struct>
+  requires is_data_of<Part, Struct>
+inline constexpr bool is_member_of<within<Part, Inner...>, Struct> =
+    (is_member_of<Inner, std::remove_cv_t<entry_of<Part>>> && ...);
+template <class Part, class... Inner>
+inline constexpr std::size_t pointers_named<within<Part, Inner...>> =
+    entries_in<Part> * (pointers_named<Inner> + ... + 0);
 
-/// A level is one kind of buffer: what a member points to, or the lines that its tables point to.
-/// It has size() buffers of `element`s. Buffer i has count(i) of them, and pointer(i) leads to it.
-template <class Member, class Struct, class T>
-struct member_level {
-  using element = T;
-  static constexpr bool in_tables = false;
+template <class Pointer, class Struct>
+  requires is_data_of<Pointer, Struct>
+inline constexpr bool is_member_of<leave<Pointer>, Struct> =
+    requires { typename target_of<entry_of<Pointer>>; };
 
-  std::span<const Struct> structs;
-  member_pointer<Struct, T*> which;
-  Member size_of;
-
-  std::size_t size() const { return structs.size(); }
-  T* const& pointer(std::size_t i) const {
-    prefetch(&structs[i], prefetch_distance);
-    return structs[i].*which;
-  }
-  std::size_t count(std::size_t i) const { return size_of(structs[i]); }
-  /// The buffer of the level above, or the struct, in which pointer(i) lies.
-  std::size_t owner(std::size_t i) const { return i; }
-};
-
-template <class Struct, class T, class Width>
-class line_level {
- public:
-  using element = T;
-  static constexpr bool in_tables = true;
-
-  template <class Tables>
-  line_level(const Tables& tables, const Width& width)
-      : structs_(tables.structs), which_(tables.which), width_(width) {
-    firsts_.reserve(tables.size());
-    for (std::size_t i = 0; i < tables.size(); ++i) {
-      const std::size_t height = tables.count(i);
-      if (height > max_rows - owners_.size()) throw shape_error("the structs have too many lines");
-      if (height > 0 && tables.pointer(i) == nullptr)
-        throw shape_error("a struct has a height but a null pointer");
-      firsts_.push_back(owners_.size());
-      owners_.resize(owners_.size() + height, static_cast<std::uint32_t>(i));
-    }
-  }
-
-  std::size_t size() const { return owners_.size(); }
-  T* const& pointer(std::size_t i) const { return (structs_[owner(i)].*which_)[line(i)]; }
-  std::size_t count(std::size_t i) const {
-    if constexpr (std::is_invocable_v<const Width&, const Struct&, std::size_t>) {
-      return product_of(width_(structs_[owner(i)], line(i)));
-    } else {
-      return product_of(size_in(structs_[owner(i)], width_));
-    }
-  }
-  std::size_t owner(std::size_t i) const { return owners_[i]; }
-
- private:
-  std::size_t line(std::size_t i) const { return i - firsts_[owner(i)]; }
-
-  std::span<const Struct> structs_;
-  member_pointer<Struct, T**> which_;
-  const Width& width_;
-  std::vector<std::size_t> firsts_;
-  std::vector<std::uint32_t> owners_;
-};
-
-/// Calls visit(level) for a member's levels, from the structs outwards.
-template <class Struct, class T, class... Factors, class Visit>
-void for_each_level(const member<Struct, T, Factors...>& named, std::span<const Struct> structs,
-                    const Visit& visit) {
-  const auto size_of = [named](const Struct& each) {
-    return product_of(size_in(each, named.size), size_in(each, named.second),
-                      size_in(each, named.third));
-  };
-  visit(member_level<decltype(size_of), Struct, T>{structs, named.pointer, size_of});
-}
-
-template <class Struct, class T, class Height, class Width, class Visit>
-void for_each_level(const nested_member<Struct, T, Height, Width>& named,
-                    std::span<const Struct> structs, const Visit& visit) {
-  for_each_level(member{named.pointer, named.height}, structs, [&](const auto& tables) {
-    visit(tables);
-    visit(line_level<Struct, T, Width>(tables, named.width));
-  });
-}
+template <>
+inline constexpr std::size_t pointers_named<leave_all> = UINT32_MAX;
 
 }  // namespace detail
 }  // namespace layouts

@@ -5,9 +5,42 @@
 #include <bit>
 #include <span>
 
+#include "layouts/deep_copy/host_levels.hpp"
 #include "layouts/deep_copy/levels.cuh"
 
 namespace layouts::detail {
+
+/// It settles small copies on the host, and finds heavy sharing before memory is taken for every
+/// buffer.
+class overlap_sample {
+ public:
+  explicit overlap_sample(std::span<const std::byte> structs)
+      : spans_{{address_of(structs.data()), structs.size()}} {}
+
+  /// Adds some of a level's buffers.
+  bool overlaps_with(const host_levels& host, std::size_t number) {
+    constexpr std::size_t sample_size = 4096;
+    constexpr std::size_t sample_of_many = 256;
+    const auto note = [&](const std::byte* place, std::size_t size) {
+      const std::size_t bytes = product_of(size, host.levels[number].element_bytes);
+      if (bytes > 0) spans_.emplace_back(address_of(pointer_at(place)), bytes);
+    };
+    const std::size_t buffers = host.buffers_in(number);
+    const bool all = buffers <= sample_size;
+    is_whole_ = is_whole_ && all;
+    for (std::size_t i = 0; i < buffers; i += all ? buffers : buffers / sample_of_many)
+      host.for_each_buffer(number, i, all ? buffers : 1, /*sized=*/true, note);
+    std::ranges::sort(spans_);
+    const auto overlap = [](const auto& a, const auto& b) { return b.first - a.first < a.second; };
+    return std::ranges::adjacent_find(spans_, overlap) != spans_.end();
+  }
+
+  bool is_whole() const { return is_whole_; }
+
+ private:
+  std::vector<std::pair<std::uintptr_t, std::size_t>> spans_;
+  bool is_whole_ = true;
+};
 
 /// Two buffers overlap if one starts inside the other. The starts are hashed by the cell of the
 /// host's memory that they fall in, and each buffer then looks through its own cells.
@@ -88,11 +121,11 @@ struct search_piece {
 
 /// The pointers in `levels` are still the host's. It waits for the stream, and works in `spare`
 /// memory if that is enough.
-template <class Struct>
-bool any_overlap(std::span<const device_level> levels, std::span<const Struct> structs,
+template <class Byte>
+bool any_overlap(std::span<const device_level> levels, std::span<const Byte> structs,
                  std::span<std::byte> spare, stream_t stream) {
   // Dependent types, so that only programs with a deep_copy compile the kernels.
-  using space = std::conditional_t<sizeof(Struct) != 0, device, void>;
+  using space = std::conditional_t<sizeof(Byte) != 0, device, void>;
   std::size_t buffers = 0;
   for (const device_level& level : levels) buffers += level.buffers.count;
   if (buffers >= start_grid::none) return true;  // which only sends them the slow way

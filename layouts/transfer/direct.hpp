@@ -38,8 +38,16 @@ inline void copy_on_host(const transfer_job& job, position from, position to,
                          in.memory.base() + from.element * job.side.element_bytes);
   }
   const row_copier copy = chosen != nullptr ? chosen->copy : job.design.layout().copy;
+  const bool merges = job.way == direction::download && job.side.rows.merges();
+  std::vector<std::byte> downloaded;
   job.side.for_each_block(from, to, [&](std::size_t row, std::span<const segment> segments) {
-    copy(in.view, job.way, row, segments);
+    if (!merges) return copy(in.view, job.way, row, segments);
+    for (const segment& part : segments) {
+      downloaded.resize(part.count * job.side.element_bytes);
+      const segment aside{downloaded.data(), part.count, part.skip};
+      copy(in.view, job.way, row++, {&aside, 1});
+      job.side.rows.merge(part.host, downloaded.data(), downloaded.size());
+    }
   });
 }
 

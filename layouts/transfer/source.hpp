@@ -40,8 +40,9 @@ class source {
   virtual bool resizes_rows() const = 0;
   virtual void resize_row(std::size_t row, std::size_t length) const = 0;
   /// Whether downloaded bytes must go through merge(), in place of overwriting the host's.
-  virtual bool merges() const = 0;
-  virtual void merge(std::byte* host, const std::byte* downloaded, std::size_t bytes) const = 0;
+  virtual bool merges() const { return false; }
+  virtual void merge(std::byte* /*host*/, const std::byte* /*downloaded*/,
+                     std::size_t /*bytes*/) const {}
 
  protected:
   ~source() = default;
@@ -66,10 +67,6 @@ concept indexable = requires(Rows& rows) {
   std::data(rows[std::size_t{}]);
   std::size(rows[std::size_t{}]);
 };
-
-template <class Rows>
-concept merging =
-    requires(Rows& rows, std::byte* bytes) { rows.merge(bytes, bytes, std::size_t{}); };
 
 /// Gives a list of rows an index, through a table of iterators.
 template <class Rows>
@@ -182,12 +179,6 @@ class source_of final : public source {
 
   void resize_row(std::size_t i, std::size_t length) const override {
     if constexpr (resizable_row<row>) rows_[i].resize(length);
-  }
-
-  bool merges() const override { return merging<Rows>; }
-
-  void merge(std::byte* host, const std::byte* downloaded, std::size_t bytes) const override {
-    if constexpr (merging<Rows>) rows_.merge(host, downloaded, bytes);
   }
 
  private:

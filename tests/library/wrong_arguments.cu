@@ -33,6 +33,10 @@ struct track {
   float* samples;
 };
 
+struct event {
+  track* tracks;
+};
+
 struct host_only {
   void operator()(layouts::contiguous_row<float> row, std::size_t number) const;
 };
@@ -176,6 +180,10 @@ void calls(std::vector<std::vector<float>>& rows, float* out, const int* offsets
   layouts::zip(data, data.view());
 #elif CASE == 109  // (T x, size_t row, unsigned i)
   layouts::reduce_rows(data.view(), out, 0, {}, [] __device__(float x, unsigned) { return x; });
+#elif CASE == 160  // would stay a host address
+  layouts::deep_copy(event{}, layouts::member{&event::tracks, 1});
+#elif CASE == 161  // member{&S::pointer, size}
+  layouts::deep_copy(event{}, layouts::member{&event::tracks, 1}.with(layouts::leave{&point::x}));
 #else
   const layouts::deep_copy fixed_size(tracks, layouts::member{&track::samples, 16});
   layouts::reduce_rows(layouts::borrow(reinterpret_cast<const std::byte*>(out), offsets, 1).view(),
