@@ -126,7 +126,26 @@ std::vector<record<T>> records_of(host_rows& rows) {
   return records;
 }
 
-/// Its upload includes its allocations, since it is one call.
+/// The upload includes its allocations, since it is one call.
+template <class Struct, class Member>
+transfer_sample time_deep_copy(backend& device, layouts::staging& staging,
+                               const std::vector<Struct>& from, std::vector<Struct>& to,
+                               const Member& pointers) {
+  const layouts::transfer how{.staging = &staging};
+  transfer_sample took;
+  const stopwatch watch;
+  layouts::deep_copy placed(how, from, pointers);
+  device.wait();
+  took.upload_s = watch.seconds();
+  took.download_s = seconds_of([&] { placed.download(to, how); });
+  return took;
+}
+
+template <class T>
+auto elements_of_record() {
+  return layouts::member{&record<T>::elements, &record<T>::size};
+}
+
 template <class T>
 round_trip deep_copy_of_structs(backend& device, layouts::staging& staging,
                                 const shape_summary& /*shape*/) {
@@ -136,14 +155,39 @@ round_trip deep_copy_of_structs(backend& device, layouts::staging& staging,
       from = records_of<T>(rows);
       to = records_of<T>(copy);
     }
-    const layouts::transfer how{.staging = &staging};
-    transfer_sample took;
-    const stopwatch watch;
-    layouts::deep_copy placed(how, from, layouts::member{&record<T>::elements, &record<T>::size});
-    device.wait();
-    took.upload_s = watch.seconds();
-    took.download_s = seconds_of([&] { placed.download(to, how); });
-    return took;
+    return time_deep_copy(device, staging, from, to, elements_of_record<T>());
+  };
+}
+
+/// The rows' records in groups of 1 to 15, each in an allocation of its own.
+template <class T>
+struct grouped_records {
+  std::vector<std::vector<record<T>>> owners;
+  std::vector<record<record<T>>> groups;
+
+  void fill(host_rows& rows) {
+    const std::vector<record<T>> all = records_of<T>(rows);
+    for (auto next = all.begin(); next != all.end();) {
+      const auto size = std::min<std::ptrdiff_t>(1 + (layouts::detail::mix(groups.size()) % 15),
+                                                 all.end() - next);
+      groups.push_back(
+          {static_cast<std::uint32_t>(size), 0, owners.emplace_back(next, next + size).data()});
+      next += size;
+    }
+  }
+};
+
+template <class T>
+round_trip deep_copy_of_groups(backend& device, layouts::staging& staging,
+                               const shape_summary& /*shape*/) {
+  return [&device, &staging, from = grouped_records<T>(), to = grouped_records<T>()](
+             host_rows& rows, host_rows& copy) mutable {
+    if (from.groups.empty()) {
+      from.fill(rows);
+      to.fill(copy);
+    }
+    return time_deep_copy(device, staging, from.groups, to.groups,
+                          elements_of_record<record<T>>().with(elements_of_record<T>()));
   };
 }
 
@@ -153,7 +197,8 @@ std::vector<transfer_peer> transfer_peers() {
   return {{"all_threads_flatten", by_hand<float>, typeid(float)},
           {"all_threads_flatten", by_hand<double>, typeid(double)},
           {"layouts_deep_copy", deep_copy_of_structs<float>, typeid(float)},
-          {"layouts_deep_copy", deep_copy_of_structs<double>, typeid(double)}};
+          {"layouts_deep_copy", deep_copy_of_structs<double>, typeid(double)},
+          {"layouts_deep_copy_3_levels", deep_copy_of_groups<float>, typeid(float)}};
 }
 
 }  // namespace layoutbench

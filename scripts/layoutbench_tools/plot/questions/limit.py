@@ -21,7 +21,7 @@ from .common import (
 
 NEGLIGIBLE = 0.01  # of the limit: the data is so small that fixed costs are all that shows
 # Timed beside the peers, but written with the library, so no title holds them up as rivals.
-OUR_OWN = ("plain_loop_on_view", "layouts_deep_copy")
+OUR_OWN = ("plain_loop_on_view", "layouts_deep_copy", "layouts_deep_copy_3_levels")
 
 
 def how_near_the_limit(report: Report, shape: Shape) -> Answer | None:
