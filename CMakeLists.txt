@@ -5,6 +5,7 @@ project(layoutbench VERSION 0.1.0 LANGUAGES CXX
 option(LAYOUTBENCH_BENCHMARK "Build the layoutbench program" ${PROJECT_IS_TOP_LEVEL})
 option(LAYOUTBENCH_TESTS "Build the tests and the examples" ${LAYOUTBENCH_BENCHMARK})
 option(LAYOUTBENCH_CUDA "Use the CUDA toolkit if there is one" ON)
+option(LAYOUTBENCH_COMMON_TYPES "Build u8, i32 and f64 ahead of time, and not on first use" ON)
 set(LAYOUTBENCH_CAPACITIES "" CACHE STRING "More capacities for `embedded`, such as 32;256")
 set(LAYOUTBENCH_SANITIZE "" CACHE STRING "For a host-only build: address,undefined or thread")
 

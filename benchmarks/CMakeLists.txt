@@ -22,9 +22,12 @@ else()
   set(device_layouts_shards 2)
   set(device_workloads_shards 1)
 endif()
-set(cuda_flag 1)
+if(NOT LAYOUTBENCH_COMMON_TYPES)
+  math(EXPR host_layouts_shards "(${host_layouts_shards} + 1) / 2")
+  math(EXPR device_layouts_shards "(${device_layouts_shards} + 1) / 2")
+endif()
+set(LAYOUTBENCH_WITH_CUDA ${with_cuda})
 if(NOT with_cuda)
-  set(cuda_flag 0)
   set(device_layouts_shards 0)
   set(device_workloads_shards 0)
 endif()
@@ -43,7 +46,8 @@ function(add_shards space extension)
   endforeach()
 endfunction()
 
-add_custom_target(layoutbench_commit
+# Ninja starts jobs in the order of their targets. With both generated files here, the longest come next.
+add_custom_target(layoutbench_commit DEPENDS ${generated}/embedded_files.cpp
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${generated}/benchmarks/git_commit.hpp
           -P ${PROJECT_SOURCE_DIR}/cmake/git_commit.cmake
   BYPRODUCTS ${generated}/benchmarks/git_commit.hpp)
@@ -110,7 +114,6 @@ function(add_optimised level)
   target_sources(layoutbench_harness PRIVATE $<TARGET_OBJECTS:${part}>)
 endfunction()
 add_optimised(2 ${sources})
-add_optimised(0 ${untimed})
 
 # Kernel files and modules are compiled against the headers as the program knows them, wherever it
 # is installed.
@@ -123,8 +126,7 @@ add_custom_command(OUTPUT ${generated}/embedded_files.cpp VERBATIM
   DEPENDS ${embedded_paths} ${generated}/benchmarks/config.hpp
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}" -DGENERATED=${generated}
           -DOUTPUT=${generated}/embedded_files.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
-target_sources(layoutbench_harness PRIVATE ${generated}/embedded_files.cpp)
-set_property(SOURCE ${generated}/embedded_files.cpp PROPERTY COMPILE_OPTIONS -O0)
+add_optimised(0 ${untimed} ${generated}/embedded_files.cpp)
 configure_file(folders.hpp.in ${generated}/benchmarks/folders.hpp)
 
 add_executable(layoutbench main.cpp)

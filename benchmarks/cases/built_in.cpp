@@ -23,16 +23,16 @@ void offer_workloads([[maybe_unused]] registry& to, [[maybe_unused]] const std::
   ((detail::suits<Workloads, T> ? to.offers.push_back({type, Workloads::traits}) : void()), ...);
 }
 
+template <class T, class... Prebuilt>
+constexpr bool is_among(layouts::type_list<Prebuilt...> /*types*/) {
+  return (std::is_same_v<T, Prebuilt> || ...);
+}
+
 template <class T>
 void offer_type(registry& to, const std::string& name) {
   to.type_names.push_back(name);
   offer_workloads<T>(to, name, workloads::optional{});
-}
-
-template <class T>
-void build_in(registry& to, const std::string& name) {
-  offer_type<T>(to, name);
-  detail::add_element_type<T>(to, name);
+  if constexpr (is_among<T>(prebuilt_types{})) detail::add_element_type<T>(to, name);
 }
 
 }  // namespace
@@ -49,15 +49,15 @@ registry built_in() {
   using std::make_index_sequence;
   registry all;
   all.layout_names = built_in_layouts();
-  build_in<std::uint8_t>(all, "u8");
-  build_in<std::int32_t>(all, "i32");
+  offer_type<std::uint8_t>(all, "u8");
+  offer_type<std::int32_t>(all, "i32");
   offer_type<std::int64_t>(all, "i64");
 #if LAYOUTBENCH_WITH_CUDA
   offer_type<__half>(all, "f16");
   offer_type<__nv_bfloat16>(all, "bf16");
 #endif
-  build_in<float>(all, "f32");
-  build_in<double>(all, "f64");
+  offer_type<float>(all, "f32");
+  offer_type<double>(all, "f64");
   detail::add_element_type<record<8>>(all, "record:8");
   all.type_names.emplace_back("record:N");
   detail::add_references<float>(all, workloads::optional{});

@@ -63,7 +63,7 @@ def test_records_rank_under_all_fields_and_the_scripts_tell_them_apart(report, t
 
     path = tmp_path / "report.json"
     path.write_text(json.dumps(document))
-    assert plot([str(path), "-o", str(tmp_path)]) == 0
+    assert plot([str(path), "-o", str(tmp_path), "--csv", str(tmp_path / "results.csv")]) == 0
     assert "sorted_sliced/tiled" in (tmp_path / "index.html").read_text()
     assert set(pd.read_csv(tmp_path / "results.csv")["fields"]) == ALL_FIELDS
     assert compare([str(path), str(path)]) == 0
