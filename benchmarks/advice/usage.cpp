@@ -44,7 +44,7 @@ std::string kernel(const usage& of) {
     usage columns = of;
     columns.type = "i32";
     return fmt::format(
-        "{};\n"
+        "{};  // each value's column\n"
         "layouts::reduce_rows(layouts::zip(data.view(), columns.view()), out, 0, {{}},\n"
         "    {}(auto entry) {{ return entry.first * x[entry.second]; }}{});  // x is in {}\n",
         of.layout == borrowed_layout

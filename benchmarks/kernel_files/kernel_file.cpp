@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "benchmarks/kernel_files/compiler_output.hpp"
+#include "benchmarks/kernel_files/opaque_layouts.hpp"
 
 namespace layoutbench {
 namespace {
@@ -112,6 +113,7 @@ class file_compiler {
       (view.fields.empty() ? file_.builds : split).push_back({view});
     compile_builds();
     if (file_.element.is_one_number() || split.empty()) return;
+    if (file_.element.bytes > largest_opaque_bytes) return;  // it is about to be refused
     if (!file_.facts.element_splits) {
       file_.only_aos = file_.path + " " + how_to_name_members;
       return;
