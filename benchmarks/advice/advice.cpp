@@ -163,6 +163,16 @@ bool is_behind(const life& whole, const predictions& ranking, double margin_s) {
       ranking, [&](const life& other) { return least_behind_s(whole, other) > margin_s; });
 }
 
+/// Whether it is within the margin of the fastest. A little further behind, it keeps its place
+/// until the lead over it is sure, as long as that lead is known to be small.
+bool keeps_up(const life& whole, const predictions& ranking, double margin_s) {
+  const auto is_near = [&](const life& other) {
+    return &other == &whole || most_behind_s(whole, other) <= 2 * margin_s;
+  };
+  return whole.total_s <= ranking.front().total_s + margin_s ||
+         (!is_behind(whole, ranking, margin_s / 2) && std::ranges::all_of(ranking, is_near));
+}
+
 /// Two candidates whose order the choice of the winner rests on.
 struct pairing {
   const life* ahead;
@@ -193,11 +203,10 @@ recommendation recommend(predictions ranking, const shape_summary& data,
   advice.uploads = asked.uploads;
   advice.ranking = ranking;
 
-  // The choice rests on the times alone. Were it on their noise too, it would change with that.
   const double margin_s = asked.margin_s(ranking.front());
   const auto rank = [&](const life& each) { return complexity(each, data, simplest_first); };
   const life& winner = *std::ranges::min_element(ranking, {}, [&](const life& each) {
-    return std::pair(each.total_s > ranking.front().total_s + margin_s, rank(each));
+    return std::pair(!keeps_up(each, ranking, margin_s), rank(each));
   });
   const auto is_simpler = [&](const life& each) { return rank(each) < rank(winner); };
   for (const life& each : ranking) {

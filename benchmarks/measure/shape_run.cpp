@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "benchmarks/common/interrupts.hpp"
 #include "benchmarks/peers/peers.hpp"
@@ -45,7 +46,10 @@ shape_run::shape_run(const bench& run, shape rows,
 
 void shape_run::start_heat(std::vector<candidate> entrants) {
   entrants_ = std::move(entrants);
-  is_heat_ = true;
+  if (std::exchange(is_heat_, true)) return;
+  stopping_rule& rule = run_.allowed.kernel;
+  rule = {rule.noise, rule.cap_s / rounds_in_heat, 1,
+          layouts::divide_up(rule.most, rounds_in_heat)};
 }
 
 lives shape_run::lives_of(const candidate& choice, std::size_t repetition) {

@@ -26,7 +26,8 @@ class shape_run {
   shape_run(const bench& run, shape rows, const std::vector<const workload_entry*>& workloads,
             std::vector<candidate> entrants);
 
-  /// From now on, the transfers of a new repetition are a heat between these.
+  /// From now on, the transfers of a new repetition are a heat between these, and its kernels are
+  /// one round of a heat.
   void start_heat(std::vector<candidate> entrants);
 
   // These throw `skipped`, wrong_result and the library's errors.
@@ -52,7 +53,7 @@ class shape_run {
   job& job_for(const std::string& workload);
   file_job& job_for(const loaded_file& file);
 
-  const bench& run_;
+  bench run_;  // a copy, whose budget the heats lower
   dataset data_;
   std::map<std::string, std::pair<const workload_entry*, std::shared_future<problem>>> references_;
   std::map<std::string, job> jobs_;

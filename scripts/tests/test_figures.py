@@ -41,8 +41,13 @@ def test_counts_how_often_the_advice_repeats(tmp_path):
     loser = other["advice"][0]["ranking"][-1]
     other["advice"][0].update(layout=loser["layout"], recipe=loser["recipe"])
     made_up.withdraw(other["advice"][1])
-    twins = copy.deepcopy(other)
-    twins["advice"][2]["ties"] = twins["advice"][2]["contenders"]
+    twins = made_up.report(
+        layouts=("flattened", "twin1"), recipes=("tuned",), workloads=("scale", "reduce", "walk")
+    )
+    for each in twins["advice"]:
+        each["layout"] = "flattened"
+    twins["advice"][0]["ties"] = [twins["advice"][0]["contenders"][0] | {"layout": "twin1"}]
+    made_up.withdraw(twins["advice"][1])
     reports = {"suite_1": first, "suite_2": other, "loaded": other, "twins": twins}
     for name, report in reports.items():
         (tmp_path / f"{name}.json").write_text(json.dumps(report))

@@ -181,6 +181,17 @@ TEST(advice, keeps_the_simpler_layout_until_another_leads_by_the_margin) {
   EXPECT_EQ(advice_for(cases, 300).layout, "sliced");
 }
 
+TEST(advice, displaces_a_simpler_layout_only_by_a_lead_that_is_sure) {
+  const auto winner_at = [](double noise) {
+    report run = made_up_run({{"flattened", 1, 1.06}, {"sliced", 1, 1}});
+    for (result& each : run.results) each.time.noise = noise;
+    return advise(run, 10'000).at(0).layout;
+  };
+  EXPECT_EQ(winner_at(0.02), "sliced");
+  EXPECT_EQ(winner_at(0.026), "flattened");
+  EXPECT_EQ(winner_at(0.04), "");
+}
+
 TEST(advice, is_not_changed_by_a_host_that_is_steadily_slow) {
   for (const double upload_s : {10.0, 1000.0}) {
     report run = made_up_run({{"flattened", upload_s, 1}, {"sliced", upload_s, 0.7}});

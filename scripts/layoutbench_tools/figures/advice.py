@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import median as middle
 
-from ..report import Advice, Report
+from ..report import Advice, Candidate, Report
 from .common import MISSING, Table, code, find, find_all, median, report_in
 
 LARGE_BYTES = 16_000_000  # a shape of 16 MiB may fall a row short
@@ -52,6 +52,17 @@ def _errors(answers: list[Advice]) -> list[float]:
     return [x.predicted_s / x.measured_s - 1 for x in answers if x.predicted_s and x.measured_s]
 
 
+def _verdict_on(twin: Candidate, advice: Advice) -> bool | None:
+    """Whether the advice takes it for the equal of `flattened`."""
+    if advice.winner is None:
+        return None
+    return advice.layout == "flattened" and twin in advice.ties
+
+
+def _counts(verdicts: list[bool | None]) -> str:
+    return ", ".join(str(verdicts.count(each)) for each in (True, None, False))
+
+
 def _first_over_later(report: Report) -> list[float]:
     ratios = []
     for later in find_all(report.results, phase="upload", recipe="tuned"):
@@ -90,9 +101,13 @@ def summary(folder: Path) -> Table:
         for each in answers
         if question in winners
     ]
-    twins = [advice for report in _reports(folder, "twins") for advice in report.advice]
-    undecided = sum(not each.winner for each in twins)
-    apart = sum(bool(each.winner) and not each.ties for each in twins)
+    twins = [
+        _verdict_on(twin.candidate, advice)
+        for report in _reports(folder, "twins")
+        for advice in report.advice
+        for twin in advice.ranking
+        if twin.layout != "flattened"
+    ]
     repeated = [passes for each in quiet.values() if len(passes := _break_evens(each)) > 1]
     errors = [abs(error) for each in quiet.values() for error in _errors(each)]
     table = [
@@ -102,11 +117,11 @@ def summary(folder: Path) -> Table:
         ["Spread of a break-even", _span(max(each) / min(each) - 1 for each in repeated)],
         [
             'Under load: the same advice, "cannot tell", other advice',
-            ", ".join(str(loaded.count(each)) for each in (True, None, False)),
+            _counts(loaded),
         ],
         [
             'One layout under two names: a tie, "cannot tell", different',
-            f"{len(twins) - undecided - apart}, {undecided}, {apart}",
+            _counts(twins),
         ],
         ["Prediction against the real life", _span(errors)],
     ]
