@@ -70,7 +70,7 @@ void describe(const options& asked, registry cases) {
   if (!files.empty() && asked.shapes.empty() && asked.sweep_lengths.empty()) return;
   layouts::staging threads({.threads = asked.threads});
   // A build without CUDA can only size the layouts for host memory.
-  const bool on_device = asked.device != "cpu" && LAYOUTBENCH_WITH_CUDA != 0;
+  const bool on_device = asked.device != "cpu" && device_layouts_shards != 0;
   const type_entry& type = complete(cases, files, asked, on_device);
   constexpr std::size_t usual_cuda_granule = 512;
   const fit_request request{cases, type, on_device,

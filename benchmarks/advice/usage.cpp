@@ -20,12 +20,9 @@ std::string array_type(const usage& of) {
                      of.capacity ? fmt::format(", {}", *of.capacity) : "", space);
 }
 
-std::string kernel(const usage& of) {
-  const char* lambda = of.on_device ? "[=] __device__" : "[=]";
-  const char* memory = of.on_device ? "device memory" : "host memory";
-  const std::string launch = of.schedule.empty() || of.schedule == "auto"
-                                 ? ""
-                                 : fmt::format(", {{layouts::schedule::{}}}", of.schedule);
+/// For the workloads whose elements or results have several parts, and empty for the others.
+std::string over_fields(const usage& of, const char* lambda, const char* memory,
+                        const std::string& launch) {
   if (of.workload == "scale" && record_fields(of.type)) {
     return fmt::format(
         "layouts::transform_elements(data.view(), {}({} each) {{\n"
@@ -62,9 +59,20 @@ std::string kernel(const usage& of) {
         "    {1}(auto x, std::size_t, unsigned i) {{ return found{{double(x), i}}; }}{2});\n",
         memory, lambda, launch);
   }
+  return "";
+}
+
+std::string kernel(const usage& of) {
+  const char* lambda = of.on_device ? "[=] __device__" : "[=]";
+  const char* memory = of.on_device ? "device memory" : "host memory";
+  const std::string launch = of.schedule.empty() || of.schedule == "auto"
+                                 ? ""
+                                 : fmt::format(", {{layouts::schedule::{}}}", of.schedule);
+  if (std::string code = over_fields(of, lambda, memory, launch); !code.empty()) return code;
   if (of.workload == "scale") {
     return fmt::format(
-        "layouts::transform_elements(data.view(), {}(auto value) {{ return 2 * value; }}{});\n{}",
+        "layouts::transform_elements(data.view(), {}(auto value) {{ return value + value; "
+        "}}{});\n{}",
         lambda, launch, hand_back(of));
   }
   if (of.workload == "normalize") {
@@ -88,7 +96,8 @@ std::string kernel(const usage& of) {
   if (of.workload == "walk") {
     return fmt::format(
         "layouts::for_each_row(data.view(), {}(auto row, std::size_t i) {{  // out is in {}\n"
-        "    out[i] = layouts::fold(row, 0.0, [](double state, auto x) {{ return state / 2 + x; "
+        "    out[i] = layouts::fold(row, 0.0, [](double state, auto x) {{ return state / 2 + "
+        "double(x); "
         "}}); "
         "}});\n",
         lambda, memory);

@@ -2,7 +2,7 @@
 #include "benchmarks/cases/shard.cuh"
 #include "benchmarks/common/words.hpp"
 
-#if LAYOUTBENCH_WITH_CUDA
+#ifdef LAYOUTBENCH_WITH_CUDA
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #endif
@@ -52,7 +52,7 @@ registry built_in() {
   offer_type<std::uint8_t>(all, "u8");
   offer_type<std::int32_t>(all, "i32");
   offer_type<std::int64_t>(all, "i64");
-#if LAYOUTBENCH_WITH_CUDA
+#ifdef LAYOUTBENCH_WITH_CUDA
   offer_type<__half>(all, "f16");
   offer_type<__nv_bfloat16>(all, "bf16");
 #endif

@@ -8,8 +8,8 @@
 
 #include "benchmarks/input/fields.hpp"
 
-struct __half;         // NOLINT(bugprone-reserved-identifier)
-struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
+struct __half;         // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
+struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
 
 namespace layoutbench {
 

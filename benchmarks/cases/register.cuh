@@ -13,10 +13,11 @@ using built_in_views = std::conditional_t<is_record<T>, record_layouts::views<T>
                                           layouts::all_views<T, LAYOUTBENCH_CAPACITIES>>;
 
 /// Those that the build holds. The others are compiled on first use.
-using prebuilt_types =
-    std::conditional_t<LAYOUTBENCH_COMMON_TYPES != 0,
-                       layouts::type_list<std::uint8_t, std::int32_t, float, double, record<8>>,
-                       layouts::type_list<float, record<8>>>;
+#ifdef LAYOUTBENCH_COMMON_TYPES
+using prebuilt_types = layouts::type_list<std::uint8_t, std::int32_t, float, double, record<8>>;
+#else
+using prebuilt_types = layouts::type_list<float, record<8>>;
+#endif
 
 /// The rows of --source device, where they are.
 template <class T>

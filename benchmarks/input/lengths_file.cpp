@@ -133,7 +133,7 @@ class line_reader {
 
   void take_number(std::uint64_t number, std::string_view text) {
     if (!point_is_decimal_ && text.find('.') != std::string_view::npos) take_point(text);
-    if (elements_) return add_column(number);
+    if (elements_) return add_column(number, *elements_);
     const auto previous = std::exchange(previous_, number);
     if (!previous) first_ = number;
     if (previous && number < *previous) has_fallen_ = true;
@@ -171,14 +171,14 @@ class line_reader {
     lengths_.push_back(static_cast<std::uint32_t>(length));
   }
 
-  void add_column(std::uint64_t column) {
+  void add_column(std::uint64_t column, std::size_t elements) {
     if (column >= INT32_MAX) {
       throw usage_error(fmt::format("column {} is past the limit of {}", format_count(column),
                                     format_count(INT32_MAX - 1)));
     }
-    if (columns_.size() == *elements_) {
+    if (columns_.size() == elements) {
       throw usage_error(
-          fmt::format("more column indices than the rows' {} elements", format_count(*elements_)));
+          fmt::format("more column indices than the rows' {} elements", format_count(elements)));
     }
     columns_.push_back(static_cast<std::uint32_t>(column));
   }

@@ -29,7 +29,7 @@ void add_missing_cases(registry& cases, const std::string& type, const names& wo
     }
     modules.back().statements +=
         fmt::format("detail::add_element_type<{}>(to, \"{}\");", element, type);
-    purposes.push_back("the layouts");
+    purposes.emplace_back("the layouts");
   }
 
   for (const offer& each : cases.offers) {
