@@ -8,6 +8,13 @@ namespace {
 using layouts::detail::any_layout;
 using layouts::detail::any_view;
 
+/// The usual sizes are constants here, as all are in a program that knows its struct.
+void move_part(layouts::direction way, std::byte* host, std::byte* placed, std::size_t bytes) {
+  if (bytes == 4) return layouts::move_bytes<layouts::host>(way, host, placed, 4, nullptr);
+  if (bytes == 8) return layouts::move_bytes<layouts::host>(way, host, placed, 8, nullptr);
+  layouts::move_bytes<layouts::host>(way, host, placed, bytes, nullptr);
+}
+
 template <template <class> class Layout, std::size_t Tile>
 struct opaque_split {
   using slots = Layout<std::byte>;
@@ -32,10 +39,10 @@ struct opaque_split {
       for (std::size_t i = 0; i < segment.count; ++i) {
         const std::size_t slot = placed.first.index + (segment.skip + i) * placed.stride;
         for (const auto [offset, bytes] : element->parts) {
-          layouts::move_bytes<layouts::host>(
+          move_part(
               way, segment.host + i * element->bytes + offset,
               place.column(element->bytes, offset, slot) + place.index_in_column(slot) * bytes,
-              bytes, nullptr);
+              bytes);
         }
       }
     }
