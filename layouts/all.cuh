@@ -15,7 +15,10 @@
 #include "layouts/transposed.cuh"
 
 #ifndef LAYOUTS_VIEWS_ONLY
+#include "layouts/algorithms/scan.cuh"
+#include "layouts/algorithms/softmax.cuh"
 #include "layouts/array/matrices.cuh"
+#include "layouts/array/new_rows.cuh"
 #include "layouts/growable.cuh"
 #ifdef __CUDACC__
 #include "layouts/array/borrow.cuh"

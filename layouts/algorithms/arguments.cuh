@@ -12,6 +12,15 @@
 #include "layouts/structure/retile.cuh"
 #endif
 
+namespace layouts {
+
+/// For calls with such common names as layouts::scan. Argument-dependent lookup does not look here,
+/// so they never clash with a user's own function or kernel of that name.
+namespace calls {}
+using namespace calls;
+
+}  // namespace layouts
+
 namespace layouts::detail {
 
 template <class View, class Space>

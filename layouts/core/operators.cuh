@@ -27,6 +27,9 @@ struct constant {
   LAYOUTS_HD T operator()(const T& /*old*/) const { return value; }
 };
 
+/// Stands for the value that each row starts from, where there is none.
+struct no_init {};
+
 /// A transform takes an element, and perhaps its row and its index too.
 template <class Transform, class T>
 concept takes_place = !requires(const Transform& transform, const T& x) { transform(x); };

@@ -49,6 +49,10 @@ struct tiling {
   }
 };
 
+/// Whether a tile of them can be copied to shared memory.
+template <class T>
+inline constexpr bool can_stage = sizeof(T) <= tiling::largest_element && alignof(T) <= 16;
+
 struct tile_table {
   position* starts = nullptr;  // count + 1 of them; null if there are no tiles
   std::size_t count = 0;

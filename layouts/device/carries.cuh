@@ -30,13 +30,30 @@ __device__ void publish(const carry_table& carries, std::size_t tile, const Acc&
 template <class Acc>
 __device__ void take(const carry_table& carries, std::size_t tile, Acc& piece) {
   std::uint32_t words[words_in<Acc>];
+  for (bool arrived = false; !arrived;) {
+    arrived = true;
 #pragma unroll
-  for (std::size_t i = 0; i < words_in<Acc>; ++i) {
-    std::uint64_t word = 0;
-    while (word >> 32 != carries.ticket) word = carries.words[tile * words_in<Acc> + i];
-    words[i] = static_cast<std::uint32_t>(word);
+    for (std::size_t i = 0; i < words_in<Acc>; ++i) {
+      const std::uint64_t word = carries.words[tile * words_in<Acc> + i];
+      arrived &= word >> 32 == carries.ticket;
+      words[i] = static_cast<std::uint32_t>(word);
+    }
   }
   memcpy(static_cast<void*>(&piece), words, sizeof(Acc));
+}
+
+/// A warp leaves in lane 0 the reduction of the sums of 2^shift pieces that come before this tile's
+/// among their 32. There must be some.
+template <class Acc, class Op>
+__device__ Acc take_level(const carry_table& carries, std::size_t first_tile, unsigned shift,
+                          const Op& op) {
+  const auto position = static_cast<std::uint32_t>(blockIdx.x - first_tile) >> shift;
+  const unsigned before = position % warp_threads;
+  const std::size_t group = first_tile + ((position - before) << shift);
+  uninitialized<Acc> earlier;
+  if (threadIdx.x < before) take(carries, group + ((threadIdx.x + 1) << shift) - 1, earlier[0]);
+  reduce_lanes(earlier[0], before, threadIdx.x, before, op);
+  return earlier[0];
 }
 
 /// A warp calls it for a row that began in `first_tile`, with this tile's piece in lane 0. `result`
@@ -50,15 +67,37 @@ __device__ void join_pieces(const carry_table& carries, std::size_t first_tile, 
   for (unsigned shift = 0; position >> shift > 0; shift += 5) {
     const unsigned before = (position >> shift) % warp_threads;
     if (result == nullptr && before != warp_threads - 1) break;
-    const std::size_t group = first_tile + (((position >> shift) - before) << shift);
-    uninitialized<Acc> earlier;
-    if (threadIdx.x < before) take(carries, group + ((threadIdx.x + 1) << shift) - 1, earlier[0]);
-    reduce_lanes(earlier[0], before, threadIdx.x, before, op);
-    if (threadIdx.x == 0 && before > 0) total = op(earlier[0], total);
+    if (before == 0) continue;
+    const Acc earlier = take_level<Acc>(carries, first_tile, shift, op);
+    if (threadIdx.x == 0) total = op(earlier, total);
   }
   if (threadIdx.x != 0) return;
   if (result == nullptr) return publish(carries, blockIdx.x, total);
   *result = total;
+}
+
+/// The same for a scan, in which every tile needs what came before it: `earlier` gets that in lane
+/// 0. Which pieces are taken depends only on the tile's number
+/// and never on timing, unlike in a decoupled look-back, so floats repeat bit for bit.
+template <class Acc, class Op>
+__device__ void look_back(const carry_table& carries, std::size_t first_tile, const Acc& piece,
+                          bool goes_on, Acc& earlier, const Op& op) {
+  const auto position = static_cast<std::uint32_t>(blockIdx.x - first_tile);
+  bool any = false;
+  bool owes = goes_on && threadIdx.x == 0;
+#pragma unroll 1
+  for (unsigned shift = 0;; shift += 5) {
+    const unsigned before = (position >> shift) % warp_threads;
+    if (owes && before != warp_threads - 1) {
+      publish<Acc>(carries, blockIdx.x, any ? static_cast<Acc>(op(earlier, piece)) : piece);
+      owes = false;
+    }
+    if (position >> shift == 0) return;
+    if (before == 0) continue;
+    const Acc level = take_level<Acc>(carries, first_tile, shift, op);
+    if (threadIdx.x == 0) earlier = any ? static_cast<Acc>(op(level, earlier)) : level;
+    any = true;
+  }
 }
 
 }  // namespace layouts::detail

@@ -70,6 +70,16 @@ __device__ void store_word(void* to, const Word& word) {
   }
 }
 
+/// Stores a packet that the kernel will not read again. The cache drops those first, and so keeps
+/// more of what has been prefetched or is read twice.
+template <class Values>
+__device__ void store_streaming(void* to, const Values& values) {
+  const auto word = same_bytes<uint4>(values);
+  asm volatile("st.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(word.x), "r"(word.y),
+               "r"(word.z), "r"(word.w)
+               : "memory");
+}
+
 /// A row as [0, head) single elements, `count` whole packets, then single elements from tail() on.
 template <class Row>
 struct packets {

@@ -42,6 +42,13 @@ class tile {
     return static_cast<std::uint32_t>(to_.element - from_.element);
   }
 
+  /// Whether its one row began before it and goes on after it.
+  __device__ bool is_inside_row() const { return from_.skip > 0 && to_.row == from_.row; }
+  /// Whether its last row begins in it and goes on after it.
+  __device__ bool starts_split_row() const { return to_.skip > 0 && !is_inside_row(); }
+  /// Where its first row began, if that was in another tile.
+  __device__ std::size_t first_tile() const { return tiling(sizeof(T)).first_tile_of(from_); }
+
   /// For a packed view.
   __device__ auto packed_elements() const { return view_.values + (origin_ + from_.element); }
   __device__ std::size_t first_slot() const { return origin_ + from_.element; }
@@ -179,6 +186,9 @@ class tile {
     const std::uint32_t index = k + index_shift_;
     return {&row_[0][index], std::size_t{from_.row} + cursor_, index};
   }
+
+  /// Lets a thread start again from the first element.
+  __device__ void rewind() { cursor_ = row_end_ = 0; }
 
   struct place {
     std::size_t row;

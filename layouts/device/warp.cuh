@@ -9,16 +9,37 @@ namespace layouts::detail {
 inline constexpr unsigned warp_threads = 32;
 inline constexpr unsigned whole_warp = 0xffffffff;
 
-template <class T>
-__device__ T shuffle_down(const T& value, unsigned distance) {
+/// A shuffle of any type, given one of words.
+template <class T, class Move>
+__device__ T shuffle_words(const T& value, const Move& move) {
   unsigned words[divide_up(sizeof(T), sizeof(unsigned))] = {};
   memcpy(words, &value, sizeof(T));
 #pragma unroll
-  for (unsigned& word : words) word = __shfl_down_sync(whole_warp, word, distance);
+  for (unsigned& word : words) word = move(word);
   uninitialized<T> moved;
   memcpy(&moved[0], words, sizeof(T));
   return moved[0];
 }
+
+template <class T>
+__device__ T shuffle_down(const T& value, unsigned distance) {
+  return shuffle_words(value,
+                       [&](unsigned word) { return __shfl_down_sync(whole_warp, word, distance); });
+}
+
+template <class T>
+__device__ T shuffle_up(const T& value, unsigned distance, unsigned lanes = whole_warp) {
+  return shuffle_words(value, [&](unsigned word) { return __shfl_up_sync(lanes, word, distance); });
+}
+
+template <class T>
+__device__ T shuffle(const T& value, unsigned from_lane, unsigned lanes = whole_warp) {
+  return shuffle_words(
+      value, [&](unsigned word) { return __shfl_sync(lanes, word, static_cast<int>(from_lane)); });
+}
+
+/// The lowest `count` bits, for a count of up to 31.
+__device__ inline std::uint32_t bits_below(unsigned count) { return (1U << count) - 1; }
 
 /// The memory that launch_sharing() gives a block.
 template <class T>

@@ -27,6 +27,8 @@ struct work_profile {
   bool by_line = false;     // the rows are the lines of matrices
   bool by_element = false;  // accesses are to single elements, not to packets
   bool by_member = false;   // or to single members of them
+  bool in_warps = false;    // a row's threads must be neighbours, even if it is interleaved
+  bool compacts = false;    // the output is back to back, which groups write badly
   int device = 0;
 
   std::size_t mean_bytes() const {
@@ -46,6 +48,16 @@ work_profile profile_of(const planned<View, Space>& data, bool writes) {
           .sparse = data.plan.sparse,
           .by_member = indirect<row_of<View>>,
           .device = data.plan.device};
+}
+
+/// For a call that writes with a layouts::group, and may have no kernel over tiles for its
+/// elements.
+template <class View, class Space>
+work_profile profile_of_writer(const planned<View, Space>& data, bool can_balance) {
+  work_profile work = profile_of(data, /*writes=*/true);
+  work.in_warps = true;
+  work.can_balance = work.can_balance && can_balance;
+  return work;
 }
 
 template <class View, class Space>
@@ -93,9 +105,11 @@ inline mapping mapping_for(schedule kind, const work_profile& work) {
   if (kind == schedule::warp) return {slice_rows, 1};
   if (kind == schedule::block) return {slice_rows, warps};
   // Neighbouring threads must stay on neighbouring rows, so a row's threads are in different warps.
-  if (work.interleaved)
-    return {1,
-            from_two_to(warps, std::bit_floor(work.shape.longest / tuning.interleaved_per_part))};
+  if (work.interleaved) {
+    const std::size_t parts = std::bit_floor(work.shape.longest / tuning.interleaved_per_part);
+    if (work.in_warps) return {from_two_to(tuning.interleaved_lanes, parts), 1};
+    return {1, from_two_to(warps, parts)};
+  }
   return {from_two_to(slice_rows / 2, threads_for_mean(work)), 1};
 }
 
@@ -123,6 +137,7 @@ inline bool is_busy_line(const work_profile& work) {
 
 inline double waste_by_row(schedule kind, mapping map, const work_profile& work) {
   if (work.interleaved) {
+    if (map.lanes > 1 && map.lanes <= tuning.interleaved_lanes) return tuning.few_lanes_waste;
     return (map.lanes > 1 ? tuning.interleaved_lanes_waste : 1) *
            (map.parts > 1 ? tuning.interleaved_parts_waste(work.writes) : 1);
   }
@@ -187,6 +202,7 @@ inline schedule choose(const work_profile& work) {
   // A warp for each row is the least bad for rows that have no plan, and so seem empty.
   if (!work.can_balance && work.shape.elements == 0) return schedule::warp;
   schedule best = schedule::balanced;
+  if (work.compacts && work.can_balance) return best;
   double least = work.can_balance ? time_in_tiles(work) : HUGE_VAL;
   for (const schedule kind :
        {schedule::thread, schedule::subwarp, schedule::warp, schedule::block}) {
@@ -202,7 +218,7 @@ inline schedule resolve(schedule asked, const work_profile& work) {
   if (asked == schedule::balanced && !work.can_balance) {
     throw error(
         "the balanced schedule takes whole rows with a plan, and reduces elements of at most 256 "
-        "bytes into accumulators of at most 32");
+        "bytes into accumulators of at most 32, or fewer in an update of small elements");
   }
   return asked == schedule::automatic ? choose(work) : asked;
 }

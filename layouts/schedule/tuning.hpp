@@ -47,6 +47,8 @@ inline constexpr struct {
 
   // Groups of threads.
   double interleaved_lanes_waste = 8;
+  unsigned interleaved_lanes = 4;  // up to here, a warp's rows still fill whole sectors
+  double few_lanes_waste = 1.45;
   by_access interleaved_parts_waste{1.05, 1};
   double too_few_threads_waste = 0.25;  // for each halving
   double member_waste = 0.15;

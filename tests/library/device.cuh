@@ -72,4 +72,6 @@ std::vector<word> device_sums(const View& rows, const layouts::launch& how = {})
   return sums.fetch();
 }
 
+inline void synchronize() { check(cudaDeviceSynchronize(), "cudaDeviceSynchronize"); }
+
 }  // namespace tests

@@ -6,8 +6,6 @@ namespace tests {
 using Graphs = on_gpu;
 using layouts::detail::make_stream;
 
-void synchronize() { check(cudaDeviceSynchronize(), "cudaDeviceSynchronize"); }
-
 struct pair {
   word first, second;
 };

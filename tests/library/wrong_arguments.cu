@@ -140,27 +140,27 @@ void calls(std::vector<std::vector<float>>& rows, float* out, const int* offsets
   layouts::for_each_row(data.view(), host_only{});
 #elif CASE == 29   // calling a __host__ function
   const layouts::array<host_link> wrong(rows);
-#elif CASE == 70  // the array and not its view
+#elif CASE == 70   // the array and not its view
   layouts::append(data.view(), offsets, out, 1);
-#elif CASE == 71  // the rows' numbers come first
+#elif CASE == 71   // the rows' numbers come first
   layouts::append(data, out, offsets, 1);
-#elif CASE == 72  // another type than the array's
+#elif CASE == 72   // another type than the array's
   layouts::growable<layouts::padded<float>>(1, 1).append(offsets, points, 1);
-#elif CASE == 73  // growable<layouts::padded<T>>
+#elif CASE == 73   // growable<layouts::padded<T>>
   layouts::growable<float> wrong(1, 1);
-#elif CASE == 80  // the view's are const
+#elif CASE == 80   // the view's are const
   layouts::sort_rows(read_only.view());
-#elif CASE == 81  // these have no <
+#elif CASE == 81   // these have no <
   layouts::sort_rows(layouts::borrow(points, offsets, 1).view());
-#elif CASE == 82  // wrap a key in layouts::by_key
+#elif CASE == 82   // wrap a key in layouts::by_key
   layouts::sort_rows(data.view(), [] __device__(float x) { return -x; });
-#elif CASE == 83  // the key must be a member of the elements
+#elif CASE == 83   // the key must be a member of the elements
   layouts::sort_rows(data.view(), layouts::by_key(&point::x));
-#elif CASE == 84  // needs __device__
+#elif CASE == 84   // needs __device__
   layouts::sort_rows(data.view(), layouts::by_key([](float x) { return -x; }));
-#elif CASE == 85  // {.stream = stream}
+#elif CASE == 85   // {.stream = stream}
   layouts::stable_sort_rows(data.view(), cudaStreamPerThread);
-#elif CASE == 86  // calling a __host__ function
+#elif CASE == 86   // calling a __host__ function
   layouts::sort_rows(layouts::borrow(reinterpret_cast<host_order*>(out), offsets, 1).view());
 #elif CASE == 101  // soa and tiled are for
   static_assert(sizeof(layouts::pitched<layouts::soa<point>>) > 0);
@@ -184,6 +184,38 @@ void calls(std::vector<std::vector<float>>& rows, float* out, const int* offsets
   layouts::deep_copy(event{}, layouts::member{&event::tracks, 1});
 #elif CASE == 161  // member{&S::pointer, size}
   layouts::deep_copy(event{}, layouts::member{&event::tracks, 1}.with(layouts::leave{&point::x}));
+#elif CASE == 162  // (auto row, size_t number, auto group)
+  layouts::for_each_row(data.view(), layouts::groups{32},
+                        [] __device__(auto row, std::size_t) { row[0] = 1; });
+#elif CASE == 163  // pass array.view()
+  layouts::scan(data);
+#elif CASE == 164  // the view's are const
+  layouts::scan(data.view(), read_only.view());
+#elif CASE == 165  // op must take two
+  layouts::exclusive_scan(data.view(), 0, deduced{});
+#elif CASE == 166  // {.stream = stream}
+  layouts::scan(data.view(), cudaStreamPerThread);
+#elif CASE == 167  // both on the host
+  layouts::softmax(data.view(), layouts::flattened<float, layouts::host>(rows).view());
+#elif CASE == 168  // takes floating-point elements
+  layouts::softmax(layouts::flattened<int>(layouts::structure_of(data)).view());
+#elif CASE == 169  // write 0.0F, not 0
+  layouts::reduce_then_update(data.view(), 0, {}, {},
+                              [] __device__(float x, float sum) { return x / sum; });
+#elif CASE == 170  // (T x, Acc total) -> T
+  layouts::reduce_then_update(data.view(), 0.0F, {}, {},
+                              [] __device__(float& x, float sum) { x /= sum; });
+#elif CASE == 171  // keep must take
+  layouts::filter(data.view(), [] __device__(float x, std::size_t row) { return x > row; });
+#elif CASE == 172  // integers of 32 or 64 bits
+  layouts::filter_into(data.view(), deduced{}, out, offsets);
+#elif CASE == 173  // name an array
+  layouts::make_rows<float>(data.view(), deduced{}, deduced{});
+#elif CASE == 174  // and return an integer
+  layouts::make_rows<layouts::flattened<int>>(
+      data.view(), [] __device__(auto row, std::size_t) { return row[0]; }, deduced{});
+#elif CASE == 175  // pass array.view()
+  layouts::exclusive_scan(data.view(), data, 0);
 #else
   const layouts::deep_copy fixed_size(tracks, layouts::member{&track::samples, 16});
   layouts::reduce_rows(layouts::borrow(reinterpret_cast<const std::byte*>(out), offsets, 1).view(),
