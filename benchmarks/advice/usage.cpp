@@ -81,6 +81,14 @@ std::string kernel(const usage& of) {
         "    {}(auto& value, std::size_t row, unsigned) {{ value /= sums[row]; }}{});\n{}",
         memory, lambda, launch, hand_back(of));
   }
+  if (of.workload == "scan" || of.workload == "softmax")
+    return fmt::format("layouts::{}(data.view(){});\n{}", of.workload, launch, hand_back(of));
+  if (of.workload == "filter") {
+    return fmt::format(
+        "layouts::filter_into(data.view(), {}(auto value) {{ return value > 0; }},\n"
+        "    out, new_offsets{});  // room for the values and for rows + 1 offsets, in {}\n",
+        lambda, launch, memory);
+  }
   if (of.workload == "reduce") {
     return fmt::format(
         "layouts::reduce_rows(data.view(), out{}{});  // out: a sum for each row, in {}\n",

@@ -4,6 +4,9 @@
 
 #include "benchmarks/cases/append.cuh"
 #include "benchmarks/cases/argmin.cuh"
+#include "benchmarks/cases/filter.cuh"
+#include "benchmarks/cases/scan.cuh"
+#include "benchmarks/cases/softmax.cuh"
 #include "benchmarks/cases/sort.cuh"
 #include "benchmarks/cases/spmv.cuh"
 #include "benchmarks/cases/workloads.cuh"
@@ -14,6 +17,9 @@ using optional = layouts::type_list<  //
     argmin,                           //
     sort,                             //
     append,                           //
+    filter,                           //
+    scan,                             //
+    softmax,                          //
     spmv>;
 
 }  // namespace layoutbench::workloads

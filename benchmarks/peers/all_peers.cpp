@@ -9,6 +9,7 @@ std::vector<kernel_peer> kernel_peers() {
            spmv_peers,
            sort_peers,
            append_peers,
+           scan_peers,
        }) {
     std::ranges::copy(list(), std::back_inserter(all));
   }

@@ -52,5 +52,6 @@ std::vector<kernel_peer> reduce_peers();
 std::vector<kernel_peer> spmv_peers();
 std::vector<kernel_peer> sort_peers();
 std::vector<kernel_peer> append_peers();
+std::vector<kernel_peer> scan_peers();
 
 }  // namespace layoutbench

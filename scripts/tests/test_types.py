@@ -109,6 +109,13 @@ def test_a_narrow_type_has_its_own_bytes_and_every_workload(program, report):
     assert measured(document, "workload", layout="sliced") == workloads
 
 
+def test_scan_softmax_and_filter_pass_their_checks(report):
+    workloads = {"scan", "softmax", "filter"}
+    document = report(f"{ROWS} --phases kernels --workloads {','.join(workloads)}")
+    for layout in ("flattened", "sorted_sliced"):
+        assert measured(document, "workload", layout=layout) == workloads
+
+
 def test_a_workload_is_compiled_even_with_nowhere_to_keep_it(program):
     done = program(f"{ROWS} --type u8 --workloads argmin --layouts flattened", cache="/dev/null")
     assert (done.returncode, "XDG_CACHE_HOME" in done.stderr) == (0, True), done.stderr

@@ -414,6 +414,16 @@ TEST_F(OnDevice, RecordsAndArraysSideBySideAreRight) {
   }
 }
 
+TEST_F(OnDevice, ScanSoftmaxAndFilterAreRightAndSoAreTheirPeers) {
+  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
+  ASSERT_EQ(run_with("--device 0 --size 2MiB --shape uniform:0-300 --phases kernels --peers "
+                     "--workloads scan,softmax,filter --benchmark_filter=-overlapping"),
+            0);
+  EXPECT_EQ(values("workload", "ok"), (std::set<json>{"scan", "softmax", "filter"}));
+  const json peers = report()["peers"];
+  EXPECT_EQ(std::ranges::count(peers, "ok", [](const json& each) { return each["status"]; }), 3);
+}
+
 TEST_F(OnDevice, ATypeIsCompiledOnFirstUse) {
   if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
   setenv("XDG_CACHE_HOME", folder.c_str(), /*overwrite=*/1);

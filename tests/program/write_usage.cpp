@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
            "const float* x, [[maybe_unused]] const float* sums, [[maybe_unused]] float* values, "
            "[[maybe_unused]] const unsigned* offsets, [[maybe_unused]] std::size_t count, "
            "[[maybe_unused]] const int* row_numbers, [[maybe_unused]] const float* items, "
-           "[[maybe_unused]] layouts::pool_t pool) {\n"
+           "unsigned* new_offsets, [[maybe_unused]] layouts::pool_t pool) {\n"
         << code.substr(body) << "}\n}\n";
   };
   out << "#pragma GCC diagnostic ignored \"-Wunused\"\n#pragma GCC diagnostic ignored "
@@ -32,8 +32,8 @@ int main(int argc, char** argv) {
     write({{layout, "tuned"}, "reduce", "f32", capacity, 0, 0, on_device});
     write({{layout, "textbook"}, "matvec", "f32", capacity, 4, 4, on_device});
   }
-  for (const std::string workload :
-       {"scale", "reduce", "matvec", "walk", "gather", "normalize", "argmin", "spmv"}) {
+  for (const std::string workload : {"scale", "reduce", "matvec", "walk", "gather", "normalize",
+                                     "argmin", "spmv", "scan", "softmax", "filter"}) {
     write({{"flattened", "textbook"}, workload, "f32", {}, 4, 4, on_device, "warp"});
   }
   write({{"flattened/soa", "tuned"}, "pick", "record:3", {}, 0, 0, on_device});

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .. import markdown
 from ..command import run_command
-from . import advice, device_data, findings, kernels, records, sort_append, transfers
+from . import advice, device_data, findings, kernels, records, scans, sort_append, transfers
 
 MARKED = re.compile(r"(<!-- table: (\w+)\.(\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 MODULES = {
@@ -16,6 +16,7 @@ MODULES = {
     "findings": findings,
     "kernels": kernels,
     "records": records,
+    "scans": scans,
     "sort_append": sort_append,
     "transfers": transfers,
 }
