@@ -5,6 +5,7 @@
 #include "layouts/algorithms/arguments.cuh"
 #include "layouts/algorithms/fold.cuh"
 #include "layouts/algorithms/on_host.hpp"
+#include "layouts/algorithms/two_views.cuh"
 #include "layouts/algorithms/zip.hpp"
 #include "layouts/core/operators.cuh"
 
@@ -188,14 +189,9 @@ void copy(const From& from, const To& to, const launch& how = {})
 {
   if constexpr (detail::check_copy<From, To>()) {
     if (how.schedule != schedule::automatic) throw error("copy chooses its own schedule");
-    if constexpr (!detail::has_plan<From> || !detail::has_plan<To>)
-      detail::space_of<To>::refuse_capture(how.stream, "a copy of a view with no plan");
-    const auto& source = detail::with_plan(from, how);
-    const auto& target = detail::with_plan(to, how);
-    if (!source.plan.shape.same_lengths(target.plan.shape))
-      throw shape_error("a copy needs the same row lengths on both sides");
-    if (source.plan.device != target.plan.device) throw error("a copy stays on one device");
-    detail::run_copy(source, target, how);
+    detail::with_plans("a copy", from, to, how, [&](const auto& source, const auto& target) {
+      detail::run_copy(source, target, how);
+    });
   }
 }
 

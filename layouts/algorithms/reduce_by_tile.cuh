@@ -98,9 +98,7 @@ void reduce_in_tiles(const planned<View, device>& data, Acc* out, const Acc& ini
                   reduce_threads, stream, data, tiles, carries, known.shape.longest,
                   known.packed && known.one_allocation, out, init, op, transform);
   };
-  if (known.shape.longest <= tiling(reduced_bytes<View, Acc>).slack) return start({});
-  const scratch memory(tiles.count * words_in<Acc>, stream);
-  start(memory.carries());
+  with_carries(known, reduced_bytes<View, Acc>, tiles.count * words_in<Acc>, stream, start);
 }
 
 }  // namespace layouts::detail

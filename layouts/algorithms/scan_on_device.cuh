@@ -116,7 +116,8 @@ void run_scan(const planned<From, device>& from, const planned<To, device>& to, 
   };
   const auto by_tiles = [&] {
     if constexpr (fits_strips<T, T>) {
-      with_carries(from.plan, sizeof(T), words_in<T>, how.stream, [&](const carry_table& carries) {
+      const std::size_t words = from.plan.tiles.count * words_in<T>;
+      with_carries(from.plan, sizeof(T), words, how.stream, [&](const carry_table& carries) {
         launch_kernel("scan_by_tile", scan_by_tile<From, To, Init, Op>, from.plan.tiles.count,
                       strip<T>::threads, how.stream, from, to, from.plan.tiles, to.plan.tiles,
                       carries, from.plan.packed && from.plan.one_allocation, init, op);

@@ -180,7 +180,7 @@ void run_update(const planned<From, device>& from, const planned<To, device>& to
     }
   };
   const auto by_tiles = [&] {
-    with_carries(from.plan, sizeof(T), 2 * words_in<Acc>, how.stream, start);
+    with_carries(from.plan, sizeof(T), 2 * tiles.count * words_in<Acc>, how.stream, start);
   };
   dispatch(profile_of_writer(from, can_update_tiles<T, Acc>()), how, by_groups, by_tiles);
 }

@@ -100,12 +100,12 @@ class scratch {
   std::uint32_t ticket_ = 0;
 };
 
-/// Calls start(carries), with room for `words` from each tile if any row is long enough to split.
+/// Calls start(carries), with room for `words` if any row is long enough to split.
 template <class Start>
 void with_carries(const plan& known, std::size_t element_bytes, std::size_t words, stream_t stream,
                   const Start& start) {
   if (known.shape.longest <= tiling(element_bytes).slack) return start(carry_table{});
-  const scratch memory(known.tiles.count * words, stream);
+  const scratch memory(words, stream);
   start(memory.carries());
 }
 
