@@ -120,12 +120,14 @@ class growable<Array> {
 
   /// How many items full rows have refused since the last grow() or clear(). It waits for the
   /// stream.
-  std::size_t refused(const transfer& how = {}) const { return find_overflow(how).refused; }
+  std::size_t refused(const transfer& how = {}) const {
+    return find_overflow(sizes(), how).refused;
+  }
 
   /// Makes room for what was refused, which may then be pushed again. The rows keep their items.
   void grow(const transfer& how = {}) {
     const typename Space::guard own(device_number());
-    const detail::overflow found = find_overflow(how);
+    const detail::overflow found = find_overflow(sizes(), how);
     if (found.refused == 0) return;
     const counters kept = copy_of_sizes(how);
     for_each_counter(detail::forget_refused<View>{{room_.view(), kept.get()}}, how);
@@ -140,7 +142,7 @@ class growable<Array> {
   /// Gives every row room for at least `capacity` items.
   void reserve(std::size_t capacity, const transfer& how = {}) {
     const typename Space::guard own(device_number());
-    require_all_kept(how);
+    require_all_kept(sizes(), how);
     if (capacity > extent().shortest)
       make_room({.least = checked_length(capacity)}, 0, sizes(), how);
   }
@@ -153,12 +155,13 @@ class growable<Array> {
   template <class Produce>
   void append(const Produce& produce, const transfer& how = {}) {
     const typename Space::guard own(device_number());
-    require_all_kept(how);
+    Space::refuse_capture(how.stream, "an append");
     const counters before = copy_of_sizes(how);
     try {
       produce(appender());
-      const detail::overflow found = find_overflow(how);
+      const detail::overflow found = find_overflow(sizes(), how);
       if (found.refused == 0) return;
+      require_all_kept(before.get(), how);  // only now, which spares most calls a wait
       make_room({.by_half = true}, found.longest, before.get(), how);
       produce(appender());
       if (refused(how) > 0)
@@ -183,7 +186,7 @@ class growable<Array> {
   /// The rows as they are now, for any algorithm or kernel, until the next item is added. It waits
   /// for the stream, and throws capacity_error if items were refused.
   auto view(const transfer& how = {}) const {
-    require_all_kept(how);
+    require_all_kept(sizes(), how);
     const used_view<View> used{room_.view(), sizes()};
     if constexpr (std::is_same_v<Space, host>) {
       const auto read = [&](std::size_t first, std::size_t count, std::uint32_t* out) {
@@ -272,21 +275,21 @@ class growable<Array> {
     return copy;
   }
 
-  detail::overflow find_overflow(const transfer& how) const {
+  detail::overflow find_overflow(std::uint32_t* of_sizes, const transfer& how) const {
     const typename Space::guard own(device_number());
     Space::refuse_capture(how.stream, "a look at a growable array's sizes");
     const detail::temporary<detail::overflow, Space> total(1, how.stream);
     for_each_index<Space>(sizeof(detail::overflow) / sizeof(std::uint32_t),
                           detail::set_sizes{reinterpret_cast<std::uint32_t*>(total.get())},
                           launch_for(how));
-    for_each_counter(detail::find_overflow<View>{counted_room(), total.get()}, how);
+    for_each_counter(detail::find_overflow<View>{{room_.view(), of_sizes}, total.get()}, how);
     const auto found = detail::read_in<Space>(total.get(), how.stream);
     detail::require_named_rows(found.strays, rows());
     return found;
   }
 
-  void require_all_kept(const transfer& how) const {
-    if (const std::size_t count = refused(how); count > 0) {
+  void require_all_kept(std::uint32_t* of_sizes, const transfer& how) const {
+    if (const std::size_t count = find_overflow(of_sizes, how).refused; count > 0) {
       throw capacity_error("full rows have refused " + std::to_string(count) +
                            " items: grow() and push them again, or discard_refused()");
     }

@@ -102,8 +102,7 @@ void sort_view(const View& data, const Order& order, const launch& how) {
   if constexpr (check_writable<View>()) {
     const auto keyed = with_key<value_of<View>>(order);
     if constexpr (check_order<space_of<View>, value_of<View>>(decltype(&keyed){})) {
-      if (how.schedule != schedule::automatic && how.schedule != schedule::balanced)
-        throw error("a sort has only the balanced schedule");
+      if (how.schedule != schedule::automatic) throw error("a sort chooses its own schedule");
       if constexpr (!has_plan<View>)
         space_of<View>::refuse_capture(how.stream, "a sort of a view with no plan");
       sort_in<Stable>(with_plan(data, how), keyed, how);

@@ -27,7 +27,7 @@ struct banding {
   }
 };
 
-inline constexpr std::uint32_t counted_per_block = 64 * deal_threads;
+inline constexpr std::uint32_t counted_per_block = 32 * deal_threads;
 
 template <class Index>
 __global__ void __launch_bounds__(deal_threads)
@@ -55,7 +55,7 @@ __global__ void __launch_bounds__(deal_threads)
   }
 }
 
-/// One block, with a thread for each band.
+/// One block, with a thread for each band. It turns their sizes into their starts.
 template <unsigned Threads>
 __global__ void __launch_bounds__(Threads) start_bands(std::uint32_t* sizes) {
   __shared__ std::uint32_t warp_totals[Threads / warp_threads];
@@ -117,7 +117,7 @@ struct into_rows {
 };
 
 template <class Plan>
-__global__ void __launch_bounds__(deal_threads, 2) deal_items(Plan plan, std::size_t count) {
+__global__ void __launch_bounds__(deal_threads) deal_items(Plan plan, std::size_t count) {
   using dealer_type = typename Plan::dealer_type;
   const std::size_t first = std::size_t{blockIdx.x} * dealer_type::capacity;
   plan.start_at(first);
@@ -131,7 +131,10 @@ class banded_items {
  public:
   /// Larger items fill whole sectors by themselves.
   static constexpr bool suits_type = sizeof(T) <= 16;
-  static bool pays_for(std::size_t count) { return count >= 1 << 17 && count <= UINT32_MAX; }
+  static bool pays_for(std::size_t count) {
+    return count >= 1 << 17 && count <= UINT32_MAX &&
+           sizeof(dealer<T, banding::window>) <= most_shared_bytes();
+  }
 
   template <class Index>
   banded_items(const Index* numbers, const T* items, std::size_t count, std::size_t rows,

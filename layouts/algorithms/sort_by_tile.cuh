@@ -4,6 +4,7 @@
 
 #include "layouts/algorithms/sort_long_rows.cuh"
 #include "layouts/device/tile_copy.cuh"
+#include "layouts/device/whole_rows.cuh"
 #include "layouts/schedule/dispatch.cuh"
 
 namespace layouts::detail {
@@ -48,39 +49,20 @@ __device__ bool keep_whole_rows(const View& view, position& from, position& to,
     if (work <= Sizes::capacity && row.size() <= Sizes::longest) {
       to = {to.element + row.size(), to.row + 1, 0};
     } else if (threadIdx.x == 0) {
-      lists.add(as_strided(row), to.element);
+      lists.add(as_plain(row), to.element);
     }
   }
   return from.row < to.row;
 }
 
-/// Calls visit(k, element) with a pointer of either kind to each element of a tile of whole rows.
-template <class View, unsigned Threads, class Visit>
-__device__ void for_each_place(tile<View, Threads> own, const Visit& visit) {
-  if constexpr (flat_view<View>) {
-    if (own.view().packed()) {
-      const auto elements = own.packed_elements();
-#pragma unroll 4
-      for (std::uint32_t k = threadIdx.x; k < own.elements(); k += Threads) visit(k, elements + k);
-      return;
-    }
-  }
-  if constexpr (always_flat<View>) {
-  } else if constexpr (interleaved<row_of<View>>) {
-    // Neighbouring threads take neighbouring rows.
-    const std::uint32_t side_by_side = lesser(own.rows(), Threads);
-    const std::uint32_t parts = Threads / side_by_side;
-    const std::uint32_t part = threadIdx.x / side_by_side;
-    if (part >= parts) return;
-    for (std::uint32_t r = threadIdx.x % side_by_side; r < own.rows(); r += side_by_side) {
-      const auto row = as_strided(own.view()[std::size_t{own.from().row} + r]);
-      const std::uint32_t begin = own.begin_of(r);
-#pragma unroll 2
-      for (std::uint32_t i = part; i < row.size(); i += parts) visit(begin + i, &row[i]);
-    }
-  } else {
-    own.for_each_own([&](std::uint32_t k, const auto& place) { visit(k, place.element); });
-  }
+/// Sorts row[i] for i below `count`, which is at most Length. The loads start at `turn`.
+template <std::uint32_t Length, class Row, class Keys>
+__device__ void sort_one_run(const Row& row, std::uint32_t count, const Keys& keys,
+                             std::uint32_t turn = 0) {
+  sorted_run<Keys, Length> own;
+  own.fill(count, [&](std::uint32_t i) { return Keys::encode(row[(i + turn) % Length]); });
+  own.sort(keys, count);
+  own.for_each(count, [&](std::uint32_t i, const auto& item) { row[i] = Keys::decode(item); });
 }
 
 /// Each thread of a warp sorts a row of up to Length, in the smallest network that they all fit.
@@ -93,11 +75,7 @@ __device__ void sort_alone(T* first, std::uint32_t count, const Keys& keys) {
   }
   // Full rows would all start in a few banks, so numbers are read from a place of the lane's own.
   const bool turns = Keys::padded && Length > 4 && count == Length;
-  const std::uint32_t turn = turns ? threadIdx.x * Length / warp_threads : 0;
-  sorted_run<Keys, Length> own;
-  own.fill(count, [&](std::uint32_t i) { return Keys::encode(first[(i + turn) % Length]); });
-  own.sort(keys, count);
-  own.for_each(count, [&](std::uint32_t i, const auto& item) { first[i] = Keys::decode(item); });
+  sort_one_run<Length>(first, count, keys, turns ? threadIdx.x * Length / warp_threads : 0);
 }
 
 /// The rows' runs. Rows of one run come last, so that their warps need not merge.
@@ -114,7 +92,7 @@ struct run_list {
     }
     row_run* first = runs + atomicAdd(&of_several, count);
 #pragma unroll 1
-    for (std::uint16_t number = 0; number < count; ++number) first[number] = {row, number};
+    for (std::uint32_t n = 0; n < count; ++n) first[n] = {row, static_cast<std::uint16_t>(n)};
   }
 
   __device__ std::uint32_t size() const { return of_several + single; }
@@ -123,42 +101,43 @@ struct run_list {
   }
 };
 
-/// Sorts the rows that end at `ends` in `values`, but for those that it hands to too_long(row).
-/// It ends with a barrier.
-template <class Sizes, class T, class Keys, class TooLong>
-__device__ void sort_staged(T* values, const row_end* ends, std::uint32_t rows,
-                            run_list<Sizes>& listed, const Keys& keys, const TooLong& too_long) {
-  constexpr std::uint32_t run_length = Keys::run_length;
-  const auto begin_of = [&](std::uint32_t row) { return row == 0 ? 0U : ends[row - 1]; };
+/// Sorts the tiny rows of a staged tile, lists the runs of the others, and hands too_long(row) any
+/// that the block cannot sort.
+template <class Sizes, class Tile, class T, class Keys, class TooLong>
+__device__ void sort_or_list(const Tile& own, T* values, run_list<Sizes>& listed, const Keys& keys,
+                             const TooLong& too_long) {
 #pragma unroll 1
-  for (std::uint32_t row = threadIdx.x; row < round_up(rows, warp_threads); row += Sizes::threads) {
-    const std::uint32_t begin = row < rows ? begin_of(row) : 0;
-    std::uint32_t count = row < rows ? ends[row] - begin : 0;
+  for (std::uint32_t row = threadIdx.x; row < round_up(own.rows(), warp_threads);
+       row += Sizes::threads) {
+    const std::uint32_t begin = row < own.rows() ? own.begin_of(row) : 0;
+    std::uint32_t count = row < own.rows() ? own.end_of(row) - begin : 0;
     if (count > Sizes::tiny) {
-      count > Sizes::longest ? too_long(row) : listed.add(row, divide_up(count, run_length));
+      count > Sizes::longest ? too_long(row) : listed.add(row, divide_up(count, Keys::run_length));
       count = 0;
     }
     sort_alone<Sizes::tiny>(values + begin, count > 1 ? count : 0, keys);
   }
-  __syncthreads();
+}
 
-  // Each round takes as many whole rows as there are threads for.
+/// Each round takes as many whole rows as there are threads for, and ends with a barrier.
+template <class Sizes, class Tile, class T, class Keys>
+__device__ void sort_listed(const Tile& own, T* values, const run_list<Sizes>& listed,
+                            const Keys& keys) {
+  constexpr std::uint32_t run_length = Keys::run_length;
 #pragma unroll 1
   for (std::uint32_t done = 0; done < listed.size();) {
     const bool has_run = done + threadIdx.x < listed.size();
-    const row_run run = has_run ? listed[done + threadIdx.x] : row_run{};
-    std::uint32_t count = has_run ? ends[run.row] - begin_of(run.row) : 0;
-    if ((threadIdx.x - run.number) * run_length + count > Sizes::longest) count = 0;
-    T* first = values + begin_of(run.row) + run.number * run_length;
-    const std::uint32_t own_count = count == 0 ? 0 : count - run.number * run_length;
+    const row_run place = has_run ? listed[done + threadIdx.x] : row_run{};
+    std::uint32_t count = has_run ? own.end_of(place.row) - own.begin_of(place.row) : 0;
+    if ((threadIdx.x - place.number) * run_length + count > Sizes::longest) count = 0;
+    T* first = values + own.begin_of(place.row) + place.number * run_length;
+    const std::uint32_t left = count - place.number * run_length;
 
-    sorted_run<Keys> own;
-    if (count > 0) own.fill(own_count, [&](std::uint32_t i) { return Keys::encode(first[i]); });
-    sort_together(own, keys, run.number, count);
-    if (count > 0) {
-      own.for_each(own_count,
-                   [&](std::uint32_t i, const auto& item) { first[i] = Keys::decode(item); });
-    }
+    sorted_run<Keys> run;
+    if (count > 0) run.fill(left, [&](std::uint32_t i) { return Keys::encode(first[i]); });
+    sort_together(run, keys, place.number, count);
+    if (count > 0)
+      run.for_each(left, [&](std::uint32_t i, const auto& item) { first[i] = Keys::decode(item); });
     done += __syncthreads_count(count > 0);
   }
 }
@@ -204,9 +183,11 @@ __global__ void __launch_bounds__(Sizes::threads, 5)
   finish_copies();
   __syncthreads();
 
-  sort_staged<Sizes>(values, ends, own.rows(), listed, keys, [&](std::uint32_t row) {
-    lists.add(as_strided(view[std::size_t{from.row} + row]), from.element + own.begin_of(row));
+  sort_or_list(own, values, listed, keys, [&](std::uint32_t row) {
+    lists.add(as_plain(view[std::size_t{from.row} + row]), from.element + own.begin_of(row));
   });
+  __syncthreads();
+  sort_listed(own, values, listed, keys);
 
   if (always_packed<View> || neighbours != nullptr) {
     // Each warp's stores then start at a whole cache line.
@@ -220,23 +201,41 @@ __global__ void __launch_bounds__(Sizes::threads, 5)
   }
 }
 
+/// Interleaved rows of one run need no shared memory: neighbouring threads' accesses coalesce.
+template <class View, class Keys>
+__global__ void __launch_bounds__(group_threads) sort_by_thread(View view, Keys keys) {
+  const std::size_t n = std::size_t{blockIdx.x} * group_threads + threadIdx.x;
+  if (n >= view.rows()) return;
+  const auto row = stored_at(view, n);
+  sort_one_run<Keys::run_length>(row, row.size(), keys);
+}
+
 template <class View, class Keys>
 void run_sort(const planned<View, device>& data, const Keys& keys, const launch& how) {
   using T = value_of<View>;
   using Sizes = sort_tile_sizes<T, Keys>;
-  using Row = typename long_row_type<row_of<View>>::type;
+  using Row = plain_row<row_of<View>>;
   const plan& known = data.plan;
+  if (known.shape.longest < 2) return;
+  const bool merges = known.shape.longest > Keys::run_length;
+  const auto by_groups = [&]([[maybe_unused]] mapping map) {
+    if constexpr (interleaved<row_of<View>>) {
+      launch_kernel("sort_by_thread", sort_by_thread<View, Keys>, map.blocks(data.rows()),
+                    group_threads, how.stream, data, keys);
+    }
+  };
   const auto by_tiles = [&] {
-    if (known.shape.longest < 2) return;
     const long_row_sort<T, Keys, Row> long_rows(
         known.shape, lesser(Sizes::longest, Sizes::overhang), how.stream);
-    const bool merges = known.shape.longest > Keys::run_length;
     launch_sharing("sort_by_tile", sort_by_tile<View, Keys, Row>, known.tiles.count, Sizes::threads,
                    merges ? merge_bytes<Keys>(Sizes::threads) : 0, how.stream, data, known.tiles,
                    known.packed && known.one_allocation, long_rows.lists(), keys);
     long_rows.finish(keys);
   };
-  dispatch(profile_of(data, /*writes=*/true), {schedule::balanced}, [](mapping) {}, by_tiles);
+  // For very short rows, a whole run's network would cost more than staging them does.
+  const bool alone = interleaved<row_of<View>> && !merges && known.shape.longest > Sizes::tiny / 2;
+  dispatch(profile_of(data, /*writes=*/true), {alone ? schedule::thread : schedule::balanced},
+           by_groups, by_tiles);
 }
 
 }  // namespace layouts::detail

@@ -5,33 +5,12 @@
 
 #include <cub/device/device_radix_sort.cuh>
 
-#include "layouts/algorithms/visit.cuh"
+#include "layouts/device/groups.cuh"
 #include "layouts/device/merge.cuh"
+#include "layouts/device/whole_rows.cuh"
 #include "layouts/memory/workspace.cuh"
 
 namespace layouts::detail {
-
-template <class Row>
-__device__ auto as_strided(const Row& row) {
-  if constexpr (contiguous<Row>) {
-    return strided_row<element_of<Row>>{row.elements, row.length, 1};
-  } else if constexpr (strided<Row>) {
-    return strided_row<element_of<Row>>{row};
-  } else {
-    return row;
-  }
-}
-
-template <class Row>
-struct long_row_type {
-  using type = Row;
-};
-
-template <class Row>
-  requires contiguous<Row> || strided<Row>
-struct long_row_type<Row> {
-  using type = strided_row<element_of<Row>>;
-};
 
 template <class Row>
 struct row_piece {
@@ -40,7 +19,7 @@ struct row_piece {
   std::uint32_t number;
 };
 
-/// The pieces, in a list for each size of block. The last list is for the row that CUB sorts.
+/// The pieces, in a list for each size of block. The last list is for the rows that CUB sorts.
 template <class Row>
 struct piece_lists {
   static constexpr unsigned sizes = 3;
@@ -49,18 +28,21 @@ struct piece_lists {
   row_piece<Row>* pieces;
   std::size_t room;            // in each list
   std::uint32_t piece_length;  // what the largest block sorts; each smaller one sorts half
-  std::uint32_t radix_length;  // of the row for CUB, or 0
+  std::uint32_t radix_rows;    // so many go to CUB,
+  std::uint32_t radix_length;  // and they have this length
 
   LAYOUTS_HD row_piece<Row>* list(unsigned size) const { return pieces + size * room; }
 
   __device__ void add(const Row& row, std::size_t offset) const {
-    if (row.size() == radix_length && atomicAdd(counts + sizes, 1) == 0) {
-      *list(sizes) = {row, offset, 0};
-      return;
+    if (row.size() == radix_length) {
+      if (const std::uint32_t n = atomicAdd(counts + sizes, 1); n < radix_rows) {
+        list(sizes)[n] = {row, offset, 0};
+        return;
+      }
     }
     unsigned size = 0;
     while (size + 1 < sizes && row.size() <= piece_length >> (size + 1)) ++size;
-    const std::uint32_t count = divide_up<std::uint32_t>(row.size(), piece_length);
+    const auto count = divide_up<std::uint32_t>(row.size(), piece_length);
     row_piece<Row>* first = list(size) + atomicAdd(counts + size, count);
 #pragma unroll 1
     for (std::uint32_t number = 0; number < count; ++number) first[number] = {row, offset, number};
@@ -148,7 +130,7 @@ __device__ std::uint32_t merge_path_in(const Row& row, const Keys& keys, stretch
       const T from_b = row[both.middle + (place - 1 - a)];
       taken = !keys.before(Keys::encode(from_b), Keys::encode(from_a));
     }
-    const std::uint32_t passed = __ffs(~__ballot_sync(whole_warp, taken)) - 1;
+    const std::uint32_t passed = __ffs(static_cast<int>(~__ballot_sync(whole_warp, taken))) - 1;
     high = lesser(high, low + passed * step);
     if (passed > 0) low += (passed - 1) * step + 1;
   }
@@ -157,7 +139,7 @@ __device__ std::uint32_t merge_path_in(const Row& row, const Keys& keys, stretch
 
 /// A block writes half a piece.
 template <class T, class Keys, class Row>
-__global__ void __launch_bounds__(merge_threads / 2, 4)
+__global__ void __launch_bounds__(merge_threads / 2, 3)
     merge_pieces(piece_lists<Row> lists, unsigned pass, T* spare, Keys keys) {
   __shared__ std::uint32_t bounds[2];
   const std::uint32_t half = lists.piece_length / 2;
@@ -196,22 +178,23 @@ __global__ void __launch_bounds__(merge_threads / 2, 4)
   }
 }
 
+inline constexpr std::size_t radix_moves = 4;  // for each thread
+
 /// Moves a row to or from the keys that CUB sorts.
 template <class T, class Keys, class Row>
 __global__ void __launch_bounds__(group_threads)
     move_radix_keys(const row_piece<Row>* piece, typename Keys::item* items, bool back) {
-  constexpr unsigned in_flight = 4;
   const Row row = piece->row;
-  const std::uint32_t first = blockIdx.x * in_flight * group_threads + threadIdx.x;
+  const std::uint32_t first = blockIdx.x * radix_moves * group_threads + threadIdx.x;
   const auto index = [&](unsigned k) {
     return lesser<std::uint32_t>(first + k * group_threads, row.size() - 1);
   };
-  typename Keys::item moved[in_flight];
+  typename Keys::item moved[radix_moves];
 #pragma unroll
-  for (unsigned k = 0; k < in_flight; ++k)
+  for (unsigned k = 0; k < radix_moves; ++k)
     moved[k] = back ? items[index(k)] : Keys::encode(row[index(k)]);
 #pragma unroll
-  for (unsigned k = 0; k < in_flight; ++k) {
+  for (unsigned k = 0; k < radix_moves; ++k) {
     if (first + k * group_threads >= row.size()) return;
     if (back) row[index(k)] = Keys::decode(moved[k]);
     if (!back) items[index(k)] = moved[k];
@@ -229,17 +212,21 @@ class long_row_sort {
       : shape_(shape), short_length_(short_length), stream_(stream) {
     if (shape.longest <= short_length) return;
     constexpr std::size_t declared_bytes = 2 << 10;
-    const std::size_t most = device::attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-    while (merge_bytes<Keys>(threads_) + declared_bytes > most) threads_ /= 2;
+    while (merge_bytes<Keys>(threads_) + declared_bytes > most_shared_bytes()) threads_ /= 2;
     lists_.piece_length = threads_ * Keys::run_length;
     lists_.room = shape.elements / short_length + shape.elements / lists_.piece_length;
-    // From here on, a radix sort makes far fewer passes than the merges would.
+    // From here on, a radix sort makes far fewer passes than the merges would. CUB must be told
+    // a length, and the host knows only that of the longest row, or of all if they are equal.
     constexpr std::uint32_t radix_from = 1 << 22;
-    if (Keys::padded && shape.longest >= radix_from) lists_.radix_length = shape.longest;
+    if (Keys::padded && shape.longest >= radix_from) {
+      lists_.radix_rows = static_cast<std::uint32_t>(shape.equal_rows() ? shape.rows : 1);
+      lists_.radix_length = shape.longest;
+    }
 
     constexpr std::size_t count_bytes = 256;
-    memory_ = workspace(
-        count_bytes + (lists_type::sizes * lists_.room + 1) * sizeof(row_piece<Row>), stream);
+    memory_ = workspace(count_bytes + (lists_type::sizes * lists_.room + lists_.radix_rows) *
+                                          sizeof(row_piece<Row>),
+                        stream);
     lists_.counts = reinterpret_cast<std::uint32_t*>(memory_.get());
     lists_.pieces = reinterpret_cast<row_piece<Row>*>(memory_.get() + count_bytes);
     fill_bytes(lists_.counts, 0, count_bytes, stream);
@@ -251,9 +238,10 @@ class long_row_sort {
     if (!memory_) return;
     std::uint32_t longest = shape_.longest;
     if constexpr (Keys::padded) {
-      if (lists_.radix_length > 0) {
+      if (lists_.radix_rows > 0) {
         sort_by_radix();
-        longest = lesser<std::size_t>(longest, shape_.elements - longest);
+        longest = lesser<std::size_t>(longest,
+                                      shape_.elements - std::size_t{lists_.radix_rows} * longest);
       }
     }
     const unsigned passes = lists_.merge_passes(longest);
@@ -286,19 +274,21 @@ class long_row_sort {
                                            stream_),
             "cub::DeviceRadixSort::SortKeys", {count});
     };
-    const auto move = [&](bool back) {
+    const auto move = [&](std::uint32_t row, bool back) {
       launch_kernel("move_radix_keys", move_radix_keys<T, Keys, Row>,
-                    divide_up(count, 4 * group_threads), group_threads, stream_,
-                    lists_.list(lists_type::sizes), items.Current(), back);
+                    divide_up(count, radix_moves * group_threads), group_threads, stream_,
+                    lists_.list(lists_type::sizes) + row, items.Current(), back);
     };
     sort(nullptr);
     const std::size_t item_bytes = round_up(count * sizeof(item), 256);
     const auto memory = workspace(2 * item_bytes + cub_bytes, stream_);
     items = {reinterpret_cast<item*>(memory.get()),
              reinterpret_cast<item*>(memory.get() + item_bytes)};
-    move(false);
-    sort(memory.get() + 2 * item_bytes);
-    move(true);
+    for (std::uint32_t row = 0; row < lists_.radix_rows; ++row) {
+      move(row, /*back=*/false);
+      sort(memory.get() + 2 * item_bytes);
+      move(row, /*back=*/true);
+    }
   }
 
   extent shape_;

@@ -91,7 +91,7 @@ Array equal_rows(std::size_t rows, std::uint32_t length, const options& how) {
 template <class Array>
 Array lengthened(const Array& old, const std::uint32_t* sizes, const std::uint32_t* lengths,
                  const options& how) {
-  Array made = array_of_lengths<Array>(lengths, old.extent().rows, old.device_number(), how);
+  auto made = array_of_lengths<Array>(lengths, old.extent().rows, old.device_number(), how);
   if (old.extent().elements > 0) {
     for_each_element(old.view(), keep_element<typename Array::view_type>{made.view(), sizes},
                      {.stream = how.stream, .staging = how.staging});

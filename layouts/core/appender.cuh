@@ -21,6 +21,7 @@ LAYOUTS_HD Counter fetch_add(Counter* counter, std::type_identity_t<Counter> amo
 #endif
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the built-in writes it
 LAYOUTS_HD inline void raise_to(std::uint32_t* most, std::uint32_t value) {
 #ifdef __CUDA_ARCH__
   atomicMax(most, value);
@@ -35,7 +36,7 @@ LAYOUTS_HD inline void raise_to(std::uint32_t* most, std::uint32_t value) {
 /// Adds 1 to counters[index], and returns what it was. Lanes that meet at one counter share an
 /// atomic, or a crowded row would take them in turn.
 LAYOUTS_HD inline std::uint32_t take_ticket(std::uint32_t* counters, std::uint32_t index) {
-#ifdef __CUDA_ARCH__
+#if __CUDA_ARCH__ >= 700
   const unsigned same = __match_any_sync(__activemask(), address_of(counters + index));
   unsigned earlier_lanes = 0;
   asm("mov.u32 %0, %%lanemask_lt;" : "=r"(earlier_lanes));

@@ -6,7 +6,7 @@
 
 namespace layouts::detail {
 
-inline constexpr unsigned deal_threads = 512;
+inline constexpr unsigned deal_threads = 1024;
 
 template <class T>
 struct alignas(sizeof(T) == 4 ? 8 : greater(alignof(T), 4)) addressed {
@@ -17,7 +17,8 @@ struct alignas(sizeof(T) == 4 ? 8 : greater(alignof(T), 4)) addressed {
 /// Put it in shared memory.
 template <class T, std::uint32_t Piles>
 struct dealer {
-  static constexpr auto per_thread = static_cast<std::uint32_t>(96 / sizeof(addressed<T>));
+  /// The more items a block has, the longer its piles. So many fit any GPU with 99 KiB for a block.
+  static constexpr auto per_thread = static_cast<std::uint32_t>(80 / sizeof(addressed<T>));
   static constexpr std::uint32_t capacity = per_thread * deal_threads;
 
   /// All threads call it, for `count` items. `plan` gives:

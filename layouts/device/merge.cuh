@@ -44,41 +44,55 @@ __device__ std::uint32_t merge_path(const Keys& keys, stretches both, std::uint3
   return low;
 }
 
+/// With both ends of its stretch known, no load waits for a comparison: the part from A backwards
+/// and then the part from B are bitonic.
+template <class Keys>
+__device__ void merge_bitonic(sorted_run<Keys>& own, std::uint32_t a, std::uint32_t a_end,
+                              std::uint32_t b) {
+  const std::uint32_t from_a = a_end - a;
+  const auto* falling = merge_items<Keys>() + a_end - 1;
+  const auto* rising = merge_items<Keys>() + b - from_a;
+#pragma unroll
+  for (std::uint32_t i = 0; i < Keys::run_length; ++i)
+    own.items[i] = *(i < from_a ? falling - i : rising + i);
+  own.sort_bitonic();
+}
+
+template <class Keys>
+__device__ void merge_serially(sorted_run<Keys>& own, const Keys& keys, stretches both,
+                               std::uint32_t a, std::uint32_t b) {
+  // Past the end it still gives an item of the row, so the comparison needs no branch around it.
+  const auto item_at = [&](std::uint32_t i) {
+    return merge_items<Keys>()[lesser(i, both.last - 1)];
+  };
+  auto next_a = item_at(a);
+  auto next_b = item_at(b);
+#pragma unroll
+  for (std::uint32_t i = 0; i < Keys::run_length; ++i) {
+    const bool b_is_first = keys.before(next_b, next_a);
+    // NOLINTNEXTLINE(readability-implicit-bool-conversion): && and || would make branches
+    const bool takes_b = (b < both.last) & ((a >= both.middle) | b_is_first);
+    own.items[i] = takes_b ? next_b : next_a;
+    const auto next = item_at(takes_b ? ++b : ++a);
+    next_a = takes_b ? next_a : next;
+    next_b = takes_b ? next : next_b;
+  }
+}
+
 /// All threads call it. Each that `merges` gets the output that belongs at its own run's place.
 template <class Keys>
 __device__ void merge_into(sorted_run<Keys>& own, const Keys& keys, stretches both, bool merges) {
-  constexpr std::uint32_t length = Keys::run_length;
-  const auto* items = merge_items<Keys>();
-  const std::uint32_t place = threadIdx.x * length;
-  std::uint32_t a = merges ? merge_path(keys, both, place) : 0;
-  std::uint32_t b = both.middle + place - a;
+  const std::uint32_t place = threadIdx.x * Keys::run_length;
+  const std::uint32_t a = merges ? merge_path(keys, both, place) : 0;
+  const std::uint32_t b = both.middle + place - a;
   if constexpr (Keys::padded) {
-    // With both ends known, no load waits for a comparison: A backwards and then B is bitonic.
     __shared__ std::uint16_t starts[merge_threads];
     starts[threadIdx.x] = a;
     __syncthreads();
-    if (!merges) return;
-    const std::uint32_t end = place + length == both.last ? both.middle : starts[threadIdx.x + 1];
-    const std::uint32_t from_a = end - a;
-    const auto* falling = items + end - 1;
-    const auto* rising = items + b - from_a;
-#pragma unroll
-    for (std::uint32_t i = 0; i < length; ++i)
-      own.items[i] = *(i < from_a ? falling - i : rising + i);
-    own.sort_bitonic();
+    const bool is_last = place + Keys::run_length == both.last;
+    if (merges) merge_bitonic(own, a, is_last ? both.middle : starts[threadIdx.x + 1], b);
   } else {
-    if (!merges) return;
-    const auto item_at = [&](std::uint32_t i) { return items[lesser(i, both.last - 1)]; };
-    auto next_a = item_at(a);
-    auto next_b = item_at(b);
-#pragma unroll
-    for (std::uint32_t i = 0; i < length; ++i) {
-      const bool takes_b = b < both.last && (a >= both.middle || keys.before(next_b, next_a));
-      own.items[i] = takes_b ? next_b : next_a;
-      const auto next = item_at(takes_b ? ++b : ++a);
-      if (takes_b) next_b = next;
-      if (!takes_b) next_a = next;
-    }
+    if (merges) merge_serially(own, keys, both, a, b);
   }
 }
 

@@ -184,6 +184,14 @@ void launch_kernel(const char* name, void (*kernel)(Parameters...), std::size_t 
                  {&arguments...});
 }
 
+/// That a block can have on the current device.
+inline std::size_t most_shared_bytes() {
+  int most = 0;
+  check(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, current_device()),
+        "cudaDeviceGetAttribute");
+  return most;
+}
+
 /// With dynamic shared memory, which may pass the 48 KiB that a kernel can declare.
 template <class... Parameters>
 void launch_sharing(const char* name, void (*kernel)(Parameters...), std::size_t blocks,
@@ -192,10 +200,7 @@ void launch_sharing(const char* name, void (*kernel)(Parameters...), std::size_t
   // Always the most, since another thread may be about to launch the kernel with more than this.
   cudaFuncAttributes found{};
   check(cudaFuncGetAttributes(&found, kernel), name);
-  int most = 0;
-  check(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, current_device()),
-        name);
-  most -= static_cast<int>(found.sharedSizeBytes);
+  const auto most = static_cast<int>(most_shared_bytes() - found.sharedSizeBytes);
   if (found.maxDynamicSharedSizeBytes < most)
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most), name);
   launch_untyped(name, reinterpret_cast<const void*>(kernel), blocks, threads, stream,

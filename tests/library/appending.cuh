@@ -115,6 +115,7 @@ void check_push_back() {
     EXPECT_GT(data.refused(), 0);
     EXPECT_THROW(data.view(), layouts::capacity_error);
     EXPECT_THROW(contents_of(data), layouts::capacity_error);
+    EXPECT_THROW(data.append(added.rows(), added.items(), 100), layouts::capacity_error);
   }
   data.grow();
   push(data.appender(), added, pushed);

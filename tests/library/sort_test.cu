@@ -72,19 +72,23 @@ TEST_F(Sort, RunsInAGraphOnBorrowedMemory) {
   EXPECT_THROW(layouts::sort_rows(data.rows.view(), {schedule::warp}), layouts::error);
 }
 
-TEST_F(Sort, HandsOneGiantRowToCub) {
+TEST_F(Sort, HandsGiantRowsToCub) {
   if (under_sanitizer) GTEST_SKIP() << "it takes millions of elements";
   constexpr std::uint32_t giant = (1 << 22) + 5;
-  // The second of these is merged.
-  nested<word> sorted{{5, 6}, std::vector<word>(giant), std::vector<word>(giant), {7}};
+  nested<word> sorted(2, std::vector<word>(giant));
   nested<word> rows = sorted;
   for (std::uint32_t i = 0; i < giant; ++i) {
-    sorted[1][i] = sorted[2][i] = i * 1000;
-    rows[1][i * 1'000'003ULL % giant] = rows[2][i * 7919ULL % giant] = i * 1000;
+    sorted[0][i] = rows[0][i * 1'000'003ULL % giant] = i * 1000;
+    sorted[1][i] = rows[1][i * 7919ULL % giant] = i * 999;
   }
-  const borrowed_rows data{flat_copy<word>(rows)};
-  layouts::sort_rows(data.rows.view());
-  data.expect(sorted);
+  // Once the rows differ in length, CUB gets only one, and the other is merged.
+  for (int round = 0; round < 2; ++round) {
+    const borrowed_rows data{flat_copy<word>(rows)};
+    layouts::sort_rows(data.rows.view());
+    data.expect(sorted);
+    rows.push_back({6, 5});
+    sorted.push_back({5, 6});
+  }
 }
 
 }  // namespace tests

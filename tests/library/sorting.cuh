@@ -14,7 +14,7 @@ namespace tests {
 inline std::vector<named_lengths> sort_shapes(std::size_t element_bytes, std::uint32_t run) {
   std::mt19937 random(11);
   const layouts::detail::tiling tile(element_bytes);
-  const std::uint32_t elements = (under_sanitizer ? 2 : 6) * tile.size;
+  const std::uint32_t elements = (under_sanitizer ? 1 : 6) * tile.size;
   const auto shuffled = [&](lengths rows) {
     std::ranges::shuffle(rows, random);
     return rows;
@@ -23,16 +23,19 @@ inline std::vector<named_lengths> sort_shapes(std::size_t element_bytes, std::ui
       {"no rows", {}},
       {"nothing to sort", {0, 1, 0, 1}},
       {"tiny", draw({0, 1, 2, 3, 4, 5, 7, 8}, elements / 4, random)},
-      {"one network", draw({8, 9, 15, 16}, elements / 4, random)},
+      {"one run", draw({0, run / 4, run / 4 + 1, run / 2, run - 1, run}, elements / 4, random)},
       {"runs",
-       draw(around({1, 8, 16, run, 2 * run, 3 * run, 4 * run, 16 * run}), elements, random)},
-      {"tiles", shuffled(around({1, tile.slack, tile.size / 2, tile.size}))},
-      {"merge passes", {3, 1024 * run + 1, 0, 512 * run + 1}}};
-  if (under_sanitizer) return all;
+       draw(around({1, 8, 16, run, 2 * run, 3 * run, 4 * run, 16 * run}), elements, random)}};
+  if (under_sanitizer) {
+    all.push_back({"a row too long for its tile", {tile.size * 3 / 4, tile.size}});
+    return all;
+  }
   lengths mostly_empty(300, 0);
   mostly_empty[0] = 700;
   all.insert(all.end(),
-             {{"blocks", shuffled(around({64 * run, 128 * run, 192 * run, 256 * run, 512 * run}))},
+             {{"tiles", shuffled(around({1, tile.slack, tile.size / 2, tile.size}))},
+              {"merge passes", {3, 1024 * run + 1, 0, 512 * run + 1}},
+              {"blocks", shuffled(around({64 * run, 128 * run, 192 * run, 256 * run, 512 * run}))},
               {"uneven merges",
                {2, 2560 * run + 7, 768 * run, 1024 * run, 600 * run, 200 * run, 600 * run}},
               {"equal 32", lengths(elements / 32, 32)},

@@ -44,6 +44,20 @@ struct lazy : workloads::reduce {
   }
 };
 
+/// Fails unless a reset comes before each launch.
+struct once_only : workloads::reduce {
+  static constexpr workload_traits traits{"once_only", scheduling::none};
+  template <class View>
+  static ready_kernel set_up(const View& view, const kernel_call& call) {
+    const auto fresh = std::make_shared<bool>(false);
+    const auto launch = [=] {
+      if (!std::exchange(*fresh, false)) throw wrong_result("it was not reset");
+      run(view, call);
+    };
+    return {.launch = launch, .reset = [=] { *fresh = true; }};
+  }
+};
+
 /// What the next two workloads get wrong.
 enum class fault : std::uint8_t { none, too_far, skips_empty_rows, drops_one, outside };
 fault planted = fault::none;
@@ -126,6 +140,7 @@ class Program : public testing::Test {
       if (extended) {
         add_layout<overlapping_view>(cases);
         add_on_flattened<lazy>(cases);
+        add_on_flattened<once_only>(cases);
         add_on_flattened<thirds>(cases);
         add_on_flattened<positives>(cases);
       }
@@ -191,6 +206,19 @@ TEST_F(Program, NormalizesOnlyWhenAsked) {
     EXPECT_EQ(values("layout", "ok").size(), built_in_layouts().size());
     EXPECT_EQ(report()["advice"].size(), 2);
   }
+}
+
+TEST_F(Program, SortsAndAppendsFromAFreshStartInEachPass) {
+  ASSERT_EQ(run_on_cpu("--shape uniform:0-40 --layouts flattened,padded --recipes tuned --passes 3 "
+                       "--workloads sort,append,once_only --phases kernels"),
+            0);
+  EXPECT_EQ(values("workload", "ok"), (std::set<json>{"sort", "append", "once_only"}));
+  std::map<std::string, std::size_t> padded_bytes;
+  for (const json all = report(); const json& each : all["results"]) {
+    if (each["layout"] == "padded" && each["status"] == "ok")
+      padded_bytes[each["workload"]] = each["device_bytes"];
+  }
+  EXPECT_GT(padded_bytes["append"], padded_bytes["sort"]);  // by its reserve
 }
 
 TEST_F(Program, LivesThroughSeveralUploads) {
@@ -422,6 +450,16 @@ TEST_F(OnDevice, ScanSoftmaxAndFilterAreRightAndSoAreTheirPeers) {
   EXPECT_EQ(values("workload", "ok"), (std::set<json>{"scan", "softmax", "filter"}));
   const json peers = report()["peers"];
   EXPECT_EQ(std::ranges::count(peers, "ok", [](const json& each) { return each["status"]; }), 3);
+}
+
+TEST_F(OnDevice, SortsAppendsAndTheirPeersAreRight) {
+  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
+  ASSERT_EQ(run_with("--device 0 --size 1MiB --shape uniform:0-60 --recipes tuned --passes 3 "
+                     "--workloads sort,append --peers --benchmark_filter=-overlapping|peer.*load"),
+            0);
+  EXPECT_EQ(report()["advice"].size(), 2);
+  ASSERT_EQ(report()["peers"].size(), 4);
+  for (const json all = report(); const json& each : all["peers"]) EXPECT_EQ(each["status"], "ok");
 }
 
 TEST_F(OnDevice, ATypeIsCompiledOnFirstUse) {
