@@ -26,6 +26,12 @@ inline void require_one_thread_each(const char* call, const launch& how) {
               schedule_names.at(static_cast<std::size_t>(how.schedule)) + " schedule");
 }
 
+/// A function of an element alone may take its row and its index too.
+template <class Term, class... Arguments>
+concept is_term =
+    takes<const Term, Arguments...> ||
+    (sizeof...(Arguments) == 1 && takes<const Term, Arguments..., std::size_t, std::uint32_t>);
+
 template <class Space, class Out, class Op, class Term, class... Arguments>
 consteval bool check_reduction() {
   using Acc = std::remove_pointer_t<Out>;
@@ -37,9 +43,7 @@ consteval bool check_reduction() {
     static_assert(
         sizeof(Op) == 0,
         "op must take two values of the type that out points to, and return one, as a const call");
-  } else if constexpr (!takes<const Term, Arguments...> &&
-                       !(sizeof...(Arguments) == 1 &&
-                         takes<const Term, Arguments..., std::size_t, std::uint32_t>)) {
+  } else if constexpr (!is_term<Term, Arguments...>) {
     static_assert(sizeof...(Arguments) != 1,
                   "transform must take (T x) or (T x, size_t row, unsigned i)");
     static_assert(sizeof...(Arguments) == 1,

@@ -80,7 +80,7 @@ LAYOUTS_HD consteval bool check_field() {
 template <auto Pointer, class Records, class... Index>
 LAYOUTS_HD decltype(auto) field(Records&& records, Index... index) {
   using Plain = std::remove_cvref_t<Records>;
-  const auto part = static_cast<std::size_t>((index + ... + 0));
+  const std::size_t part = (static_cast<std::size_t>(index) + ... + 0);
   if constexpr (has_rows<Plain> && !detail::leads_into<Pointer, Plain>) {
     if constexpr (!detail::check_field<Pointer, value_of<Plain>, sizeof...(Index)>()) {
     } else if constexpr (requires { records.plan; }) {

@@ -43,7 +43,7 @@ concept leads_into =
 template <class Member>
 using part_of = std::remove_all_extents_t<Member>;
 
-template <class Member>
+template <class Member>  // NOLINTNEXTLINE(bugprone-sizeof-expression): 1 unless it is an array
 inline constexpr std::size_t parts_in = sizeof(Member) / sizeof(part_of<Member>);
 
 template <class Member>
@@ -67,10 +67,10 @@ LAYOUTS_HD located<Member> locate_in(const T& record, Member* member) {
 
 /// Calls visit(located...) and gives true_type, for an aggregate of up to 32 members with no
 /// bit-field. It has as many as it takes empty braces, which never reach into an array.
+// NOLINTBEGIN(bugprone-*, readability-*): the language has no loop over the number of bindings
 template <class T, class Visit>
 LAYOUTS_HD auto bind_members(T& record, const Visit& visit) {
   // clang-format off
-  // NOLINTBEGIN(bugprone-macro-parentheses)
 #define LAYOUTS_BRACES(name) {}
 #define LAYOUTS_NAME(name) name
 #define LAYOUTS_LOCATE(name) locate_in(record, &name)
@@ -105,9 +105,9 @@ LAYOUTS_HD auto bind_members(T& record, const Visit& visit) {
   LAYOUTS_TRY_8(LAYOUTS_AFTER_8)
   LAYOUTS_TRY_8(LAYOUTS_AFTER_0)
     return std::false_type{};
-  // NOLINTEND(bugprone-macro-parentheses)
   // clang-format on
 }
+// NOLINTEND(bugprone-*, readability-*)
 
 template <class T>
 struct any_base_of {

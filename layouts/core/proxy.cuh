@@ -75,12 +75,13 @@ LAYOUTS_HD void prefetch_on_device(const indirect_pointer<Place>& /*element*/) {
 template <class T>
 LAYOUTS_HD bool same_bits(const T& a, const T& b) {
   using word = std::conditional_t<sizeof(T) % sizeof(unsigned) == 0, unsigned, unsigned char>;
-  word words[2][sizeof(T) / sizeof(word)];
+  constexpr std::size_t count = divide_up(sizeof(T), sizeof(word));
+  word words[2][count];
   memcpy(words[0], &a, sizeof(T));
   memcpy(words[1], &b, sizeof(T));
   unsigned differences = 0;
   LAYOUTS_UNROLL
-  for (std::size_t i = 0; i < sizeof(T) / sizeof(word); ++i)
+  for (std::size_t i = 0; i < count; ++i)
     differences |= static_cast<unsigned>(words[0][i] ^ words[1][i]);
   return differences == 0;
 }

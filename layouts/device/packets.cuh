@@ -349,6 +349,20 @@ __device__ void replace(const Pointer& element, const T& before, const Transform
   }
 }
 
+template <class Row, class Transform>
+__device__ void transform_packet(const packets<Row>& body, std::uint32_t p,
+                                 const typename packets<Row>::packet& loaded,
+                                 const Transform& transform) {
+  auto values = packets<Row>::open(loaded);
+  if constexpr (has_proxies<Row>) {
+    replace(&body.row[p], values[0], transform);
+  } else {
+#pragma unroll
+    for (unsigned i = 0; i < packets<Row>::size; ++i) values[i] = transform(values[i]);
+    body.store(p, values);
+  }
+}
+
 /// This thread's part when `workers` threads replace each element x of a row with transform(x).
 template <class Row, class Transform>
 __device__ void transform_together(const Row& row, unsigned worker, unsigned workers,
@@ -371,14 +385,7 @@ __device__ void transform_together(const Row& row, unsigned worker, unsigned wor
 #pragma unroll
     for (unsigned u = 0; u < cut::in_flight; ++u) {
       if (first + u * workers >= body.count) break;
-      auto values = cut::open(loaded[u]);
-      if constexpr (has_proxies<Row>) {
-        replace(&row[first + u * workers], values[0], transform);
-      } else {
-#pragma unroll
-        for (unsigned i = 0; i < cut::size; ++i) values[i] = transform(values[i]);
-        body.store(first + u * workers, values);
-      }
+      transform_packet(body, first + u * workers, loaded[u], transform);
     }
   }
   if constexpr (cut::wide) {

@@ -227,7 +227,7 @@ class tile {
   /// looked for.
   template <class Visit>
   __device__ void for_each_loaded(const Visit& visit) {
-    constexpr unsigned in_flight = lesser<unsigned>(divide_up<unsigned>(128, sizeof(T)), 4);
+    constexpr auto in_flight = lesser<unsigned>(divide_up<unsigned>(128, sizeof(T)), 4);
     const share own = own_share();
 #pragma unroll 1
     for (std::uint32_t k = own.first; k < own.last; k += in_flight * warp_threads) {

@@ -45,8 +45,8 @@ __device__ void stage_terms(tile<View, Threads>& own, Entry* terms, row_end* end
   using T = value_of<View>;
   constexpr bool placed = takes_place<Transform, T>;
   // One round of loads for the whole tile, where its terms fit the registers.
-  constexpr unsigned together = lesser<unsigned>(
-      divide_up(Size + Size / 8, Threads), greater<unsigned>(72 / greater(sizeof(Entry), 4), 2));
+  constexpr auto together = lesser<unsigned>(divide_up(Size + Size / 8, Threads),
+                                             greater<unsigned>(72 / greater(sizeof(Entry), 4), 2));
   bool has_ends = false;
   if constexpr (flat_view<View>) {
     has_ends = own.view().packed();

@@ -13,13 +13,14 @@ struct awkward {
   std::uint8_t low;
   std::uint16_t halves[3];
   std::uint64_t wide;
-  std::uint8_t unnamed[3];
+  std::uint8_t unnamed[3]{1, 2, 0};
 
-  LAYOUTS_HD explicit awkward(std::uint32_t bits)
-      : low(bits),
-        halves{std::uint16_t(bits), std::uint16_t(bits >> 16), std::uint16_t(bits >> 3)},
-        wide(bits * 0x100000001),
-        unnamed{1, 2, std::uint8_t(bits >> 8)} {}
+  LAYOUTS_HD explicit awkward(std::uint32_t bits) : low(bits), wide(bits * 0x100000001) {
+    halves[0] = bits;
+    halves[1] = bits >> 16;
+    halves[2] = bits >> 3;
+    unnamed[2] = bits >> 8;
+  }
   /// Any member that has gone astray changes it.
   LAYOUTS_HD explicit operator std::uint32_t() const {
     const std::uint32_t bits = halves[0] | std::uint32_t{halves[1]} << 16;
