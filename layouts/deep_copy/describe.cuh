@@ -53,20 +53,28 @@ auto size_in(const Struct& owner, const Size& size) {
   }
 }
 
-/// size_of(holders, i) gives each size.
-template <class SizeOf>
-std::shared_ptr<const size_reader> read_sizes_by(const SizeOf& size_of) {
-  struct reader final : size_reader {
-    SizeOf size_of;
+/// For holders that are Stride bytes long. size_of(holders, i) gives each size.
+template <std::size_t Stride, class SizeOf>
+class reader_of final : public size_reader {
+ public:
+  reader_of(std::size_t offset, const SizeOf& size_of) : offset_(offset), size_of_(size_of) {}
 
-    explicit reader(const SizeOf& given) : size_of(given) {}
-    void read(const element_run& holders, std::size_t* sizes) const override {
-      const element_run own = holders;  // which the stores cannot change
-      for (std::size_t i = 0; i < own.count; ++i) sizes[i] = size_of(own, i);
+  std::size_t size(const element_run& holders, std::size_t i) const override {
+    return size_of_(holders, i);
+  }
+
+  void read(element_run holders, bool sized, segment* out) const override {
+    const std::byte* place = holders.first + offset_;
+    for (std::size_t i = 0; i < holders.count; ++i, place += Stride) {
+      prefetch(place, prefetch_distance);
+      out[i] = {pointer_at(place), sized ? saturated(size_of_(holders, i)) : 0, 0};
     }
-  };
-  return std::make_shared<const reader>(size_of);
-}
+  }
+
+ private:
+  std::size_t offset_;
+  SizeOf size_of_;
+};
 
 /// Adds levels for the pointers of a Struct that lies `base` bytes into each Element of a level.
 template <class Element, class Struct = Element>
@@ -116,7 +124,7 @@ struct describer {
 
   template <class Pointer, class... Factors>
   void add_buffers(const member<Pointer, Factors...>& named, std::size_t offset) const {
-    append<target_of<entry_of<Pointer>>>(
+    append<target_of<entry_of<Pointer>>, sizeof(Element)>(
         parent, offset, [named, at = base](const element_run& holders, std::size_t i) {
           const Struct& owner = struct_at(holders.first + i * sizeof(Element) + at);
           return product_of(size_in(owner, named.size), size_in(owner, named.second),
@@ -128,7 +136,7 @@ struct describer {
   void add_buffers(const nested_member<Pointer, Height, Width>& named, std::size_t offset) const {
     add_buffers(member{named.pointer, named.height}, offset);
     levels.back().is_table = true;
-    append<target_of<target_of<entry_of<Pointer>>>>(
+    append<target_of<target_of<entry_of<Pointer>>>, sizeof(void*)>(
         levels.size() - 1, 0,
         [width = named.width, at = base](const element_run& lines, [[maybe_unused]] std::size_t i) {
           if constexpr (is_width_by_line<Width, Struct>) {
@@ -139,15 +147,15 @@ struct describer {
         });
   }
 
-  template <class T, class SizeOf>
+  template <class T, std::size_t Stride, class SizeOf>
   void append(std::size_t above, std::size_t offset, const SizeOf& size_of) const {
-    if ((offset | levels[above].element_bytes) % sizeof(void*) != 0)
+    if ((offset | Stride) % sizeof(void*) != 0)
       throw error("a packed struct's pointers are not aligned, as the device needs them");
     levels[above].children.push_back(levels.size());
     level& added = levels.emplace_back(level_of<gapped_view, T>());
     added.parent = above;
     added.offset = offset;
-    added.sizes = read_sizes_by(size_of);
+    added.sizes = std::make_shared<reader_of<Stride, SizeOf>>(offset, size_of);
   }
 
   static const Struct& struct_at(const std::byte* place) {

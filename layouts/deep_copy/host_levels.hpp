@@ -48,8 +48,10 @@ struct element_run {
 
 struct size_reader {
   virtual ~size_reader() = default;
-  /// The size of the buffer that each of the holders points to.
-  virtual void read(const element_run& holders, std::size_t* sizes) const = 0;
+  /// Of the buffer that the i-th of the holders points to.
+  virtual std::size_t size(const element_run& holders, std::size_t i) const = 0;
+  /// All their buffers, in one quick loop. Unless `sized`, they seem empty.
+  virtual void read(element_run holders, bool sized, segment* out) const = 0;
 };
 
 /// A member pointer of any type.
@@ -118,31 +120,15 @@ struct host_levels {
     });
   }
 
-  /// Calls visit(place of the pointer, size) for the buffers that a run of the parent level points
-  /// to.
+  /// Calls visit(place of the pointer, bytes) for each buffer that a run of the parent level
+  /// points to.
   template <class Visit>
-  void for_each_buffer(std::size_t number, element_run holders, bool sized,
-                       const Visit& visit) const {
+  void for_each_buffer(std::size_t number, const element_run& holders, const Visit& visit) const {
     const level& own = levels[number];
-    const std::size_t stride = levels[own.parent].element_bytes;
-    std::array<std::size_t, block_rows> sizes;
-    for (std::size_t left = holders.count; left > 0; left -= holders.count) {
-      holders.count = lesser(left, sizes.size());
-      prefetch_range(holders.first, prefetch_distance, prefetch_distance + holders.count * stride);
-      if (sized) own.sizes->read(holders, sizes.data());
-      for (std::size_t i = 0; i < holders.count; ++i, holders.first += stride)
-        visit(holders.first + own.offset, sized ? sizes[i] : 0);
-      holders.skip += holders.count;
+    for (std::size_t i = 0; i < holders.count; ++i) {
+      visit(holders.first + i * levels[own.parent].element_bytes + own.offset,
+            product_of(own.sizes->size(holders, i), own.element_bytes));
     }
-  }
-
-  /// The same for `count` buffers from number `first` on.
-  template <class Visit>
-  void for_each_buffer(std::size_t number, std::size_t first, std::size_t count, bool sized,
-                       const Visit& visit) const {
-    for_each_run(levels[number].parent, first, count, [&](const element_run& holders) {
-      for_each_buffer(number, holders, sized, visit);
-    });
   }
 };
 
@@ -163,13 +149,26 @@ class level_rows final : public source {
   }
 
   void lengths(std::size_t first, std::size_t count, std::uint32_t* out) const override {
-    for_each(first, count,
-             [&](std::byte* /*host*/, std::size_t size) { *out++ = saturated(size); });
+    std::array<segment, block_rows> found;
+    for (std::size_t done = 0; done < count; done += found.size()) {
+      const std::size_t more = lesser(count - done, found.size());
+      segments(first + done, more, found.data());
+      for (std::size_t i = 0; i < more; ++i) out[done + i] = found[i].count;
+    }
   }
 
   void segments(std::size_t first, std::size_t count, segment* out) const override {
-    for_each(first, count,
-             [&](std::byte* host, std::size_t size) { *out++ = {host, saturated(size), 0}; });
+    if (number_ > 0) {
+      // A size may depend on the values, as strlen's does, so a download that changes them reads
+      // none.
+      return host_.for_each_run(own().parent, first, count, [&](const element_run& holders) {
+        own().sizes->read(holders, /*sized=*/upload_, std::exchange(out, out + holders.count));
+      });
+    }
+    for (std::size_t row = first; row < first + count; ++row) {
+      *out++ = {structs() + row * long_row * own().element_bytes,
+                saturated(lesser(long_row, host_.elements_in(0) - row * long_row)), 0};
+    }
   }
 
   std::byte* flat() const override { return number_ == 0 && !merges() ? structs() : nullptr; }
@@ -192,21 +191,6 @@ class level_rows final : public source {
 
   const level& own() const { return host_.levels[number_]; }
   std::byte* structs() const { return const_cast<std::byte*>(host_.structs.data()); }
-
-  template <class Visit>
-  void for_each(std::size_t first, std::size_t count, const Visit& visit) const {
-    if (number_ > 0) {
-      // A size may depend on the values, as strlen's does, so a download that changes them reads
-      // none.
-      return host_.for_each_buffer(
-          number_, first, count, /*sized=*/upload_,
-          [&](const std::byte* place, std::size_t size) { visit(pointer_at(place), size); });
-    }
-    for (std::size_t row = first; row < first + count; ++row) {
-      visit(structs() + row * long_row * own().element_bytes,
-            lesser(long_row, host_.elements_in(0) - row * long_row));
-    }
-  }
 
   host_levels host_;
   std::size_t number_;
@@ -274,14 +258,13 @@ inline std::vector<buffer> list_buffers(const host_levels& host) {
                                 (from - start) / own.element_bytes, holder};
       for (const std::size_t number : host.levels[kind].children) {
         const level& child = host.levels[number];
-        host.for_each_buffer(number, holders, true, [&](const std::byte* place, std::size_t size) {
-          if (size > 0 && pointer_at(place) == nullptr) refuse_null();
-          all.push_back(
-              {{pointer_at(place), nullptr, product_of(size, child.element_bytes), child.writable},
-               child.alignment,
-               number,
-               i,
-               address_of(place) - start});
+        host.for_each_buffer(number, holders, [&](const std::byte* place, std::size_t bytes) {
+          if (bytes > 0 && pointer_at(place) == nullptr) refuse_null();
+          all.push_back({{pointer_at(place), nullptr, bytes, child.writable},
+                         child.alignment,
+                         number,
+                         i,
+                         address_of(place) - start});
         });
       }
     };

@@ -21,15 +21,16 @@ class overlap_sample {
   bool overlaps_with(const host_levels& host, std::size_t number) {
     constexpr std::size_t sample_size = 4096;
     constexpr std::size_t sample_of_many = 256;
-    const auto note = [&](const std::byte* place, std::size_t size) {
-      const std::size_t bytes = product_of(size, host.levels[number].element_bytes);
-      if (bytes > 0) spans_.emplace_back(address_of(pointer_at(place)), bytes);
+    const auto note = [&](const element_run& holders) {
+      host.for_each_buffer(number, holders, [&](const std::byte* place, std::size_t bytes) {
+        if (bytes > 0) spans_.emplace_back(address_of(pointer_at(place)), bytes);
+      });
     };
     const std::size_t buffers = host.buffers_in(number);
     const bool all = buffers <= sample_size;
     is_whole_ = is_whole_ && all;
     for (std::size_t i = 0; i < buffers; i += all ? buffers : buffers / sample_of_many)
-      host.for_each_buffer(number, i, all ? buffers : 1, /*sized=*/true, note);
+      host.for_each_run(host.levels[number].parent, i, all ? buffers : 1, note);
     std::ranges::sort(spans_);
     const auto overlap = [](const auto& a, const auto& b) { return b.first - a.first < a.second; };
     return std::ranges::adjacent_find(spans_, overlap) != spans_.end();
