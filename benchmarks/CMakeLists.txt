@@ -133,3 +133,8 @@ add_executable(layoutbench main.cpp)
 target_link_libraries(layoutbench PRIVATE layoutbench::harness)
 set_target_properties(layoutbench PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
+
+if(with_cuda)
+  add_executable(time_candidates EXCLUDE_FROM_ALL tuning/time_candidates.cu)
+  target_link_libraries(time_candidates PRIVATE layoutbench::layouts)
+endif()

@@ -15,6 +15,7 @@ MODULES = {
     "figures": ["pandas"],
     "lengths": ["numpy", "pyarrow", "scipy"],
     "plot": ["jinja2", "matplotlib", "numpy"],
+    "tune": ["numpy", "pandas", "scipy"],
 }
 
 

@@ -25,7 +25,7 @@
 #include "benchmarks/cases/check.hpp"
 #include "benchmarks/cases/host_rows.hpp"
 #include "benchmarks/input/shapes.hpp"
-#include "layouts/schedule/cost_model.hpp"
+#include "layouts/schedule/choose.hpp"
 
 namespace layoutbench {
 

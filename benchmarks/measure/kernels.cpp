@@ -17,14 +17,15 @@ using layouts::schedule;
 schedule resolve(const workload_traits& traits, schedule asked,
                  const layouts::detail::work_profile& work) {
   return traits.schedules == scheduling::by_row ? schedule::thread
-                                                : layouts::detail::resolve(asked, work);
+                                                : layouts::detail::choose(asked, work).kind;
 }
 
 /// About how long the longest row alone takes.
 double least_seconds(schedule kind, const layouts::detail::work_profile& work) {
   if (kind == schedule::balanced) return 0;
   constexpr double memory_latency_s = 0.7e-6;
-  return static_cast<double>(layouts::detail::steps_of_longest(kind, work)) * memory_latency_s;
+  const layouts::detail::mapping threads = layouts::detail::choose(kind, work).map;
+  return layouts::detail::cost_model(work).steps_of_longest(threads) * memory_latency_s;
 }
 
 void require_time(const bench& run, schedule kind, const layouts::detail::work_profile& work) {

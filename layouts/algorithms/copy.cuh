@@ -1,6 +1,8 @@
 // Copying elements between any two views whose rows have the same lengths.
 #pragma once
 
+#include <bit>
+
 #include "layouts/device/slice_transpose.cuh"
 #include "layouts/device/tile_index.cuh"
 #include "layouts/schedule/dispatch.cuh"
@@ -113,8 +115,11 @@ void run_copy(const planned<From, device>& from, const planned<To, device>& to, 
   const auto by_groups = [&]([[maybe_unused]] mapping map) {
     if constexpr (by_slice) {
       // A warp takes 32 columns at a time, so more warps than that would have none.
-      const mapping slices{1, lesser(lesser(map.threads(), group_threads / warp_threads),
-                                     1U << log2_up(work.shape.longest / 32))};
+      const auto for_mean = static_cast<unsigned>(
+          std::bit_floor(work.shape.elements / greater<std::size_t>(work.shape.rows, 1) / 32));
+      const mapping slices{
+          1, lesser(lesser(greater(map.threads(), for_mean), group_threads / warp_threads),
+                    1U << log2_up(work.shape.longest / 32))};
       launch_kernel("copy_by_slice", copy_by_slice<From, To>, slices.blocks(to.rows()),
                     group_threads, how.stream, from, to, slices);
     }

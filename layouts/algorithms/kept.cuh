@@ -2,7 +2,7 @@
 #pragma once
 
 #include "layouts/core/operators.cuh"
-#include "layouts/schedule/cost_model.hpp"
+#include "layouts/schedule/choose.hpp"
 
 namespace layouts::detail {
 

@@ -3,7 +3,7 @@
 
 #include "layouts/core/operators.cuh"
 #include "layouts/host/walk.hpp"
-#include "layouts/schedule/cost_model.hpp"
+#include "layouts/schedule/choose.hpp"
 #include "layouts/transfer/staging.hpp"
 
 namespace layouts::detail {

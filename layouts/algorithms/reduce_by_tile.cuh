@@ -7,6 +7,7 @@
 #include "layouts/device/stretch_sums.cuh"
 #include "layouts/device/tile_copy.cuh"
 #include "layouts/memory/scratch.cuh"
+#include "layouts/schedule/choose.hpp"
 #include "layouts/structure/retile.cuh"
 
 namespace layouts::detail {
@@ -33,10 +34,16 @@ inline constexpr std::size_t reduced_bytes =
 /// Shared memory bounds the blocks in flight, and small blocks leave each thread more registers.
 inline constexpr unsigned reduce_threads = 128;
 
+struct tile_reads {
+  bool in_bulk;
+  bool prefetch;
+  bool evict;  // for values that would be gone from the cache by the next pass anyway
+};
+
 template <class View, class Acc, class Op, class Transform>
 __global__ void __launch_bounds__(reduce_threads, 8)
     reduce_by_tile(View view, tile_table tiles, carry_table carries, std::uint32_t longest,
-                   bool in_bulk, Acc* out, Acc init, Op op, Transform transform) {
+                   tile_reads reads, Acc* out, Acc init, Op op, Transform transform) {
   constexpr bool has_terms = stages_terms<View, Acc>;
   using Entry = std::conditional_t<has_terms, Acc, value_of<View>>;
   constexpr tiling cut(reduced_bytes<View, Acc>);
@@ -49,7 +56,8 @@ __global__ void __launch_bounds__(reduce_threads, 8)
 
   tile<View, reduce_threads> own(view, tiles);
   const auto prefetch = [&] {
-    if (threadIdx.x == reduce_threads - 1) prefetch_ahead(view, tiles, carries, words_in<Acc>);
+    if (threadIdx.x == reduce_threads - 1)
+      prefetch_ahead(view, tiles, carries, words_in<Acc>, reads.prefetch);
   };
   row_end* ends = reinterpret_cast<row_end*>(buffer + buffer_bytes) - own.rows();
   staged_tile<Entry> staged{reinterpret_cast<Entry*>(buffer), 0, own.elements()};
@@ -59,7 +67,7 @@ __global__ void __launch_bounds__(reduce_threads, 8)
     prefetch();  // any earlier, it would hold up its warp's loads
   } else {
     prefetch();
-    staged = stage(own, in_bulk, buffer, ends);
+    staged = stage(own, reads.in_bulk, buffer, ends, reads.evict);
   }
 
   const std::uint32_t whole_rows = own.to().row - own.from().row;
@@ -93,10 +101,14 @@ void reduce_in_tiles(const planned<View, device>& data, Acc* out, const Acc& ini
   tile_table tiles = known.tiles;
   if constexpr (inherits_plan<View> || indirect<row_of<View>>)
     tiles = tiles_sized(data, reduced_bytes<View, Acc>, stream);
+  const gpu_properties& gpu = device::properties(known.device);
+  const bool prefetch = can_prefetch_all(gpu);
+  const tile_reads reads{known.packed && known.one_allocation, prefetch,
+                         !prefetch && tiles.count * tiling::bytes > 2 * gpu.cache_bytes};
   const auto start = [&](const carry_table& carries) {
     launch_kernel("reduce_by_tile", reduce_by_tile<View, Acc, Op, Transform>, tiles.count,
-                  reduce_threads, stream, data, tiles, carries, known.shape.longest,
-                  known.packed && known.one_allocation, out, init, op, transform);
+                  reduce_threads, stream, data, tiles, carries, known.shape.longest, reads, out,
+                  init, op, transform);
   };
   with_carries(known, reduced_bytes<View, Acc>, tiles.count * words_in<Acc>, stream, start);
 }

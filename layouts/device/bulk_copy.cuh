@@ -48,9 +48,11 @@ __device__ void start_packet_copy(std::byte* to, const std::byte* from, std::uin
   }
 }
 
-/// The same, once in a kernel, for packets that lie within one allocation.
+/// The same, once in a kernel, for packets that lie within one allocation. With `evict`, they are
+/// the first to leave the L2 cache.
 template <unsigned Threads>
-__device__ void start_bulk_copy(std::byte* to, const std::byte* from, std::uint32_t bytes) {
+__device__ void start_bulk_copy(std::byte* to, const std::byte* from, std::uint32_t bytes,
+                                [[maybe_unused]] bool evict) {
 #if __CUDA_ARCH__ >= 900
   if (threadIdx.x != 0) return;
   asm volatile(
@@ -60,6 +62,18 @@ __device__ void start_bulk_copy(std::byte* to, const std::byte* from, std::uint3
       "r"(bytes)
       : "memory");
   if (bytes == 0) return;
+  if (evict) {
+    asm volatile(
+        "{\n"
+        ".reg .b64 policy;\n"
+        "createpolicy.fractional.L2::evict_first.b64 policy, 1.0;\n"
+        "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.L2::cache_hint "
+        "[%0], [%1], %2, [%3], policy;\n"
+        "}" ::"r"(shared_address(to)),
+        "l"(from), "r"(bytes), "r"(arrivals())
+        : "memory");
+    return;
+  }
   // Not shared::cluster, which is a call into the driver on sm_120 and sm_121.
   asm volatile("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
                :

@@ -122,6 +122,43 @@ struct run_sums<Acc, Entries, Run> {
   }
 };
 
+/// Bit i stands for this thread's i-th row of a tile.
+using row_set = std::uint64_t;
+
+/// Finishes this thread's rows of a few entries, and returns the others. A warp then takes their
+/// long way as often as its busiest thread must, and not whenever any thread must.
+template <class View, unsigned Threads, class Entry, class Acc, class Op, class Transform,
+          class Finish>
+__device__ row_set sum_short_rows(const tile<View, Threads>& own, const staged_tile<Entry>& staged,
+                                  const Acc& init, const Op& op, const Transform& transform,
+                                  const Finish& finish) {
+  constexpr int together = 4;
+  constexpr int longest = sizeof(Entry) < sizeof(unsigned) ? together : 3 * together;
+  row_set others = 0;
+  row_set bit = 1;
+#pragma unroll 2
+  for (std::uint32_t row = threadIdx.x; row < own.rows(); row += Threads, bit *= 2) {
+    const Entry* next = staged.values + staged.begin + own.begin_of(row);
+    int left = static_cast<int>(own.end_of(row) - own.begin_of(row));
+    if (left > longest || (row == 0 && own.from().skip > 0)) {
+      others |= bit;
+      continue;
+    }
+    Acc total = init;
+#pragma unroll 1
+    do {
+#pragma unroll
+      for (int i = 0; i < together; ++i) {
+        if (i < left) total = op(total, static_cast<Acc>(transform(next[i])));
+      }
+      next += together;
+      left -= together;
+    } while (left > 0);
+    finish(row, total);
+  }
+  return others;
+}
+
 /// All threads call it, and one calls finish(row, total) for each row that starts in the tile.
 /// Thread 0 gets the tile's part of a first row that began in another.
 template <std::uint32_t Capacity, class View, unsigned Threads, class Entry, class Acc, class Op,
@@ -131,12 +168,18 @@ __device__ Acc sum_by_runs(const tile<View, Threads>& own, const staged_tile<Ent
                            const Transform& transform, const Finish& finish) {
   __shared__ uninitialized<run_sums<Acc, Capacity, first_run<Entry, Acc>>> runs;
   runs[0].build(staged.values, staged.begin, staged.end, longest, op, transform);
+  // A row weighs at least as much as 4 bytes of entries.
+  static_assert(tiling(sizeof(unsigned)).capacity() <= Threads * sizeof(row_set) * 8);
+  const std::uint32_t rounds = divide_up(own.rows() - lesser(own.rows(), threadIdx.x), Threads);
+  row_set left = own.rows() > 3 * Threads ? sum_short_rows(own, staged, init, op, transform, finish)
+                                          : (1U << rounds) - 1;
   Acc total = init;
   // Backwards, so that thread 0 is left with the first row.
 #pragma unroll 1
-  for (int row = static_cast<int>(round_up(own.rows(), Threads) - Threads + threadIdx.x); row >= 0;
-       row -= Threads) {
-    if (row >= static_cast<int>(own.rows())) continue;
+  while (left != 0) {
+    const unsigned round = 63 - __clzll(static_cast<long long>(left));
+    left ^= row_set{1} << round;
+    const std::uint32_t row = round * Threads + threadIdx.x;
     std::uint32_t begin = staged.begin + own.begin_of(row);
     const std::uint32_t end = staged.begin + own.end_of(row);
     const bool began_earlier = own.from().skip > 0 && row == 0;

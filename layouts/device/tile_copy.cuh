@@ -13,13 +13,13 @@ template <unsigned Threads>
 class neighbour_copy {
  public:
   __device__ neighbour_copy(std::byte* buffer, const void* from, std::uint32_t bytes,
-                            bool one_allocation)
+                            bool one_allocation, bool evict = false)
       : shift_(address_of(from) % packet_bytes), in_bulk_(one_allocation) {
     const packets<contiguous_row<const std::byte>> cut(
         {static_cast<const std::byte*>(from), bytes});
     std::byte* to = buffer + shift_;
     if (in_bulk_) {
-      start_bulk_copy<Threads>(to + cut.head, &cut.row[cut.head], cut.count * packet_bytes);
+      start_bulk_copy<Threads>(to + cut.head, &cut.row[cut.head], cut.count * packet_bytes, evict);
     } else {
       start_packet_copy<Threads>(to + cut.head, &cut.row[cut.head], cut.count * packet_bytes);
     }
@@ -48,20 +48,20 @@ class neighbour_copy {
 /// Starts copying the tile's elements to `buffer`, and returns how far into it they start.
 template <class View, unsigned Threads>
 __device__ std::uint32_t fetch(tile<View, Threads>& own, bool in_bulk, std::byte* buffer,
-                               row_end* ends) {
+                               row_end* ends, bool evict) {
   using T = value_of<View>;
   const std::uint32_t bytes = own.elements() * sizeof(T);
   if constexpr (packable_view<View>) {
     if (own.view().packed()) {
       // The elements need not wait for the offsets.
-      const neighbour_copy<Threads> copy(buffer, own.packed_elements(), bytes, true);
+      const neighbour_copy<Threads> copy(buffer, own.packed_elements(), bytes, true, evict);
       own.read_offsets(ends);
       return copy.finish();
     }
   }
   if (const T* neighbours = own.sum_lengths(ends)) {
     // Rows of separate allocations can be neighbours by chance.
-    return neighbour_copy<Threads>(buffer, neighbours, bytes, in_bulk).finish();
+    return neighbour_copy<Threads>(buffer, neighbours, bytes, in_bulk, evict).finish();
   }
   own.for_each_own([&](std::uint32_t k, const auto& place) {
     start_element_copy(reinterpret_cast<T*>(buffer) + k, place.element);
@@ -80,13 +80,14 @@ struct staged_tile {
 
 /// All threads call it. It ends with a barrier.
 template <class View, unsigned Threads>
-__device__ auto stage(tile<View, Threads>& own, bool in_bulk, std::byte* buffer, row_end* ends) {
+__device__ auto stage(tile<View, Threads>& own, bool in_bulk, std::byte* buffer, row_end* ends,
+                      bool evict = false) {
   using T = value_of<View>;
   std::uint32_t shift = 0;
   if constexpr (indirect<row_of<View>>) {
     stage_terms<tiling(sizeof(T)).size>(own, reinterpret_cast<T*>(buffer), ends, identity{});
   } else {
-    shift = fetch(own, in_bulk, buffer, ends);
+    shift = fetch(own, in_bulk, buffer, ends, evict);
   }
   finish_copies();
   __syncthreads();
@@ -107,10 +108,12 @@ __device__ void prefetch_offsets(const View& view, std::size_t first, std::size_
   }
 }
 
-/// A block loads nothing while it sums, so one of its threads asks for what later blocks will need.
+/// A block loads nothing while it sums, so one of its threads asks for what later blocks will need:
+/// their tables, and perhaps their values.
 template <class View>
 __device__ void prefetch_ahead(const View& view, const tile_table& tiles,
-                               const carry_table& carries, std::size_t words) {
+                               const carry_table& carries, std::size_t words,
+                               [[maybe_unused]] bool values = true) {
   constexpr std::size_t tiles_ahead = 256;
   constexpr std::size_t batch = 16;
   if (blockIdx.x % batch == 0) {
@@ -125,8 +128,9 @@ __device__ void prefetch_ahead(const View& view, const tile_table& tiles,
     const position to = tiles.starts[blockIdx.x + tiles_ahead + 1];
     // Of split records, any member may be unused.
     if constexpr (packable_view<View>) {
-      prefetch_to_l2(view.values + tiles.origin + from.element,
-                     view.values + tiles.origin + to.element);
+      if (values)
+        prefetch_to_l2(view.values + tiles.origin + from.element,
+                       view.values + tiles.origin + to.element);
     }
     prefetch_offsets(view, from.row, to.row);
   }

@@ -3,6 +3,8 @@
 
 #include <sys/mman.h>
 
+#include <atomic>
+
 #include "layouts/memory/cuda.cuh"
 #include "layouts/memory/spaces.hpp"
 
@@ -109,10 +111,27 @@ struct device {
   }
 
   static int current() { return detail::current_device(); }
-  static int attribute(cudaDeviceAttr which) {
+  static int attribute(cudaDeviceAttr which, int number = current()) {
     int value = 0;
-    check(cudaDeviceGetAttribute(&value, which, current()), "cudaDeviceGetAttribute");
+    check(cudaDeviceGetAttribute(&value, which, number), "cudaDeviceGetAttribute");
     return value;
+  }
+
+  /// Asked once for each device, since the driver is slow to tell the clocks.
+  static const detail::gpu_properties& properties(int number) {
+    struct known {
+      int number;
+      detail::gpu_properties gpu;
+      known* next;
+    };
+    static std::atomic<known*> all = nullptr;  // never freed: static destructors may launch
+    for (const known* each = all; each != nullptr; each = each->next) {
+      if (each->number == number) return each->gpu;
+    }
+    auto* added = new known{number, ask_properties(number), all};
+    while (!all.compare_exchange_weak(added->next, added)) {
+    }
+    return added->gpu;
   }
 
   /// The device that kernels should read `memory` on. Throws if none can.
@@ -126,6 +145,23 @@ struct device {
   }
 
  private:
+  static detail::gpu_properties ask_properties(int number) {
+    const auto ask = [&](cudaDeviceAttr which) { return attribute(which, number); };
+    detail::gpu_properties gpu{
+        .architecture =
+            10 * ask(cudaDevAttrComputeCapabilityMajor) + ask(cudaDevAttrComputeCapabilityMinor),
+        .multiprocessors = ask(cudaDevAttrMultiProcessorCount),
+        .cache_bytes = static_cast<std::size_t>(ask(cudaDevAttrL2CacheSize))};
+    // The clocks are in kHz, and the memory moves data twice a cycle. Where a GPU tells none of
+    // this, the defaults stay.
+    const double cycles_per_us = ask(cudaDevAttrClockRate) / 1e3;
+    const double bytes_per_us =
+        ask(cudaDevAttrMemoryClockRate) / 1e3 * 2 * ask(cudaDevAttrGlobalMemoryBusWidth) / 8;
+    if (cycles_per_us > 0) gpu.cycles_per_us = cycles_per_us;
+    if (bytes_per_us > 0) gpu.bytes_per_us = bytes_per_us;
+    return gpu;
+  }
+
   static cudaMemcpyKind kind(direction way) {
     return way == direction::upload ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
   }

@@ -8,6 +8,7 @@
 #include "layouts/core/plan.cuh"
 #include "layouts/host/error.hpp"
 #include "layouts/memory/allocator.hpp"
+#include "layouts/memory/gpu_properties.hpp"
 
 namespace layouts {
 
@@ -57,6 +58,7 @@ struct host {
   static void wait(stream_t /*stream*/) {}
   static void refuse_capture(stream_t /*stream*/, const char* /*what*/) {}
   static int current() { return 0; }
+  static detail::gpu_properties properties(int /*device*/) { return {}; }
 };
 
 template <class Space>

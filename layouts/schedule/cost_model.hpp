@@ -1,226 +1,175 @@
-// How the threads of each schedule are set out for some rows, and which schedule should be fastest.
+// How long a launch should take. The model counts what its kernel has to do on this GPU, and the
+// architecture's tuning table prices that. Only the order of the times matters.
 #pragma once
 
-#include <bit>
 #include <cmath>
-#include <initializer_list>
 
-#include "layouts/core/matrices.cuh"
-#include "layouts/core/plan.cuh"
 #include "layouts/device/groups.cuh"
-#include "layouts/host/error.hpp"
 #include "layouts/schedule/schedule.hpp"
 #include "layouts/schedule/tuning.hpp"
+#include "layouts/schedule/work_profile.hpp"
 
 namespace layouts::detail {
 
-/// What the choice of a schedule depends on.
-struct work_profile {
-  extent shape;
-  std::size_t element_bytes;
-  bool interleaved;  // neighbouring rows, not neighbouring elements, share cache lines
-  bool packed = false;
-  bool packable = false;  // the view itself says so, and no table need be read to learn it
-  bool can_balance = false;
-  bool writes = false;
-  bool sparse = false;
-  bool by_line = false;     // the rows are the lines of matrices
-  bool by_element = false;  // accesses are to single elements, not to packets
-  bool by_member = false;   // or to single members of them
-  bool in_warps = false;    // a row's threads must be neighbours, even if it is interleaved
-  bool compacts = false;    // the output is back to back, which groups write badly
-  int device = 0;
-
-  std::size_t mean_bytes() const {
-    return shape.elements * element_bytes / greater<std::size_t>(shape.rows, 1);
-  }
+/// One way to run a schedule. `balanced` ignores the mapping.
+struct candidate {
+  schedule kind;
+  mapping map;
 };
 
-template <class View, class Space>
-work_profile profile_of(const planned<View, Space>& data, bool writes) {
-  return {.shape = data.plan.shape,
-          .element_bytes = sizeof(typename View::value_type),
-          .interleaved = interleaved<row_of<View>>,
-          .packed = data.plan.packed,
-          .packable = flat_view<View>,
-          .can_balance = data.plan.tiles.starts != nullptr || data.rows() == 0,
-          .writes = writes,
-          .sparse = data.plan.sparse,
-          .by_member = indirect<row_of<View>>,
-          .device = data.plan.device};
-}
+class cost_model {
+ public:
+  explicit cost_model(const work_profile& work) : work_(work) {}
 
-/// For a call that writes with a layouts::group, and may have no kernel over tiles for its
-/// elements.
-template <class View, class Space>
-work_profile profile_of_writer(const planned<View, Space>& data, bool can_balance) {
-  work_profile work = profile_of(data, /*writes=*/true);
-  work.in_warps = true;
-  work.can_balance = work.can_balance && can_balance;
-  return work;
-}
-
-template <class View, class Space>
-work_profile profile_of_lines(const matrix_batch<View, Space>& batch) {
-  const std::size_t lines = batch.size() * batch.height;
-  return {.shape = {lines, lines * batch.width, batch.width, batch.width},
-          .element_bytes = sizeof(typename View::value_type),
-          .interleaved = strided<row_of<View>>,
-          .sparse = batch.sparse && folded<row_of<View>>,
-          .by_line = true,
-          .device = batch.device};
-}
-
-/// The threads that suit a row of the mean size. A reduction's threads pay for their shuffles, so
-/// each needs more to read than one that only streams.
-inline std::size_t threads_for_mean(const work_profile& work) {
-  const std::size_t mean = work.mean_bytes();
-  if (!work.writes)
-    return std::bit_floor(greater<std::size_t>(mean / tuning.read_bytes_per_thread, 1));
-  if (work.by_element)
-    return std::bit_floor(
-        greater<std::size_t>(mean / work.element_bytes / tuning.visits_per_thread, 1));
-  if (mean <= tuning.written_alone_bytes) return 1;
-  return std::bit_ceil(greater<std::size_t>(mean / tuning.written_bytes_per_thread, 2));
-}
-
-/// Whether a reduction's rows are too short to gain from packets.
-inline bool reads_singly(const work_profile& work) {
-  if (work.writes) return false;
-  if (work.interleaved) return work.shape.longest <= tuning.single_longest_interleaved;
-  // A line's term mostly has loads of its own, which take single elements anyway. But a line that
-  // lies alone would make a trip to memory for each 32 bytes.
-  const bool dense_lines = work.by_line && !work.sparse;
-  return work.mean_bytes() <=
-             (dense_lines ? tuning.single_mean_line_bytes : tuning.single_mean_bytes) &&
-         work.shape.longest <= tuning.single_longest;
-}
-
-inline mapping mapping_for(schedule kind, const work_profile& work) {
-  constexpr unsigned warps = group_threads / slice_rows;
-  const auto from_two_to = [](std::size_t most, std::size_t wanted) {
-    return static_cast<unsigned>(lesser(greater<std::size_t>(wanted, 2), most));
-  };
-  if (kind == schedule::thread) return {1, 1, reads_singly(work)};
-  if (kind == schedule::warp) return {slice_rows, 1};
-  if (kind == schedule::block) return {slice_rows, warps};
-  // Neighbouring threads must stay on neighbouring rows, so a row's threads are in different warps.
-  if (work.interleaved) {
-    const std::size_t parts = std::bit_floor(work.shape.longest / tuning.interleaved_per_part);
-    if (work.in_warps) return {from_two_to(tuning.interleaved_lanes, parts), 1};
-    return {1, from_two_to(warps, parts)};
+  /// Where in a tuning table the candidate's kernel is.
+  std::size_t kernel_of(const candidate& way) const {
+    const std::size_t algorithm = (work_.writes ? 1 : 0) + (work_.by_element ? 1 : 0);
+    if (way.kind == schedule::balanced) return group_kernels + 4 * algorithm + tile_access();
+    // A reduction has two kernels of its own for a thread alone.
+    const std::size_t alone = way.map.singly ? 4 : 3;
+    return 2 * (way.map.threads() == 1 && !work_.writes ? alone : algorithm) +
+           (work_.interleaved ? 1 : 0);
   }
-  return {from_two_to(slice_rows / 2, threads_for_mean(work)), 1};
-}
 
-/// How often the longest row's threads must wait for memory.
-inline std::size_t steps_of_longest(schedule kind, const work_profile& work) {
-  const mapping map = mapping_for(kind, work);
-  std::size_t per_thread = map.singly ? tuning.single_step_bytes : tuning.step_bytes;
-  if (work.interleaved) per_thread = tuning.interleaved_step_elements * work.element_bytes;
-  return divide_up(work.shape.longest * work.element_bytes, map.threads() * per_thread);
-}
-
-inline double memory_time(const work_profile& work) {
-  const std::size_t payload = work.shape.elements * work.element_bytes;
-  const std::size_t moved = payload + (work.sparse ? tuning.sparse_row_bytes * work.shape.rows : 0);
-  return static_cast<double>(work.writes ? 2 * moved : moved + tuning.row_bytes * work.shape.rows) /
-         tuning.bytes_per_us;
-}
-
-/// A line that one lane reads at once, with so many terms that an idle lane beside it would cost
-/// more than the memory does.
-inline bool is_busy_line(const work_profile& work) {
-  return work.by_line && work.mean_bytes() > tuning.busy_line_above_bytes &&
-         work.mean_bytes() <= tuning.busy_line_bytes;
-}
-
-inline double waste_by_row(schedule kind, mapping map, const work_profile& work) {
-  if (work.interleaved) {
-    if (map.lanes > 1 && map.lanes <= tuning.interleaved_lanes) return tuning.few_lanes_waste;
-    return (map.lanes > 1 ? tuning.interleaved_lanes_waste : 1) *
-           (map.parts > 1 ? tuning.interleaved_parts_waste(work.writes) : 1);
+  cost_terms counts(const candidate& way) const {
+    return way.kind == schedule::balanced ? in_tiles() : in_groups(way.map);
   }
-  // Too few threads read too far apart, and threads on short rows idle beside those on long ones.
-  const auto wanted = lesser<std::size_t>(threads_for_mean(work), slice_rows);
-  double waste = 1 + tuning.too_few_threads_waste *
-                         static_cast<double>(std::bit_width(wanted / map.threads() / 2));
-  if (work.by_member) waste += tuning.member_waste;
-  if (!work.shape.equal_rows()) waste += tuning.ragged_waste(work.writes);
-  const std::size_t skew = work.shape.longest * work.element_bytes / (work.mean_bytes() + 1);
-  const double idling =
-      kind == schedule::thread && !work.writes ? tuning.lone_reader_skew_waste : tuning.skew_waste;
-  waste += idling * static_cast<double>(std::bit_width(skew / 4));
-  // A thread alone uses each access badly, unless it reads a short row beside its neighbours'.
-  const bool writes_ragged = work.writes && !work.shape.equal_rows();
-  const bool reads_apart = work.sparse && !is_busy_line(work);
-  if (kind == schedule::thread &&
-      (reads_apart || writes_ragged || work.mean_bytes() > tuning.lone_thread_bytes))
-    waste += tuning.lone_thread_waste;
-  return waste;
-}
 
-inline double time_by_row(schedule kind, const work_profile& work) {
-  const mapping map = mapping_for(kind, work);
-  warp_costs cost = map.lanes > 1 ? tuning.lanes : tuning.parts;
-  if (kind == schedule::thread) cost = map.singly ? tuning.single : tuning.thread;
-  const auto warps = static_cast<double>(divide_up(work.shape.rows * map.threads(), slice_rows));
-  // Sub-word elements take more instructions for each byte.
-  const double issue =
-      warps * cost.issue + (work.element_bytes < 4 ? tuning.sub_word_issue * memory_time(work) : 0);
-  const double memory = waste_by_row(kind, map, work) * memory_time(work);
-  // Some of the longest row's waiting comes on top. All else overlaps, though not perfectly.
-  const double waiting = cost.step * static_cast<double>(steps_of_longest(kind, work));
-  const double on_top = lesser(waiting, tuning.exposed_wait + tuning.exposed_wait_share * memory);
-  const auto cube = [](double time) { return time * time * time; };
-  return on_top + std::cbrt(cube(issue) + cube(memory) + cube(waiting - on_top));
-}
-
-inline double time_in_tiles(const work_profile& work) {
-  const bool reads_no_lengths = work.packed && work.packable;
-  if (work.writes && reads_no_lengths) return memory_time(work);
-  const tiling cut(work.element_bytes);
-  const bool carries = work.shape.longest > cut.slack;
-  const std::size_t row_work = work.mean_bytes() / work.element_bytes + cut.row_weight;
-  const double rows_in_tile = cut.size / static_cast<double>(row_work);
-  const double start_up =
-      tuning.tile_start + (carries ? tuning.carry_start : 0) +
-      (reads_no_lengths ? rows_in_tile / tuning.offsets_per_us
-                        : tuning.length_start + rows_in_tile / tuning.lengths_per_us);
-  // Where rows are not packed, each element's address must be looked up.
-  double waste = tuning.scattered_tile_waste(work.writes);
-  double each_row = tuning.scattered_row;
-  if (work.packed) {
-    waste = tuning.packed_tile_waste(work.writes) + (carries ? tuning.carry_waste : 0);
-    each_row = reads_no_lengths ? 0 : tuning.packed_row(work.writes);
+  double microseconds(const candidate& way, const tuning& table) const {
+    const cost_terms count = counts(way);
+    const cost_terms& cost = table.costs[kernel_of(way)];
+    const auto fourth_power = [](double time) { return time * time * time * time; };
+    // These three overlap, though not perfectly.
+    const double overlapped = std::sqrt(std::sqrt(fourth_power(dot(count.latency, cost.latency)) +
+                                                  fourth_power(dot(count.issue, cost.issue)) +
+                                                  fourth_power(dot(count.memory, cost.memory))));
+    // A group's accesses to each member of a record are narrower than a tile's.
+    const double for_members = work_.by_member && way.kind != schedule::balanced ? 1.15 : 1;
+    return dot(count.serial, cost.serial) + for_members * overlapped;
   }
-  if (work.interleaved) waste = tuning.interleaved_tile_waste;
-  return start_up + each_row * static_cast<double>(work.shape.rows) + waste * memory_time(work);
-}
 
-inline schedule choose(const work_profile& work) {
-  // A warp for each row is the least bad for rows that have no plan, and so seem empty.
-  if (!work.can_balance && work.shape.elements == 0) return schedule::warp;
-  schedule best = schedule::balanced;
-  if (work.compacts && work.can_balance) return best;
-  double least = work.can_balance ? time_in_tiles(work) : HUGE_VAL;
-  for (const schedule kind :
-       {schedule::thread, schedule::subwarp, schedule::warp, schedule::block}) {
-    if (const double time = time_by_row(kind, work); time < least) {
-      least = time;
-      best = kind;
-    }
-  }
-  return best;
-}
+  /// How often the longest row's threads must wait for memory.
+  double steps_of_longest(mapping map) const { return std::ceil(longest_ / step_of(map)); }
 
-inline schedule resolve(schedule asked, const work_profile& work) {
-  if (asked == schedule::balanced && !work.can_balance) {
-    throw error(
-        "the balanced schedule takes whole rows with a plan, and reduces elements of at most 256 "
-        "bytes into accumulators of at most 32, or fewer in an update of small elements");
+ private:
+  static constexpr double warp = slice_rows;
+  static constexpr double line_bytes = 128;
+  static constexpr double sector_bytes = 32;
+
+  template <std::size_t Count>
+  static double dot(const std::array<double, Count>& a, const std::array<double, Count>& b) {
+    double sum = 0;
+    for (std::size_t i = 0; i < Count; ++i) sum += a[i] * b[i];
+    return sum;
   }
-  return asked == schedule::automatic ? choose(work) : asked;
-}
+
+  static double one_if(bool holds) { return holds ? 1 : 0; }
+
+  /// By offsets alone, through pointers to packed rows, row by row, or across interleaved rows.
+  std::size_t tile_access() const {
+    if (work_.interleaved) return 3;
+    if (!work_.packed) return 2;
+    return work_.packable ? 0 : 1;
+  }
+
+  /// Elements in one access of a thread.
+  double access_of(mapping map) const {
+    return map.singly || work_.by_element || work_.interleaved ? 1 : std::floor(16 / bytes_);
+  }
+
+  /// Elements that a row's threads load before they wait.
+  double step_of(mapping map) const {
+    const double in_flight = work_.interleaved && !map.singly ? 8 : 4;
+    return map.threads() * access_of(map) * (work_.by_element ? 1 : in_flight);
+  }
+
+  /// Between the starts of neighbouring rows.
+  double row_stride_bytes() const {
+    if (work_.interleaved) return bytes_;
+    if (work_.sparse) return line_bytes;
+    return (work_.packed ? mean_ : longest_) * bytes_;
+  }
+
+  /// The elements, and the padding between interleaved ones.
+  double slots() const {
+    if (!work_.interleaved) return elements_;
+    const bool counted = work_.sorted || work_.shape.slots > work_.shape.elements;
+    return counted ? greater<double>(static_cast<double>(work_.shape.slots) * words_, elements_)
+                   : lesser<double>(rows_ * longest_, warp * elements_);
+  }
+
+  /// At the memory's peak rate, with the rest of the accesses in which rows end.
+  double memory_time() const {
+    const double room =
+        work_.sparse ? 1.5 * sector_bytes : lesser(sector_bytes, (longest_ - mean_) * bytes_);
+    const double rest = work_.packed || work_.interleaved ? 0 : lesser(room, 8 * mean_ * bytes_);
+    const double bytes = lesser<double>(slots(), 16 * elements_) * bytes_ + rows_ * rest;
+    return (work_.writes ? 2 : 1) * bytes / work_.gpu.bytes_per_us;
+  }
+
+  cost_terms in_groups(mapping map) const {
+    const bool ragged = !work_.shape.equal_rows();
+    const double access = access_of(map);
+    const double step = step_of(map);
+    const double warps = rows_ * map.threads() / warp;
+    // A warp goes on as long as its slice's longest row.
+    const double length = map.lanes == 1 ? slots() / rows_ : mean_;
+    const double steps = warps * (ragged ? length / step + 0.5 : std::ceil(length / step));
+    const double rows_in_warp = warp / map.lanes;
+    const double near = lesser<double>(row_stride_bytes() / line_bytes, 1);
+    const double lines_in_access =
+        greater<double>(rows_in_warp * near, 1) * (work_.interleaved ? map.lanes : 1);
+    const double lines = elements_ / warp * lines_in_access;
+    const bool has_edges = access > 1 && (ragged || std::fmod(longest_, access) > 0);
+    const double spread = std::log2(1 + mean_ / step);
+    const bool splits_sectors = !work_.interleaved && map.lanes * access * bytes_ < sector_bytes;
+    const double longest_steps = steps_of_longest(map);
+    return {.serial = {1, longest_steps, one_if(map.parts > 1), 0},
+            .latency = {longest_steps},
+            .issue = {warps * cycle_,                             // start and finish
+                      steps * cycle_,                             // loop
+                      steps * lesser<double>(skew_, 6) * cycle_,  // idle beside long rows
+                      rows_ * length / warp * cycle_,             // use an element
+                      lines / access * cycle_,                    // touch a cache line
+                      one_if(has_edges) * warps * lines_in_access * cycle_,  // outside the packets
+                      one_if(work_.by_line) * lines * cycle_},               // a term's own loads
+            .memory = {memory_,
+                       rows_ / work_.gpu.bytes_per_us,                   // tables and results
+                       memory_ * lesser<double>(spread, 6),              // long rows read far apart
+                       memory_ * lesser<double>(spread, 3) / map.lanes,  // and in narrow pieces
+                       memory_ / (1 + mean_ / step),  // short ones keep little in flight
+                       memory_ * one_if(splits_sectors) * near,
+                       // The longest sorted rows lie back to back, where parts do not coalesce.
+                       memory_ * one_if(work_.sorted && map.parts > 1) *
+                           lesser<double>(greater<double>(skew_ - 1, 0), 4)}};
+  }
+
+  cost_terms in_tiles() const {
+    const tiling cut(static_cast<std::size_t>(bytes_));
+    const double size = cut.size;
+    const double splits_rows = one_if(longest_ > cut.slack);
+    return {
+        .serial = {1, size, size / (mean_ + cut.row_weight),  // a tile's elements and rows
+                   splits_rows},                              // and its carry
+        .latency = {},
+        .issue = {elements_ / size * cycle_, elements_ * cycle_, rows_ * cycle_,
+                  lesser<double>(elements_, warp * rows_) * cycle_},  // searches for the next row
+        .memory = {memory_, rows_ / work_.gpu.bytes_per_us, memory_ * splits_rows,
+                   memory_ * one_if(!work_.shape.equal_rows())}};
+  }
+
+  const work_profile& work_;
+  // A larger element counts as several of 8 bytes.
+  double bytes_ = static_cast<double>(lesser<std::size_t>(work_.element_bytes, 8));
+  double words_ = static_cast<double>(work_.element_bytes) / bytes_;
+  double rows_ = greater<double>(static_cast<double>(work_.shape.rows), 1);
+  double elements_ = greater<double>(static_cast<double>(work_.shape.elements), 1) * words_;
+  double longest_ = greater<double>(work_.shape.longest, 1) * words_;
+  double mean_ = elements_ / rows_;
+  double skew_ = std::log2(longest_ / mean_);
+  /// The time for one cycle of work, when all multiprocessors share such work.
+  double cycle_ = 1 / (work_.gpu.multiprocessors * work_.gpu.cycles_per_us);
+  double memory_ = memory_time();
+};
 
 }  // namespace layouts::detail

@@ -1,0 +1,1 @@
+"""Fitting the cost model by which `auto` chooses."""
