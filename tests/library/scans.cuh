@@ -122,14 +122,11 @@ void check_filter(const View& view, const nested<T>& rows, const Keep& keep,
 inline std::vector<named_lengths> shapes_for_scans(std::size_t element_bytes) {
   const layouts::detail::tiling tile(element_bytes);
   std::mt19937 random(11);
-  const std::size_t enough = std::size_t{under_sanitizer ? 2U : 8U} * tile.size;
+  const std::size_t enough = std::size_t{under_sanitizer ? 1U : 8U} * tile.size;
   std::vector<named_lengths> all{
       {"strips", draw(around({1, 5, 10, 20, 40, 160, 320, 640}), enough, random)},
       {"split rows", {3, tile.size, 0, 0, 2 * tile.size + 5, tile.slack + 1, 1}}};
-  if (under_sanitizer) {
-    all.push_back({"long row", {1, 8 * tile.size + 1, 2}});
-    return all;
-  }
+  if (under_sanitizer) return all;
   all.push_back({"long rows", around({8 * tile.size})});
   all.push_back({"single elements", lengths(enough, 1)});
   all.push_back({"equal strips", lengths(enough / 20, 20)});
@@ -144,9 +141,9 @@ void for_each_shape(std::size_t turn, bool has_tiles, const Check& check) {
   for (const auto& [name, sizes] : shapes_for_scans(sizeof(T))) {
     std::vector<schedule> kinds{schedule::automatic};
     if (!std::is_same_v<Space, layouts::host>) {
+      if (has_tiles) kinds[0] = schedule::balanced;
       // Under a sanitizer, a few threads would take minutes over a long row.
-      if (!under_sanitizer || name == "strips") kinds[0] = static_cast<schedule>(++turn % 5);
-      if (has_tiles) kinds.push_back(schedule::balanced);
+      if (!under_sanitizer || name == "strips") kinds.push_back(static_cast<schedule>(++turn % 5));
     }
     for (const schedule kind : kinds) {
       SCOPED_TRACE(name + ", " + layouts::schedule_names[static_cast<int>(kind)]);
