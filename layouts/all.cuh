@@ -4,6 +4,7 @@
 #include "layouts/algorithms/fold.cuh"
 #include "layouts/core/borrowed_views.cuh"
 #include "layouts/core/matrices.cuh"
+#include "layouts/core/nested.cuh"
 #include "layouts/double_pointer.cuh"
 #include "layouts/embedded.cuh"
 #include "layouts/flattened.cuh"
@@ -18,6 +19,7 @@
 #include "layouts/algorithms/scan.cuh"
 #include "layouts/algorithms/softmax.cuh"
 #include "layouts/array/matrices.cuh"
+#include "layouts/array/nested.cuh"
 #include "layouts/array/new_rows.cuh"
 #include "layouts/growable.cuh"
 #ifdef __CUDACC__

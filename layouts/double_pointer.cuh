@@ -26,10 +26,9 @@ struct double_pointer_matrices_view {
   // For the tuned recipe; kernels go through the pointers.
   T* storage;
   T** line_tables;
-  std::size_t line_room;
-  std::size_t table_room;
-  std::uint32_t height;
-  std::uint32_t width;
+  std::size_t line_room;   // of every line, or 0 if the widths differ
+  std::size_t table_room;  // of every table, or 0 if the heights differ
+  std::uint32_t spacing;
 
   LAYOUTS_HD std::size_t rows() const { return count; }
   LAYOUTS_HD folded_row<T**> operator[](std::size_t row) const {
@@ -38,28 +37,40 @@ struct double_pointer_matrices_view {
   }
 
   LAYOUTS_HD static double_pointer_matrices_view allocate(const extent& shape, arena& memory) {
-    const auto line_room = round_up<std::size_t>(shape.width, shape.spacing);
-    const auto table_room =
-        round_up<std::size_t>(shape.height, divide_up(shape.spacing * sizeof(T), sizeof(T*)));
-    T* storage = memory.records<T>(shape.rows * shape.height * line_room, shape);
-    T** line_tables = memory.record_tables<T*>(shape.rows * table_room);
+    const std::size_t lines = shape.lines.total;
+    const std::size_t line_room =
+        shape.columns.equal() ? round_up<std::size_t>(shape.columns.most, shape.spacing) : 0;
+    const std::size_t table_step = divide_up(shape.spacing * sizeof(T), sizeof(T*));
+    const std::size_t table_room =
+        shape.lines.equal() ? round_up<std::size_t>(shape.lines.most, table_step) : 0;
+    T* storage = memory.records<T>(
+        line_room > 0 ? lines * line_room : shape.slots + gaps(lines, shape.spacing), shape);
+    T** line_tables = memory.record_tables<T*>(table_room > 0 ? shape.rows * table_room : lines);
     return {memory.table<matrix>(shape.rows),
             shape.rows,
             storage,
             line_tables,
             line_room,
             table_room,
-            shape.height,
-            shape.width};
+            shape.spacing};
   }
 
   LAYOUTS_HD void link(const row_place& row, const table_writer& tables) const {
-    T** lines = tables.record_table(line_tables, row.index * table_room, height);
-    for (std::uint32_t line = 0; line < height; ++line) {
-      const std::size_t start = (row.index * height + line) * line_room;
+    const auto [first_line, height, width] = row.matrix;
+    T** lines = tables.record_table(line_tables,
+                                    table_room > 0 ? row.index * table_room : first_line, height);
+    std::size_t start =
+        line_room > 0 ? first_line * line_room : row.start + gaps(first_line, spacing);
+    for (std::uint32_t line = 0; line < height;
+         ++line, start += round_up<std::size_t>(width, spacing))
       tables.store(lines + line, tables.record(storage, start, width));
-    }
     tables.store(structs + row.index, {height, width, lines});
+  }
+
+ private:
+  /// Enough room to start each of these lines at a multiple of `spacing`.
+  LAYOUTS_HD static std::size_t gaps(std::size_t lines, std::uint32_t spacing) {
+    return spacing > 1 ? lines * spacing : 0;
   }
 };
 

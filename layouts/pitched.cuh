@@ -10,7 +10,7 @@
 
 namespace layouts {
 
-/// A batch of matrices: one pitched allocation of count × height lines.
+/// A batch of matrices: one pitched allocation of all their lines.
 template <class T>
 struct pitched_matrices_view {
   using value_type = T;
@@ -18,23 +18,39 @@ struct pitched_matrices_view {
 
   pitched_lines<T> lines;
   std::size_t count;
-  std::uint32_t height;
-  std::uint32_t width;
+  nesting heights;
+  length_table widths;
 
   LAYOUTS_HD std::size_t rows() const { return count; }
   LAYOUTS_HD folded_row<pitched_lines<T>> operator[](std::size_t row) const {
-    return {{lines.first + row * height * lines.pitch, lines.pitch}, height * width, width};
+    return {{lines.first + heights.first(row) * lines.pitch, lines.pitch},
+            heights.size(row) * widths[row],
+            widths[row]};
   }
 
-  LAYOUTS_HD std::size_t padding_rows() const { return count * height; }
-  LAYOUTS_HD contiguous_row<T> padding(std::size_t line) const { return lines.rest(line, width); }
+  LAYOUTS_HD std::size_t padding_rows() const { return heights.total; }
+  LAYOUTS_HD contiguous_row<T> padding(std::size_t line) const {
+    return lines.rest(line, widths[heights.parent_of<std::size_t>(line, 0, count)]);
+  }
 
   LAYOUTS_HD static pitched_matrices_view allocate(const extent& shape, arena& memory) {
-    return {memory.pitched_values<T>(shape.rows * shape.height, shape.width), shape.rows,
-            shape.height, shape.width};
+    const auto lines = memory.pitched_values<T>(shape.lines.total, shape.columns.most);
+    nesting heights = shape.lines;
+    if (!heights.equal()) heights.starts = memory.table<std::uint32_t>(shape.rows + 1);
+    const bool equal = shape.columns.equal();
+    return {lines,
+            shape.rows,
+            heights,
+            {memory.table<std::uint32_t>(equal ? 0 : shape.rows), shape.columns.most, equal}};
   }
 
-  LAYOUTS_HD void link(const row_place& /*row*/, const table_writer& /*tables*/) const {}
+  LAYOUTS_HD void link(const row_place& row, const table_writer& tables) const {
+    if (!widths.equal) tables.store(widths.entries + row.index, row.matrix.width);
+    if (heights.equal()) return;
+    if (row.index == 0) tables.store(heights.starts, 0);
+    tables.store(heights.starts + row.index + 1,
+                 static_cast<std::uint32_t>(row.matrix.first_line + row.matrix.height));
+  }
 };
 
 template <class T>

@@ -11,7 +11,7 @@ function(add_test_program name)
 endfunction()
 
 add_test_program(host_test library/host_test.cpp library/host_records_test.cpp library/threads_test.cpp
-                 library/host_scan_test.cpp library/host_sort_append_test.cpp library/schedule_test.cpp)
+                 library/host_nesting_test.cpp library/host_scan_test.cpp library/host_sort_append_test.cpp library/schedule_test.cpp)
 find_package(Eigen3 QUIET NO_MODULE)
 if(Eigen3_FOUND)
   target_sources(host_test PRIVATE library/eigen_test.cpp)

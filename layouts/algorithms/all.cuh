@@ -149,23 +149,6 @@ void reduce_rows(const View& data, Acc* out, detail::result_for<Acc*> init, Op o
   reduce_rows(data, out, init, op, identity{}, how);
 }
 
-/// Reduces each line of each matrix over term(value, matrix, column), into
-/// out[matrix * height + line]. Lines are equal, so every schedule but `balanced` applies.
-template <class Batch, class Out, class Op = plus, class Term>
-void reduce_lines(const Batch& batch, Out out, detail::result_for<Out> init, Op op, Term term,
-                  const launch& how = {}) {
-  if constexpr (!requires {
-                  typename Batch::space;
-                  batch.view.rows();
-                }) {
-    static_assert(sizeof(Batch) == 0, "this takes the batch() of a layouts::matrices");
-  } else if constexpr (detail::check_reduction<typename Batch::space, Out, Op, Term,
-                                               const value_of<decltype(batch.view)>&, std::size_t,
-                                               std::uint32_t>()) {
-    detail::run_lines(batch, out, init, op, term, how);
-  }
-}
-
 namespace detail {
 
 template <class From, class To>

@@ -39,8 +39,12 @@ concept owns_view = !has_rows<Data> && requires(const Data& data) { data.view().
 
 template <class Data>
 consteval bool check_view() {
+  constexpr bool is_nested = requires(const Data& data) { data.inner(); } ||
+                             requires(const Data& data) { data.parent_of(0); };
+  static_assert(!is_nested,
+                "choose a level of the nested array: its inner().view(), or its outer()");
   static_assert(!owns_view<Data>, "this takes a view, not an array: pass array.view()");
-  static_assert(owns_view<Data> || has_rows<Data>,
+  static_assert(is_nested || owns_view<Data> || has_rows<Data>,
                 "this takes a view: make an array, as with layouts::flattened<T>(rows), or use "
                 "layouts::borrow, and pass its view()");
   return has_rows<Data>;

@@ -88,15 +88,40 @@ void run_lines(const matrix_batch<View, host>& batch, Acc* out, const Acc& init,
                const Term& term, const launch& how) {
   const auto reduce_matrix = [&](std::size_t index) {
     const auto found = batch[index];
-    const auto own_term = [&](const auto& value, std::uint32_t column) {
-      return static_cast<Acc>(term(value, index, column));
-    };
-    for (std::uint32_t line = 0; line < batch.height; ++line)
-      out[index * batch.height + line] =
-          reduce_pairwise(found[line], 0, batch.width, init, op, own_term);
+    const matrix_term<Acc, Term> own_term(term, batch.columns(), index);
+    Acc* results = out + batch.lines().first(index);
+    for (std::uint32_t line = 0; line < found.height; ++line)
+      results[line] = reduce_pairwise(found[line], 0, found.width, init, op, own_term);
   };
-  const work_profile work = profile_of_lines(batch);
-  run_indices(host{}, batch.size(), work.shape.elements * work.element_bytes, reduce_matrix, how);
+  run_indices(host{}, batch.size(), batch.plan.shape.elements * sizeof(value_of<View>),
+              reduce_matrix, how);
+}
+
+template <class A, class B, class C>
+void run_matmul(const matrix_batch<A, host>& a, const matrix_batch<B, host>& b,
+                const matrix_batch<C, host>& c, const launch& how) {
+  using T = value_of<C>;
+  constexpr std::uint32_t together = 32;  // columns, whose sums do not wait for each other
+  const auto multiply = [&](std::size_t index) {
+    const auto left = a[index];
+    const auto right = b[index];
+    const auto product = c[index];
+    for (std::uint32_t line = 0; line < product.height; ++line) {
+      for (std::uint32_t first = 0; first < product.width; first += together) {
+        const std::uint32_t count = lesser(product.width - first, together);
+        product_sum<T> sums[together] = {};
+        for (std::uint32_t k = 0; k < left.width; ++k) {
+          const T factor = left[line][k];
+          const auto terms = right[k];
+          for (std::uint32_t j = 0; j < count; ++j)
+            sums[j] = add_product<T>(sums[j], factor, terms[first + j]);
+        }
+        for (std::uint32_t j = 0; j < count; ++j)
+          product[line][first + j] = static_cast<T>(sums[j]);
+      }
+    }
+  };
+  run_indices(host{}, c.size(), 3 * c.plan.shape.elements * a.width * sizeof(T), multiply, how);
 }
 
 }  // namespace layouts::detail

@@ -119,17 +119,25 @@ __global__ void __launch_bounds__(group_threads)
   job.result(item) = init;
 }
 
+/// For a mapping of several threads.
+template <class Job, class Acc, class Op>
+void reduce_together(const Job& job, mapping map, const Acc& init, const Op& op, stream_t stream) {
+  if (is_bulky<Acc> && map.lanes < warp_threads) map = {map.threads(), 1};
+  launch_kernel("reduce_by_group", reduce_by_group<Job, Acc, Op>, map.blocks(job.count()),
+                group_threads, stream, job, map, init, op);
+}
+
+template <bool Singly, class Job, class Acc, class Op>
+void reduce_alone(const Job& job, const Acc& init, const Op& op, stream_t stream) {
+  launch_kernel("reduce_by_thread", reduce_by_thread<Singly, Job, Acc, Op>,
+                divide_up(job.count(), group_threads), group_threads, stream, job, init, op);
+}
+
 template <class Job, class Acc, class Op>
 void reduce_in_groups(const Job& job, mapping map, const Acc& init, const Op& op, stream_t stream) {
-  if (is_bulky<Acc> && map.lanes < warp_threads) map = {map.threads(), 1, map.singly};
-  const std::size_t blocks = map.blocks(job.count());
-  if (map.threads() == 1) {
-    const auto kernel =
-        map.singly ? reduce_by_thread<true, Job, Acc, Op> : reduce_by_thread<false, Job, Acc, Op>;
-    return launch_kernel("reduce_by_thread", kernel, blocks, group_threads, stream, job, init, op);
-  }
-  launch_kernel("reduce_by_group", reduce_by_group<Job, Acc, Op>, blocks, group_threads, stream,
-                job, map, init, op);
+  if (map.threads() > 1) return reduce_together(job, map, init, op, stream);
+  map.singly ? reduce_alone<true>(job, init, op, stream)
+             : reduce_alone<false>(job, init, op, stream);
 }
 
 template <class View, class Acc, class Transform>

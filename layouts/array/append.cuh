@@ -130,7 +130,8 @@ void append(array<View, Space>& data, const Index* rows, const T* items, std::si
             const options& how = {}) {
   if constexpr (detail::check_items<value_of<View>, Index, T>()) {
     const extent shape = data.extent();
-    if (shape.width > 0) throw shape_error("matrices have a fixed size, and take no more items");
+    if (shape.holds_matrices())
+      throw shape_error("matrices have a fixed size, and take no more items");
     if (count > max_row_length - shape.longest)
       throw shape_error("so many items could make a row too long; append them in parts");
     const typename Space::guard own(data.device_number());

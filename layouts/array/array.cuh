@@ -24,7 +24,11 @@ consteval bool check_rows_of() {
         "a transfer takes host rows; between arrays, use layouts::copy(from.view(), to.view())");
   } else if constexpr (check_host_rows<Rows>()) {
     constexpr bool same = std::is_same_v<const host_element_of<Rows>, const T>;
-    static_assert(same, "the host rows have another element type than the array");
+    constexpr bool deeper = requires(host_element_of<Rows> inner) { std::size(inner); };
+    static_assert(same || !deeper,
+                  "these rows have one more level: use layouts::nested<layouts::flattened<T>>, or "
+                  "any other layout");
+    static_assert(same || deeper, "the host rows have another element type than the array");
     return same;
   }
   return false;
@@ -145,9 +149,12 @@ class array {
 
  protected:
   template <class Source>
-  array(const Source& source, std::optional<matrix_size> size, const options& how) {
+  array(const Source& source, const std::optional<matrix_sizes>& size, const options& how) {
     if constexpr (std::is_same_v<Source, layouts::shape>) {
       allocate(size ? source.as_matrices(*size) : source, how);
+    } else if constexpr (std::is_same_v<Source, matrix_sizes>) {
+      allocate(detail::shape_for(source, staging::or_default(how.staging)->threads()), how);
+      storage_->build_tables(how.transfer());
     } else if constexpr (detail::is_structure<Source>) {
       build(source, size, how);
     } else if constexpr (detail::owns_view<Source>) {
@@ -191,14 +198,14 @@ class array {
     }
   }
 
-  template <class Rows>
-  void allocate(const Rows& rows, const options& how) {
-    storage_.reset(
-        new storage(detail::erase<View>(), detail::kernels_for<View, Space>(), rows, how));
+  template <class Rows, class... Sizes>
+  void allocate(const Rows& rows, const options& how, const Sizes&... sizes) {
+    storage_.reset(new storage(detail::erase<View>(), detail::kernels_for<View, Space>(), rows, how,
+                               sizes...));
   }
 
   template <class From>
-  void convert(const From& from, std::optional<matrix_size> size, const options& how) {
+  void convert(const From& from, const std::optional<matrix_sizes>& size, const options& how) {
     if constexpr (detail::check_copy<From, planned<View, Space>>()) {
       const launch order{.stream = how.stream, .staging = how.staging};
       const auto& source = detail::with_plan(from, order);
@@ -208,10 +215,10 @@ class array {
   }
 
   template <class Length, class Other>
-  void build(const structure<Length, Other>& rows, std::optional<matrix_size> size,
+  void build(const structure<Length, Other>& rows, const std::optional<matrix_sizes>& given,
              const options& how) {
-    // Rows stay matrices unless `size` says otherwise.
-    if (!size && rows.shape.width > 0) size = {rows.shape.height, rows.shape.width};
+    // Rows stay matrices unless they are given other sizes.
+    const std::optional<matrix_sizes>& size = given ? given : rows.sizes;
     if constexpr (!std::is_same_v<Other, Space>) {
       static_assert(sizeof(Length) == 0, "the lengths must be in the same memory as the array");
     } else if constexpr (std::is_same_v<Space, host>) {
@@ -221,7 +228,7 @@ class array {
       const layouts::shape found(rows.shape.rows, read,
                                  staging::or_default(how.staging)->threads());
       allocate(size ? found.as_matrices(*size) : found, how);
-      storage_->build_tables();
+      storage_->build_tables(how.transfer());
     } else {
 #ifdef __CUDACC__
       if (how.device >= 0 && how.device != rows.device)
@@ -233,13 +240,15 @@ class array {
       device::refuse_capture(how.stream, "the making of an array");
       const detail::survey<View, Length> found(
           rows, storage::placement_for(detail::erase<View>(), how).spacing, how.memory, how.stream);
-      allocate(size ? detail::as_matrices(found.shape(), *size) : found.shape(), there);
+      allocate(size ? size->applied_to(found.shape()) : found.shape(), there, size);
+      storage_->upload_sizes(how.stream);
       // A small download copies the padding too, which compute-sanitizer would find unwritten.
       const arena& memory = storage_->placed().memory;
       if (!memory.packed() && memory.value_bytes() > 0 &&
           memory.value_bytes() < staging::most_direct_bytes)
         detail::fill_bytes(memory.base(), 0, memory.value_bytes(), how.stream);
-      found.link(storage_->view().template as<View>(), storage_->placed().tiles);
+      found.link(storage_->view().template as<View>(), storage_->placed().shape,
+                 storage_->placed().tiles);
       storage_->tables_are_built(how.stream);
 #endif
     }

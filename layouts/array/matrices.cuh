@@ -1,15 +1,16 @@
-// The owner of a batch of equal matrices, in any layout.
+// The owner of a batch of matrices, of one size or of many, in any layout.
 #pragma once
 
+#include "layouts/algorithms/matrices.cuh"
 #include "layouts/array/array.cuh"
-#include "layouts/core/matrices.cuh"
 
 namespace layouts {
 
 template <class View, class Space>
 matrix_batch<View, Space> as_batch(const planned<View, Space>& data) {
-  if (data.plan.shape.width == 0) throw shape_error("these rows were not made as matrices");
-  return {data, data.plan.shape.height, data.plan.shape.width, data.plan.sparse, data.plan.device};
+  const extent& shape = data.plan.shape;
+  if (!shape.holds_matrices()) throw shape_error("these rows were not made as matrices");
+  return {data, shape.lines.most, shape.columns.most, data.plan};
 }
 
 /// For example matrices<pitched<float>>(rows, {4, 4}).
@@ -20,7 +21,15 @@ class matrices : public array<matrix_view<typename Array::view_type>, typename A
  public:
   template <class Source>
   matrices(const Source& source, matrix_size size, const options& how = {})
-      : base(source, std::optional(size), how) {}
+      : matrices(source, matrix_sizes(size), how) {}
+
+  template <class Source>
+  matrices(const Source& source, const matrix_sizes& sizes, const options& how = {})
+      : base(source, std::optional(sizes), how) {}
+
+  /// For kernels to fill, as with products.
+  explicit matrices(const matrix_sizes& sizes, const options& how = {})
+      : base(sizes, std::nullopt, how) {}
 
   auto batch() const { return as_batch(this->view()); }
 };

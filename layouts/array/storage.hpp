@@ -38,19 +38,25 @@ class storage {
   /// Only allocates, for a `shape` or, where the caller builds the tables, an `extent`.
   template <class Rows>
   storage(const any_layout& layout, const layout_kernels& kernels, const Rows& rows,
-          const options& how)
+          const options& how, const std::optional<matrix_sizes>& sizes)
       : staging_(staging::or_default(how.staging)),
         kernels_(kernels),
         tuned_(how.recipe == recipe::tuned),
         device_(how.device < 0 ? Space::current() : how.device),
         design_(make_blueprint(layout, rows, how)),
-        placed_(allocate(how)) {}
+        placed_(allocate(how, sizes)) {}
+
+  storage(const any_layout& layout, const layout_kernels& kernels, const layouts::shape& rows,
+          const options& how)
+      : storage(layout, kernels, rows, how, rows.sizes()) {}
 
   static footprint measure(const any_layout& layout, const layouts::shape& rows,
                            const options& how) {
     const arena wanted =
         make_blueprint(layout, rows, how).arrange(nullptr, Space::usual_pitch).memory;
-    return {wanted.bytes(), wanted.table_bytes(), wanted.has_records()};
+    const std::optional<matrix_sizes>& sizes = rows.sizes();
+    const std::size_t size_bytes = sizes ? sizes->lines().bytes() + sizes->columns().bytes() : 0;
+    return {wanted.bytes() + size_bytes, wanted.table_bytes() + size_bytes, wanted.has_records()};
   }
 
   static placement placement_for(const any_layout& layout, const options& how) {
@@ -66,6 +72,7 @@ class storage {
     const std::scoped_lock one_transfer(mutex_);
     const typename Space::guard own(device_);
     prepare(rows, how);
+    if (!has_tables_) upload_sizes(how.stream);
     if (rows.chosen != nullptr && placed_.memory.per_record() && !has_tables_) {
       // Members find their records through the tables.
       separate_.upload_tables(how.stream);
@@ -113,11 +120,21 @@ class storage {
     if (!has_tables_) throw error("the array has had no upload yet");
   }
 
-  /// In host memory, from the shape alone.
-  void build_tables() {
-    placed_.memory.per_record() ? separate_.upload_tables(nullptr)
+  /// Comes before the tables are built.
+  void upload_sizes(stream_t stream) const { sizes_.upload(stream); }
+
+  /// From the shape alone.
+  void build_tables(const transfer& how) {
+    if (on_device && !placed_.memory.per_record()) {
+      const indexed_rows no_values{extent().rows,
+                                   [](std::size_t) { return std::span<const std::byte>(); }};
+      return upload(source_of(no_values), how, {.values = false});
+    }
+    const typename Space::guard own(device_);
+    upload_sizes(how.stream);
+    placed_.memory.per_record() ? separate_.upload_tables(how.stream)
                                 : design_.link_in_place(placed_, staging_->threads());
-    tables_are_built(nullptr);
+    tables_are_built(how.stream);
   }
 
   void tables_are_built(stream_t stream) {
@@ -151,13 +168,16 @@ class storage {
     const arena& memory = placed_.memory;
     const bool sparse = memory.per_record() ||
                         (!memory.flat() && memory.value_bytes() >= far_apart * extent().rows);
-    return {extent(), memory.flat(), sparse, placed_.tiles, !memory.per_record(),
-            device_,  &other_tiles_};
+    return {placed_.shape,        memory.flat(), sparse,        placed_.tiles,
+            !memory.per_record(), device_,       &other_tiles_, sizes_.on_host()};
   }
 
   std::vector<std::span<std::byte>> allocations() const {
     std::vector<std::span<std::byte>> all = separate_.allocations();
     if (memory_) all.emplace_back(memory_.get(), placed_.memory.bytes());
+    for (const std::span<std::byte> table : sizes_.memory()) {
+      if (!table.empty()) all.push_back(table);
+    }
     return all;
   }
 
@@ -171,10 +191,12 @@ class storage {
     return {layout, rows, placement_for(layout, how)};
   }
 
-  arrangement allocate(const options& how) {
+  arrangement allocate(const options& how, const std::optional<matrix_sizes>& sizes) {
     const typename Space::guard own(device_);
     Space::refuse_capture(how.stream, "the making of an array");
-    const arrangement placed = allocate_for<Space>(design_, memory_, how.memory, how.stream);
+    arrangement placed = allocate_for<Space>(design_, memory_, how.memory, how.stream);
+    sizes_ = {sizes, how.memory, how.stream};
+    placed.shape = sizes_.in(extent());
     if (extent().rows == 0 && placed.memory.bytes() > 0) {
       // No row links anything, and yet a table of offsets has its one entry.
       const std::string zeros(placed.memory.bytes(), '\0');
@@ -269,9 +291,7 @@ class storage {
         extent().rows * row_header_bytes + extent().elements * host_bytes(rows);
     staging_->threads().for_each(shape().blocks(), bytes, [&](std::size_t block) {
       const block_lengths lengths = shape().lengths_in(block);
-      for (std::size_t i = 0; i < shape().rows_in(block); ++i) {
-        rows.resize_row(block * block_rows + i, lengths[i]);
-      }
+      rows.resize(block * block_rows, shape().rows_in(block), lengths.data());
     });
   }
 
@@ -337,6 +357,7 @@ class storage {
   blueprint design_;
   unique_memory<Space> memory_;
   separate_records<Space> separate_;
+  placed_sizes<Space> sizes_;
   arrangement placed_;
   mutable tile_cache other_tiles_;
   padding_filler fill_ = nullptr;

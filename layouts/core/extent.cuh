@@ -1,7 +1,7 @@
 // Row lengths in a few numbers, and the groups in which rows are counted.
 #pragma once
 
-#include "layouts/core/portable.cuh"
+#include "layouts/core/nesting.cuh"
 
 namespace layouts {
 
@@ -16,13 +16,15 @@ struct extent {
   std::size_t elements = 0;
   std::uint32_t shortest = 0;
   std::uint32_t longest = 0;
-  // Both 0 unless each row is a matrix.
-  std::uint32_t height = 0;
-  std::uint32_t width = 0;
   std::uint32_t spacing = 1;      // records start at multiples of this many elements
   std::size_t slots = 0;          // the room that all rows take, in elements
   std::uint64_t fingerprint = 0;  // a hash of all the lengths, in their order
+  // Of each row, if that is a matrix.
+  nesting lines{};
+  nesting columns{};
 
+  LAYOUTS_HD bool holds_matrices() const { return lines.most > 0 || !lines.equal(); }
+  LAYOUTS_HD bool equal_matrices() const { return lines.equal() && columns.equal(); }
   LAYOUTS_HD bool equal_rows() const { return shortest == longest; }
   LAYOUTS_HD std::size_t windows() const { return divide_up(rows, window_rows); }
   LAYOUTS_HD std::uint32_t rows_in(std::size_t window) const {

@@ -23,6 +23,13 @@ struct slice_summary {
   std::uint32_t number;  // within its window
 };
 
+/// A row as a matrix.
+struct matrix_place {
+  std::size_t first_line;  // the lines of the matrices before it
+  std::uint32_t height;
+  std::uint32_t width;
+};
+
 /// What `link` is told about a row.
 struct row_place {
   std::size_t index;
@@ -30,6 +37,7 @@ struct row_place {
   std::size_t start;    // the slots that the rows stored before it take
   std::size_t stored;   // how many rows those are: `index`, unless the layout sorts
   slice_summary slice;  // only for a layout with `slots`
+  matrix_place matrix;  // only in a batch of matrices
 };
 
 namespace detail {

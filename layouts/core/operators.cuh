@@ -30,6 +30,19 @@ struct constant {
 /// Stands for the value that each row starts from, where there is none.
 struct no_init {};
 
+/// What products of T are summed in: T, but float for the 16-bit floating-point types.
+template <class T>
+using product_sum =
+    std::conditional_t<sizeof(T) == 2 && !std::is_integral_v<T> && std::is_convertible_v<T, float>,
+                       float, T>;
+
+LAYOUTS_NO_SPACE_CHECK
+template <class T>
+LAYOUTS_HD product_sum<T> add_product(const product_sum<T>& sum, const T& a, const T& b) {
+  using Sum = product_sum<T>;
+  return static_cast<Sum>(sum + static_cast<Sum>(a) * static_cast<Sum>(b));
+}
+
 /// A transform takes an element, and perhaps its row and its index too.
 template <class Transform, class T>
 concept takes_place = !requires(const Transform& transform, const T& x) { transform(x); };

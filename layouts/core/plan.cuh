@@ -9,6 +9,8 @@ namespace layouts {
 struct host;
 struct device;
 
+class matrix_sizes;
+
 namespace detail {
 
 /// The `balanced` schedule cuts the data into tiles of equal work, where an element counts 1 and a
@@ -81,7 +83,9 @@ struct plan {
   detail::tile_table tiles{};
   bool one_allocation = false;  // so a bulk copy may run across packed rows
   int device = 0;
-  detail::tile_cache* other_tiles = nullptr;  // of the array or the borrower; on the host
+  // These two are the array's or the borrower's, on the host.
+  detail::tile_cache* other_tiles = nullptr;
+  const matrix_sizes* sizes = nullptr;
 };
 
 /// A view as an array hands it out. It converts to the plain View, which is all that a kernel of

@@ -173,7 +173,8 @@ class level_rows final : public source {
 
   std::byte* flat() const override { return number_ == 0 && !merges() ? structs() : nullptr; }
   bool resizes_rows() const override { return false; }
-  void resize_row(std::size_t /*row*/, std::size_t /*length*/) const override {}
+  void resize(std::size_t /*first*/, std::size_t /*count*/,
+              const std::uint32_t* /*lengths*/) const override {}
   bool merges() const override { return !is_pointer_.empty(); }
 
   void merge(std::byte* host, const std::byte* downloaded, std::size_t bytes) const override {

@@ -65,6 +65,8 @@ __device__ void store_word(void* to, const Word& word) {
     asm volatile("st.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(word.x), "r"(word.y),
                  "r"(word.z), "r"(word.w)
                  : "memory");
+  } else if constexpr (std::is_same_v<Word, uint2>) {
+    asm volatile("st.v2.u32 [%0], {%1, %2};" ::"l"(to), "r"(word.x), "r"(word.y) : "memory");
   } else {
     *static_cast<Word*>(to) = word;
   }
@@ -104,6 +106,7 @@ struct packets {
   std::uint32_t length;
   std::uint32_t head = 0;
   std::uint32_t count;
+  bool lines_aligned = true;
 
   /// A thread with no row of its own passes any row, and `used` false.
   __device__ explicit packets(const Row& whole, bool used = true)
@@ -113,6 +116,11 @@ struct packets {
       head = lesser<std::uint32_t>(-address % packet_bytes / sizeof(T), length);
     }
     count = (length - head) / size;
+    // A matrix's lines follow each other or are aligned, but the matrix before may end anywhere.
+    if constexpr (wide && folded<Row>) {
+      lines_aligned = count > 0 && row.width % size == 0 &&
+                      detail::address_of(row.lines[0]) % packet_bytes == 0;
+    }
   }
 
   __device__ std::uint32_t index_of(std::uint32_t p) const { return head + p * size; }
@@ -124,8 +132,7 @@ struct packets {
       return detail::address_of(row.elements) % sizeof(word_for<T>) == 0;
     if constexpr (in_words && strided<Row>)
       return detail::address_of(row.first) % sizeof(word_for<T>) == 0;
-    if constexpr (folded<Row>) return row.width % size == 0;
-    return true;
+    return lines_aligned;
   }
 
   __device__ packet load(std::size_t p) const {

@@ -11,6 +11,7 @@ void for_each_stretch(const Row& row, std::uint32_t begin, std::uint32_t end, co
   if constexpr (contiguous<Row>) {
     if (begin < end) visit(row.elements + begin, end - begin);
   } else if constexpr (folded<Row>) {
+    if (begin >= end) return;
     std::uint32_t column = begin % row.width;
     for (std::uint32_t line = begin / row.width; begin < end; ++line, column = 0) {
       const std::uint32_t count = lesser(row.width - column, end - begin);

@@ -45,8 +45,22 @@ void for_each_candidate(const work_profile& work, const Visit& visit) {
   if (work.can_balance) offer(schedule::balanced, 1, 1, false);
 }
 
+/// The cost model knows neither rounds nor bands.
+inline schedule schedule_for_lines(const work_profile& work) {
+  constexpr std::size_t longest_mean_in_rounds = 256;  // bytes; a round has too few longer lines
+  constexpr std::size_t enough_for_bands = 1 << 16;
+  // Where a few matrices are tall, groups would give the others idle threads without end.
+  const bool skewed = work.idle_rows > 4 * work.shape.rows;
+  const bool is_short =
+      work.shape.elements * work.element_bytes <= longest_mean_in_rounds * work.shape.rows;
+  if (work.can_balance && (skewed || (is_short && !work.folded))) return schedule::balanced;
+  if (work.interleaved && (skewed || work.shape.rows >= enough_for_bands)) return schedule::thread;
+  return schedule::automatic;
+}
+
 /// For work that the cost model cannot judge; else `automatic`.
 inline schedule schedule_by_rule(const work_profile& work) {
+  if (work.by_line) return schedule_for_lines(work);
   // A warp for each row is the least bad for rows that have no plan, and so seem empty.
   if (!work.can_balance && work.shape.elements == 0) return schedule::warp;
   if (work.can_balance && work.compacts) return schedule::balanced;
@@ -67,6 +81,7 @@ inline candidate choose(schedule asked, const work_profile& work) {
   double least = HUGE_VAL;
   for_each_candidate(work, [&](const candidate& way) {
     if (asked != schedule::automatic && asked != way.kind) return;
+    if (asked == schedule::automatic && work.by_line && way.kind == schedule::balanced) return;
     if (const double time = model.microseconds(way, table); time < least) {
       least = time;
       best = way;

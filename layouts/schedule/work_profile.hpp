@@ -24,6 +24,8 @@ struct work_profile {
   bool sorted = false;      // by length
   int device = 0;
   gpu_properties gpu{};
+  std::size_t idle_rows = 0;  // lines that short matrices lack, and that still get threads
+  bool folded = false;        // each line of a matrix has an address of its own
 };
 
 template <class View, class Space>
@@ -52,16 +54,28 @@ work_profile profile_of_writer(const planned<View, Space>& data, bool can_balanc
   return work;
 }
 
+/// Whether the `balanced` schedule takes lines of the view's matrices.
+template <class View>
+inline constexpr bool has_line_rounds =
+    !interleaved<row_of<View>> && sizeof(value_of<View>) <= 256 && alignof(value_of<View>) <= 16;
+
 template <class View, class Space>
 work_profile profile_of_lines(const matrix_batch<View, Space>& batch) {
-  const std::size_t lines = batch.size() * batch.height;
-  return {.shape = {lines, lines * batch.width, batch.width, batch.width},
+  constexpr std::size_t largest_mean_in_rounds = 48 << 10;
+  const extent& shape = batch.plan.shape;
+  const std::size_t lines = shape.lines.total;
+  return {.shape = {lines, shape.elements, shape.columns.equal() ? batch.width : 0, batch.width},
           .element_bytes = sizeof(typename View::value_type),
-          .interleaved = strided<row_of<View>>,
-          .sparse = batch.sparse && folded<row_of<View>>,
+          .interleaved = interleaved<row_of<View>>,
+          .can_balance = has_line_rounds<View> && !shape.equal_matrices() &&
+                         (shape.elements + shape.columns.total) * sizeof(value_of<View>) <=
+                             shape.rows * largest_mean_in_rounds,
+          .sparse = batch.plan.sparse && folded<row_of<View>>,
           .by_line = true,
-          .device = batch.device,
-          .gpu = Space::properties(batch.device)};
+          .device = batch.plan.device,
+          .gpu = Space::properties(batch.plan.device),
+          .idle_rows = shape.rows * batch.height - lines,
+          .folded = folded<row_of<View>>};
 }
 
 }  // namespace layouts::detail

@@ -15,6 +15,7 @@ struct arrangement {
   any_view view;
   tile_table tiles;
   std::uint64_t* hashes;  // of a device's pointer tables: as they were built, and as they are
+  extent shape{};         // as kernels see it, with its tables in the same memory
 };
 
 struct placement {

@@ -64,7 +64,7 @@ class borrowed : public planned<View, device> {
     kept->own = device::allocate((tiles.count + 1) * sizeof(detail::position),
                                  alignof(detail::position), from, stream);
     tiles.starts = reinterpret_cast<detail::position*>(kept->own.get());
-    found.link({}, tiles);
+    found.link({}, found.shape(), tiles);
     tiles_ = detail::keep_alive(kept);
     const bool packed = whole.gaps <= tiles.count / 4;  // most tiles then have no gap
     this->plan = {found.shape(), packed, !packed && whole.wide_gaps > whole.gaps / 2,
@@ -73,9 +73,17 @@ class borrowed : public planned<View, device> {
   }
 
   /// The same rows, each read as a row-major matrix, for as_batch().
-  borrowed as_matrices(matrix_size size) const {
-    borrowed batch = *this;
-    batch.plan.shape = detail::as_matrices(this->plan.shape, size);
+  borrowed as_matrices(matrix_size size) const { return as_matrices(matrix_sizes(size)); }
+  /// Mixed sizes go to the device, and it waits for them.
+  borrowed as_matrices(const matrix_sizes& sizes, stream_t stream = nullptr) const {
+    const extent rows = sizes.applied_to(this->plan.shape);
+    const device::guard own(this->plan.device);
+    const std::shared_ptr<all_sizes> kept(new all_sizes{tiles_, {sizes, {}, stream}});
+    kept->placed.upload(stream);
+    if (!rows.equal_matrices()) device::wait(stream);
+    borrowed batch(*this, detail::keep_alive(kept));
+    batch.plan.shape = kept->placed.in(rows);
+    batch.plan.sizes = kept->placed.on_host();
     return batch;
   }
 
@@ -97,6 +105,10 @@ class borrowed : public planned<View, device> {
   struct all_tiles {
     unique_memory<device> own;
     detail::tile_cache others;
+  };
+  struct all_sizes {
+    detail::keep_alive tiles;
+    detail::placed_sizes<device> placed;
   };
 
   LAYOUTS_HD borrowed(const planned<View, device>& rows, const detail::keep_alive& tiles)

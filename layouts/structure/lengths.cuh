@@ -5,14 +5,9 @@
 
 #include "layouts/core/limits.cuh"
 #include "layouts/core/view.cuh"
-#include "layouts/memory/spaces.hpp"
+#include "layouts/structure/matrix_sizes.hpp"
 
 namespace layouts {
-
-struct matrix_size {
-  std::uint32_t height;
-  std::uint32_t width;
-};
 
 /// `length(row)` gives 64 bits, in which a negative length is one past the limit.
 template <class Length, class Space>
@@ -21,13 +16,12 @@ struct structure {
   extent shape;
   bool is_measured;  // or else `shape` has only the rows
   int device;
+  std::optional<matrix_sizes> sizes = std::nullopt;
 
   /// The same rows, each read as a row-major matrix.
-  structure as_matrices(matrix_size size) const {
-    structure batch = *this;
-    batch.shape.height = size.height;
-    batch.shape.width = size.width;
-    return batch;
+  structure as_matrices(matrix_size size) const { return as_matrices(matrix_sizes(size)); }
+  structure as_matrices(const matrix_sizes& given) const {
+    return {length, shape, is_measured, device, given};
   }
 };
 
@@ -69,25 +63,16 @@ inline void require_row_length(std::uint64_t longest) {
                     std::to_string(max_row_length));
 }
 
-/// The same rows, each read as a row-major matrix.
-inline extent as_matrices(extent rows, matrix_size size) {
-  const std::size_t elements = std::size_t{size.height} * size.width;
-  if (elements == 0 || (rows.rows > 0 && (rows.shortest != elements || rows.longest != elements))) {
-    throw shape_error("rows of " + std::to_string(rows.shortest) + " to " +
-                      std::to_string(rows.longest) + " elements are not matrices of " +
-                      std::to_string(size.height) + " x " + std::to_string(size.width));
-  }
-  rows.height = size.height;
-  rows.width = size.width;
-  return rows;
-}
-
 }  // namespace detail
 
 /// The row lengths of a view, which must outlive the call that makes an array of them.
 template <class View, class Space>
 structure<detail::length_in<View>, Space> structure_of(const planned<View, Space>& data) {
-  return {{data}, data.plan.shape, true, data.plan.device};
+  return {{data},
+          data.plan.shape,
+          true,
+          data.plan.device,
+          matrix_sizes::of(data.plan.shape, data.plan.sizes)};
 }
 
 template <class Array>

@@ -34,10 +34,6 @@ struct segment {
   std::uint32_t skip;
 };
 
-inline std::uint32_t saturated(std::uint64_t length) {
-  return static_cast<std::uint32_t>(lesser<std::uint64_t>(length, UINT32_MAX));
-}
-
 /// Bytes for each length; equal lengths need none.
 inline unsigned length_width(std::uint32_t shortest, std::uint32_t longest) {
   if (shortest == longest) return 0;
@@ -92,9 +88,7 @@ inline void write_lengths(const block_lengths& lengths, unsigned width, void* ou
 /// Cheap to copy, and never changes.
 class shape {
  public:
-  /// Writes `count` lengths from row `first` on; one past 32 bits as the largest 32-bit number.
-  using length_reader =
-      detail::function_ref<void(std::size_t first, std::size_t count, std::uint32_t* out)>;
+  using length_reader = detail::length_reader;
 
   shape(std::size_t rows, length_reader read, thread_pool& threads) {
     detail::require_row_count(rows);
@@ -106,11 +100,14 @@ class shape {
   const layouts::extent& extent() const { return extent_; }
 
   /// The same rows, each read as a row-major matrix.
-  shape as_matrices(matrix_size size) const {
+  shape as_matrices(matrix_size size) const { return as_matrices(matrix_sizes(size)); }
+  shape as_matrices(const matrix_sizes& sizes) const {
     shape batch = *this;
-    batch.extent_ = detail::as_matrices(extent_, size);
+    batch.extent_ = sizes.applied_to(extent_);
+    batch.sizes_ = sizes;
     return batch;
   }
+  const std::optional<matrix_sizes>& sizes() const { return sizes_; }
 
   // The rest is for the transfers.
 
@@ -240,8 +237,20 @@ class shape {
   }
 
   layouts::extent extent_;
+  std::optional<matrix_sizes> sizes_;
   std::shared_ptr<std::byte> lengths_;
   std::shared_ptr<block_entry[]> blocks_;
 };
+
+namespace detail {
+
+inline shape shape_for(const matrix_sizes& sizes, thread_pool& threads) {
+  const auto read = [&](std::size_t first, std::size_t count, std::uint32_t* out) {
+    for (std::size_t i = 0; i < count; ++i) out[i] = saturated(sizes.length(first + i));
+  };
+  return shape(sizes.count(), read, threads).as_matrices(sizes);
+}
+
+}  // namespace detail
 
 }  // namespace layouts

@@ -155,9 +155,9 @@ class survey {
   const extent& shape() const { return shape_; }
   const row_summary& whole() const { return whole_; }
 
-  void link(const View& view, const tile_table& tiles) const {
+  void link(const View& view, const extent& placed, const tile_table& tiles) const {
     launch_kernel("link_kernel", link_kernel<View, surveyed_windows<Length>>, shape_.windows(),
-                  team_threads, stream_, view, shape_, tiles, {length_, windows()});
+                  team_threads, stream_, view, placed, tiles, {length_, windows()});
   }
 
  private:

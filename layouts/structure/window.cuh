@@ -81,9 +81,14 @@ class window {
     }
     Team::for_each(rows_, [&](std::size_t n) {
       const std::size_t i = row_at<View>(n);
+      const std::size_t row = first_row_ + i;
       view.link(
-          row_place{first_row_ + i, length_(i), before.slots + memory_.starts[n], first_row_ + n,
-                    counts_slots<View> ? memory_.slices[n / slice_rows] : slice_summary{}},
+          row_place{row,
+                    length_(i),
+                    before.slots + memory_.starts[n],
+                    first_row_ + n,
+                    counts_slots<View> ? memory_.slices[n / slice_rows] : slice_summary{},
+                    {shape_.lines.first(row), shape_.lines.size(row), shape_.columns.size(row)}},
           tables);
     });
   }

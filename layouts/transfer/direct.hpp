@@ -103,7 +103,7 @@ void transfer_image(const transfer_job& job) {
     Space::wait(job.stream);
     return copy_on_host(job, host_side::begin(), job.side.end(), image);
   }
-  copy_on_host(job, host_side::begin(), job.side.end(), image);
+  if (job.mode.values) copy_on_host(job, host_side::begin(), job.side.end(), image);
   if (job.builds_tables && !memory.is_pitched()) {
     Space::copy(memory.base(), image.memory.base(), memory.bytes(), job.way, job.stream);
   } else {
@@ -120,7 +120,9 @@ template <class Space>
 void transfer_directly(const transfer_job& job) {
   job.before_writing();
   const bool flat = job.placed.memory.packed() && job.side.rows.flat() != nullptr;
-  flat || !job.mode.values ? transfer_flat<Space>(job) : transfer_image<Space>(job);
+  // Other layouts may keep lengths among their values.
+  const bool only_tables = !job.mode.values && job.placed.memory.packed();
+  flat || only_tables ? transfer_flat<Space>(job) : transfer_image<Space>(job);
   // A copy from the host may still be reading, even pageable memory, when its call returns.
   if (flat || job.way == direction::upload) Space::wait(job.stream);
 }

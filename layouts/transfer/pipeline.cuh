@@ -259,7 +259,7 @@ class pipeline {
                  job_.stream);
     stream_t kernels = order(job_.stream, buffers_.kernels.get());
     launch_untyped("link_kernel", layout_.link, count, team_threads, kernels,
-                   {job_.placed.view.bytes(), &job_.design.extent(), &job_.placed.tiles, &sent});
+                   {job_.placed.view.bytes(), &job_.placed.shape, &job_.placed.tiles, &sent});
     return kernels;
   }
 

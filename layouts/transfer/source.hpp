@@ -38,7 +38,7 @@ class source {
   /// The first value if all rows lie back to back, or null.
   virtual std::byte* flat() const = 0;
   virtual bool resizes_rows() const = 0;
-  virtual void resize_row(std::size_t row, std::size_t length) const = 0;
+  virtual void resize(std::size_t first, std::size_t count, const std::uint32_t* lengths) const = 0;
   /// Whether downloaded bytes must go through merge(), in place of overwriting the host's.
   virtual bool merges() const { return false; }
   virtual void merge(std::byte* /*host*/, const std::byte* /*downloaded*/,
@@ -132,6 +132,25 @@ consteval bool check_host_rows() {
   return false;
 }
 
+/// Such rows are quicker to walk than to index.
+template <class Rows>
+concept walks_itself = requires(const Rows& rows) { rows.level.total; };
+
+/// Calls use(row) for `count` rows from `first` on.
+template <class Rows, class Use>
+void for_each_host_row(Rows& rows, std::size_t first, std::size_t count, const Use& use) {
+  if constexpr (walks_itself<Rows>) {
+    rows.for_each(first, count, use);
+  } else {
+    for (std::size_t i = first; i < first + count; ++i) {
+      auto&& found = rows[i];
+      // Containers in an array: fetch those of the next block.
+      if constexpr (std::is_reference_v<decltype(rows[i])>) prefetch(&found, 256 * sizeof(found));
+      use(found);
+    }
+  }
+}
+
 /// The first `count` rows, or all.
 template <class Rows>
 class source_of final : public source {
@@ -148,26 +167,26 @@ class source_of final : public source {
   std::size_t rows() const override { return count_; }
 
   void lengths(std::size_t first, std::size_t count, std::uint32_t* out) const override {
-    for (std::size_t i = 0; i < count; ++i) out[i] = saturated(std::size(row_at(first + i)));
+    for_each_host_row(rows_, first, count,
+                      [&](auto&& found) { *out++ = saturated(std::size(found)); });
   }
 
   void segments(std::size_t first, std::size_t count, segment* out) const override {
-    for (std::size_t i = 0; i < count; ++i) {
-      auto&& found = row_at(first + i);
+    for_each_host_row(rows_, first, count, [&](auto&& found) {
       require_span(found);
-      out[i] = {bytes_of(std::data(found)), saturated(std::size(found)), 0};
-    }
+      *out++ = {bytes_of(std::data(found)), saturated(std::size(found)), 0};
+    });
   }
 
   bool surely_has(std::size_t first, std::size_t count,
                   const std::uint32_t* lengths) const override {
-    for (std::size_t i = 0; i < count; ++i) {
-      auto&& found = row_at(first + i);
+    bool has = true;
+    for_each_host_row(rows_, first, count, [&](auto&& found) {
       require_span(found);
-      if (std::size(found) != lengths[i] || (std::data(found) == nullptr && lengths[i] > 0))
-        return false;
-    }
-    return true;
+      const std::uint32_t length = *lengths++;
+      if (std::size(found) != length || (std::data(found) == nullptr && length > 0)) has = false;
+    });
+    return has;
   }
 
   std::byte* flat() const override {
@@ -177,18 +196,12 @@ class source_of final : public source {
 
   bool resizes_rows() const override { return resizable_row<row>; }
 
-  void resize_row(std::size_t i, std::size_t length) const override {
-    if constexpr (resizable_row<row>) rows_[i].resize(length);
+  void resize(std::size_t first, std::size_t count, const std::uint32_t* lengths) const override {
+    if constexpr (resizable_row<row>)
+      for_each_host_row(rows_, first, count, [&](auto& found) { found.resize(*lengths++); });
   }
 
  private:
-  row row_at(std::size_t i) const {
-    row found = rows_[i];
-    // Containers in an array: fetch those of the next block.
-    if constexpr (std::is_reference_v<row>) prefetch(&found, 256 * sizeof(found));
-    return found;
-  }
-
   /// What only shows at run time.
   template <class Found>
   static void require_span([[maybe_unused]] Found& found) {

@@ -65,6 +65,7 @@ class separate_records final : record_allocator {
   }
 
   void* record_table(std::size_t bytes) override {
+    if (bytes == 0) return nullptr;
     table_images_.resize(table_images_.size() + bytes);
     return add(tables_, bytes, sizeof(void*));
   }

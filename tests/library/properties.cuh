@@ -6,6 +6,7 @@
 #include <array>
 #include <cstring>
 #include <functional>
+#include <random>
 
 #include "layouts/all.cuh"
 #include "tests/library/shapes.hpp"
@@ -248,38 +249,86 @@ void check_layout() {
   EXPECT_LE(staging.bytes(), staging.limit());
 }
 
+using size_list = std::vector<layouts::matrix_size>;
+
+inline size_list drawn_sizes(std::size_t count, layouts::matrix_size least,
+                             layouts::matrix_size most) {
+  std::minstd_rand random(count);
+  size_list sizes(count);
+  for (auto& [height, width] : sizes) {
+    height = least.height + random() % (most.height - least.height + 1);
+    width = least.width + random() % (most.width - least.width + 1);
+  }
+  return sizes;
+}
+
+inline lengths lengths_of(const size_list& sizes) {
+  lengths all;
+  for (const auto& [height, width] : sizes) all.push_back(height * width);
+  return all;
+}
+
+/// Several rounds and blocks; one side equal; empty matrices; and one that no round holds.
+inline std::vector<size_list> mixed_sizes() {
+  size_list with_outsize = drawn_sizes(70, {0, 0}, {3, 5});
+  with_outsize[0] = {0, 2};
+  with_outsize[9] = under_sanitizer ? layouts::matrix_size{400, 12} : layouts::matrix_size{150, 60};
+  return {drawn_sizes(under_sanitizer ? 24 : 200, {2, 2}, {32, 32}),
+          drawn_sizes(under_sanitizer ? 140 : 4200, {2, 0}, {2, 4}),
+          drawn_sizes(33, {0, 8}, {9, 8}), size_list{{0, 3}, {2, 0}}, with_outsize};
+}
+
+template <class T>
+std::vector<affine> folds_of_lines(const nested<T>& rows, const size_list& sizes) {
+  std::vector<affine> expected;
+  for (std::size_t matrix = 0; matrix < sizes.size(); ++matrix) {
+    const T* next = rows[matrix].data();
+    for (std::uint32_t line = 0; line < sizes[matrix].height; ++line) {
+      affine& total = expected.emplace_back(start);
+      for (std::uint32_t column = 0; column < sizes[matrix].width; ++column)
+        total = compose{}(total, to_affine{}(*next++, matrix, column));
+    }
+  }
+  return expected;
+}
+
+template <class View, class Space>
+void expect_lines(const layouts::matrix_batch<View, Space>& batch,
+                  const std::vector<affine>& expected) {
+  for (const schedule kind : schedules_in<Space>()) {
+    if (kind == schedule::balanced && !layouts::detail::profile_of_lines(batch).can_balance)
+      continue;
+    if (under_sanitizer && (kind == schedule::warp || kind == schedule::block) &&
+        expected.size() > 200)
+      continue;
+    output<affine, Space> lines(expected.size());
+    layouts::reduce_lines(batch, lines.data(), start, compose{}, to_affine{}, {kind});
+    ASSERT_TRUE(lines.fetch() == expected) << layouts::schedule_names[static_cast<int>(kind)];
+  }
+}
+
 template <class View, class Space>
 void check_matrices() {
   using T = typename View::value_type;
-  struct batch {
-    std::uint32_t count, height, width;
-  };
-  const std::vector<batch> batches{{5, 4, 4}, {1, 1, 1}, {33, 3, 5}, {900, 10, 10}, {100, 8, 128}};
+  std::vector<size_list> batches = mixed_sizes();
+  batches.insert(batches.end(), {size_list(5, {4, 4}), size_list(1, {1, 1}), size_list(33, {3, 5}),
+                                 size_list(900, {10, 10}), size_list(100, {8, 128})});
   small_staging staging;
-  for (const batch& each : batches) {
-    const std::uint32_t count = each.count;
-    const std::uint32_t height = each.height;
-    const std::uint32_t width = each.width;
-    const nested<T> rows = filled<T>(lengths(count, height * width), 3);
-    std::vector<affine> expected(std::size_t{count} * height, start);
-    for (std::size_t i = 0; i < expected.size() * width; ++i) {
-      const std::size_t matrix = i / width / height;
-      expected[i / width] =
-          compose{}(expected[i / width],
-                    to_affine{}(rows[matrix][i % rows[matrix].size()], matrix, i % width));
+  for (const size_list& sizes : batches) {
+    const nested<T> rows = filled<T>(lengths_of(sizes), 3);
+    if constexpr (requires { View::capacity; }) {
+      if (std::ranges::max(lengths_of(sizes)) > View::capacity) continue;
     }
-    for (const recipe how : {recipe::tuned, recipe::textbook}) {
-      if (how == recipe::textbook && count > 100) continue;
-      SCOPED_TRACE(std::to_string(height) + "x" + std::to_string(width) +
-                   (how == recipe::tuned ? " tuned" : " textbook"));
-      layouts::matrices<layouts::array<View, Space>> data(rows, {height, width},
-                                                          {.recipe = how, .staging = &staging});
-      for (const schedule kind : schedules_in<Space>()) {
-        if (kind == schedule::balanced) continue;
-        output<affine, Space> lines(expected.size());
-        layouts::reduce_lines(data.batch(), lines.data(), start, compose{}, to_affine{}, {kind});
-        ASSERT_TRUE(lines.fetch() == expected) << layouts::schedule_names[static_cast<int>(kind)];
-      }
+    const std::vector<affine> expected = folds_of_lines(rows, sizes);
+    for (layouts::options how :
+         {layouts::options{}, {.recipe = recipe::textbook}, {.record_alignment = 32}}) {
+      const bool is_plain = how.recipe == recipe::tuned && how.record_alignment == 0;
+      if (!is_plain && sizes.size() > (under_sanitizer ? 5 : 100)) continue;
+      SCOPED_TRACE(std::to_string(sizes.size()) + " matrices" +
+                   (how.recipe == recipe::tuned ? ", tuned" : ", textbook"));
+      how.staging = &staging;
+      layouts::matrices<layouts::array<View, Space>> data(rows, sizes, how);
+      expect_lines(data.batch(), expected);
       check_kernels(data, rows, staging);
     }
   }

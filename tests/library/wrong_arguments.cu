@@ -140,6 +140,23 @@ void calls(std::vector<std::vector<float>>& rows, float* out, const int* offsets
   layouts::for_each_row(data.view(), host_only{});
 #elif CASE == 29   // calling a __host__ function
   const layouts::array<host_link> wrong(rows);
+#elif CASE == 50   // use layouts::nested<layouts::flattened<T>>
+  layouts::flattened<float> wrong{std::vector(1, rows)};
+#elif CASE == 51   // takes one more level than its inner array
+  layouts::nested<layouts::flattened<float>> wrong(rows);
+#elif CASE == 52   // its inner().view(), or its outer()
+  layouts::reduce_rows(layouts::nested<layouts::flattened<float>>(std::vector(1, rows)).view(),
+                       out);
+#elif CASE == 53   // batch() of a layouts::matrices
+  layouts::matmul(data.view(), data.view(), data.view());
+#elif CASE == 54   // of one element type
+  const auto batch = layouts::as_batch(data.view());
+  layouts::matmul(batch, layouts::as_batch(layouts::borrow(points, offsets, 1).view()), batch);
+#elif CASE == 55   // the view's are const
+  const auto batch = layouts::as_batch(data.view());
+  layouts::matmul(batch, batch, layouts::as_batch(read_only.view()));
+#elif CASE == 56   // pointers to the vectors and to the products
+  layouts::matvec(layouts::as_batch(data.view()), rows[0], out);
 #elif CASE == 70   // the array and not its view
   layouts::append(data.view(), offsets, out, 1);
 #elif CASE == 71   // the rows' numbers come first

@@ -1,0 +1,42 @@
+#include "tests/library/nesting.cuh"
+
+namespace tests {
+
+class Nesting : public on_gpu {};
+
+TEST_F(Nesting, MultipliesFlattenedMatrices) {
+  check_products<layouts::flattened<float>>();
+  check_products<layouts::flattened<double>>();
+}
+TEST_F(Nesting, MultipliesMatricesOfDifferentLayouts) {
+  check_products<layouts::pointer_structs<float>, layouts::pitched<float>,
+                 layouts::double_pointer<float>>();
+}
+TEST_F(Nesting, MultipliesInterleavedMatrices) { check_products<layouts::sorted_sliced<float>>(); }
+TEST_F(Nesting, MultipliesByVectors) { check_matvec<layouts::device>(); }
+
+TEST_F(Nesting, MultipliesBorrowedMatricesThatStartAnywhere) {
+  for (const size_list& sizes : {size_list(3, {4, 4}), size_list{{4, 4}, {1, 1}, {2, 2}}}) {
+    const flat_copy<float> flat(small_matrices<float>(sizes, 1));
+    const layouts::flattened<float> values(nested<float>{flat.values});
+    const layouts::flattened<std::size_t> offsets(nested<std::size_t>{flat.offsets});
+    const auto rows =
+        layouts::borrow(values.view().values, offsets.view().values, 3).as_matrices(sizes);
+    const layouts::matrices<layouts::flattened<float>> own(small_matrices<float>(sizes, 1), sizes);
+    const layouts::matrices<layouts::flattened<float>> out(sizes);
+    std::array<nested<float>, 2> found;
+    layouts::matmul(layouts::as_batch(rows.view()), own.batch(), out.batch());
+    out.download(found[0]);
+    layouts::matmul(own.batch(), own.batch(), out.batch());
+    out.download(found[1]);
+    EXPECT_EQ(found[0], found[1]);
+  }
+}
+
+TEST_F(Nesting, HoldsThreeLevels) {
+  check_three_levels<layouts::flattened<entry>>();
+  check_three_levels<layouts::double_pointer<entry>>();
+}
+TEST_F(Nesting, HoldsFourLevels) { check_four_levels<layouts::device>(); }
+
+}  // namespace tests
