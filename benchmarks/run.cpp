@@ -156,7 +156,8 @@ void note_what_does_not_apply(const std::vector<subject>& subjects) {
   for (const auto& [run, rows] : subjects) {
     if (workloads_for(run, rows).empty()) {
       std::cerr << "No workload that you chose suits " << rows.name << " of " << run.type.name
-                << ", so it gets no advice. matvec needs matrices, normalize f32 or f64, and pick "
+                << ", so it gets no advice. matvec and matmul need matrices, normalize f32 or f64, "
+                   "and pick "
                    "records.\n";
     }
   }

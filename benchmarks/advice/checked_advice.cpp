@@ -60,8 +60,7 @@ std::vector<recommendation> checked_advice(const bench& run, recorder& record) {
                        advice.workload,
                        run.type.name,
                        kernel.capacity,
-                       about.height,
-                       about.width,
+                       sizes_argument(about),
                        run.device.is_gpu(),
                        kernel.schedule_to_ask(),
                        kernel.from_device()};

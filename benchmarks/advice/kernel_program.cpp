@@ -57,7 +57,26 @@ names typical_lengths(const shape& data) {
   return means;
 }
 
+/// A few of the sizes, from all over the shape.
+std::string size_matrices(const shape& data) {
+  const std::size_t count = std::min<std::size_t>(20, data.rows);
+  names typical;
+  for (std::size_t n = 0; n < count; ++n) {
+    const layouts::matrix_size size = (*data.sizes)[n * data.rows / count];
+    typical.push_back(fmt::format("{{{}, {}}}", size.height, size.width));
+  }
+  return fmt::format(R"(  const layouts::matrix_size typical[] = {{{}}};
+  std::vector<layouts::matrix_size> sizes;
+  for (auto& row : rows) {{
+    sizes.push_back(typical[random() % std::size(typical)]);
+    row.resize(sizes.back().height * sizes.back().width);
+  }}
+)",
+                     join(typical));
+}
+
 std::string size_rows(const shape& data) {
+  if (!data.equal_matrices()) return size_matrices(data);
   if (data.min_length == data.max_length)
     return fmt::format("  for (auto& row : rows) row.resize({});\n", data.max_length);
   const shape_spec spec = parse_shape_spec(data.spec);

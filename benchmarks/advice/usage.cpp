@@ -94,12 +94,18 @@ std::string kernel(const usage& of) {
         "layouts::reduce_rows(data.view(), out{}{});  // out: a sum for each row, in {}\n",
         launch.empty() ? "" : ", 0, {}, {}", launch, memory);
   }
+  const char* batch =
+      of.layout == borrowed_layout ? "layouts::as_batch(data.view())" : "data.batch()";
   if (of.workload == "matvec") {
     return fmt::format(
-        "layouts::reduce_lines({}, out, 0, layouts::plus{{}},  // out and x are in {}\n"
-        "    {}(auto value, std::size_t m, unsigned c) {{ return value * x[m * {} + c]; }}{});\n",
-        of.layout == borrowed_layout ? "layouts::as_batch(data.view())" : "data.batch()", memory,
-        lambda, of.width, launch);
+        "// x has the vectors one after another, and out gets the products so, in {}\n"
+        "layouts::matvec({}, x, out{});\n",
+        memory, batch, launch);
+  }
+  if (of.workload == "matmul") {
+    return fmt::format(
+        "// b and c are layouts::matrices too\nlayouts::matmul({}, b.batch(), c.batch());\n",
+        batch);
   }
   if (of.workload == "walk") {
     return fmt::format(
@@ -130,23 +136,27 @@ std::string kernel(const usage& of) {
 
 }  // namespace
 
+std::string sizes_argument(const shape_summary& data) {
+  if (data.height == 0) return "";
+  return data.equal_matrices() ? fmt::format("{{{}, {}}}", data.height, data.width) : "sizes";
+}
+
 std::string array_declaration(const usage& of) {
-  const std::string size = of.width > 0 ? fmt::format("{{{}, {}}}", of.height, of.width) : "";
   std::string borrow;
   names arguments{of.from_device ? "source.view()" : "rows"};
-  if (of.width > 0) arguments.push_back(size);
+  if (!of.sizes.empty()) arguments.push_back(of.sizes);
   if (of.recipe == "textbook") arguments.emplace_back("{.recipe = layouts::recipe::textbook}");
   if (of.from_device) {
     borrow = "layouts::borrow(values, offsets, count, {.memory = pool})";
     if (of.layout == borrowed_layout)
       return fmt::format("const auto data = {}{};\n", borrow,
-                         of.width > 0 ? ".as_matrices(" + size + ")" : "");
+                         of.sizes.empty() ? "" : ".as_matrices(" + of.sizes + ")");
     borrow = "const auto source = " + borrow + ";\n";
     arguments.emplace_back("{.memory = pool}");
   }
   const std::string type = array_type(of);
   return fmt::format("{}{} data({});\n", borrow,
-                     of.width > 0 ? "layouts::matrices<" + type + ">" : type, join(arguments));
+                     of.sizes.empty() ? type : "layouts::matrices<" + type + ">", join(arguments));
 }
 
 std::string hand_back(const usage& of) {
@@ -160,8 +170,10 @@ std::string usage_code(const usage& of) {
           ? "// values and count + 1 offsets are in device memory, and pool is a cudaMemPool_t\n"
           : "";
   const char* sort = of.workload == "sort" ? "#include <layouts/sort.cuh>\n" : "";
-  return fmt::format("#include <layouts/all.cuh>\n{}{}{}{}{}", sort, declarations_for(of.type),
-                     given, array_declaration(of), kernel(of));
+  return fmt::format("#include <layouts/all.cuh>\n{}{}{}{}{}{}", sort, declarations_for(of.type),
+                     given,
+                     of.sizes == "sizes" ? "// sizes is a std::vector<layouts::matrix_size>\n" : "",
+                     array_declaration(of), kernel(of));
 }
 
 }  // namespace layoutbench

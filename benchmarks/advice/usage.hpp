@@ -12,12 +12,14 @@ struct usage : candidate {
   std::string workload;
   std::string type;
   std::optional<std::size_t> capacity;
-  std::uint32_t height = 0;  // both 0 unless the rows are matrices
-  std::uint32_t width = 0;
+  std::string sizes;  // of the matrices, as an argument; empty for other rows
   bool on_device = true;
   std::string schedule;  // may be empty
   bool from_device = false;
 };
+
+/// What usage::sizes is for a shape: "{4, 4}", or "sizes" where they differ.
+std::string sizes_argument(const shape_summary& data);
 
 /// The statements that make `data` from `rows`, or from `values`, `offsets`, `count` and `pool`.
 std::string array_declaration(const usage& of);

@@ -5,6 +5,7 @@
 #include "benchmarks/cases/append.cuh"
 #include "benchmarks/cases/argmin.cuh"
 #include "benchmarks/cases/filter.cuh"
+#include "benchmarks/cases/matmul.cuh"
 #include "benchmarks/cases/scan.cuh"
 #include "benchmarks/cases/softmax.cuh"
 #include "benchmarks/cases/sort.cuh"
@@ -14,6 +15,7 @@
 namespace layoutbench::workloads {
 
 using optional = layouts::type_list<  //
+    matmul,                           //
     argmin,                           //
     sort,                             //
     append,                           //

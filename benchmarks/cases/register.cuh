@@ -78,7 +78,7 @@ class array_of final : public any_array {
 #ifdef __CUDACC__
 template <class Rows>
 Rows shaped_like(const device_rows& source, const Rows& rows) {
-  return source.width == 0 ? rows : rows.as_matrices({source.height, source.width});
+  return source.sizes == nullptr ? rows : rows.as_matrices(*source.sizes);
 }
 
 template <class View>
@@ -111,7 +111,7 @@ void add_kernel(registry& to) {
   using planned = layouts::planned<View, Space>;
   constexpr bool by_line = Workload::traits.schedules == scheduling::by_line;
   if constexpr (suits<Workload, typename View::value_type> && runs_on<Workload, View> &&
-                (HoldsMatrices || !by_line)) {
+                (HoldsMatrices || !Workload::traits.needs_matrices())) {
     const auto work = [](const void* view) {
       const auto& data = *static_cast<const planned*>(view);
       if constexpr (by_line) return layouts::detail::profile_of_lines(layouts::as_batch(data));

@@ -18,8 +18,7 @@ struct device_rows {
   const std::uint32_t* offsets;
   const std::uint32_t* lengths;
   std::size_t count;
-  std::uint32_t height;  // both 0 unless the rows are matrices
-  std::uint32_t width;
+  const layouts::matrix_sizes* sizes;  // on the host; null unless the rows are matrices
 };
 
 /// A layouts::array of any kind.

@@ -47,6 +47,11 @@ struct workload_traits {
   bool in_place = false;       // it writes the rows, and has no other output
   bool undoes_itself = false;  // in place: a second run restores the rows
   bool by_default = true;      // if not, it runs only when --workloads asks for it
+  bool only_matrices = false;
+
+  [[nodiscard]] constexpr bool needs_matrices() const {
+    return only_matrices || schedules == scheduling::by_line;
+  }
 };
 
 /// Bytes that hold an array of any trivially copyable type.

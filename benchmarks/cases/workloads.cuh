@@ -175,32 +175,23 @@ struct pick {
 struct matvec {
   static constexpr workload_traits traits{"matvec", scheduling::by_line};
 
-  template <class T>
-  struct times_vector {
-    const T* vectors;
-    std::uint32_t width;
-
-    LAYOUTS_HD sum_of<T> operator()(T value, std::size_t matrix, std::uint32_t column) const {
-      return static_cast<sum_of<T>>(value) *
-             static_cast<promoted<T>>((vectors + matrix * width)[column]);
-    }
-  };
-
   template <scalar T>
   static problem prepare(typed_rows<T>& rows, const shape_summary& shape, std::uint64_t seed) {
     problem made;
-    const auto vectors = made.input.hold<T>(rows.size() * shape.width);
+    const auto vectors = made.input.hold<T>(shape.all_columns);
     for (std::size_t i = 0; i < vectors.size(); ++i) vectors[i] = sample_value<T>(~seed, i);
-    auto* next = made.expected.hold<sum_of<T>>(rows.size() * shape.height).data();
-    for (std::size_t matrix = 0; matrix < rows.size(); ++matrix) {
+    auto* next = made.expected.hold<sum_of<T>>(shape.all_lines).data();
+    for (std::size_t matrix = 0, first = 0; matrix < rows.size(); ++matrix) {
+      const auto [height, width] = (*shape.sizes)[matrix];
       const T* value = rows[matrix].data();
-      for (std::uint32_t line = 0; line < shape.height; ++line) {
+      for (std::uint32_t line = 0; line < height; ++line) {
         sum_of<T> sum = 0;
-        for (const T factor : vectors.subspan(matrix * shape.width, shape.width)) {
+        for (const T factor : vectors.subspan(first, width)) {
           sum += static_cast<sum_of<T>>(*value++) * static_cast<promoted<T>>(factor);
         }
         *next++ = sum;
       }
+      first += width;
     }
     made.bytes = shape.payload_bytes + made.input.size() + made.expected.size();
     return made;
@@ -209,9 +200,8 @@ struct matvec {
   template <class View>
   static void run(const View& view, const kernel_call& call) {
     using T = typename View::value_type;
-    const auto batch = layouts::as_batch(view);
-    layouts::reduce_lines(batch, call.output<sum_of<T>>(), 0, layouts::plus{},
-                          times_vector<T>{call.input<T>(), batch.width}, call.launch);
+    layouts::matvec(layouts::as_batch(view), call.input<T>(), call.output<sum_of<T>>(),
+                    call.launch);
   }
 };
 

@@ -60,6 +60,7 @@ std::optional<std::string> format_by_content(const fs::path& path) {
 
 /// The converter's arguments, if it can read the file.
 std::optional<names> reading_arguments(const file_spec& file) {
+  if (file.kind == number_kind::sizes) return {};
   std::error_code absent;
   const fs::file_status status = fs::status(file.path, absent);
   // Only a regular file can be read again, and a folder may be a Parquet data set.

@@ -13,6 +13,7 @@
 #include "benchmarks/common/units.hpp"
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/input/numbers.hpp"
+#include "benchmarks/input/size_line.hpp"
 #include "layouts/core/limits.cuh"
 
 namespace layoutbench {
@@ -61,6 +62,11 @@ bool is_heading(std::string_view text) {
   return false;
 }
 
+bool looks_like_size(std::string_view text) {
+  const names values = split_sizes(text);
+  return values.size() == 2 && to_count(values[0]) && to_count(values[1]);
+}
+
 /// Turns lines into lengths.
 class line_reader {
  public:
@@ -69,7 +75,8 @@ class line_reader {
   void take(std::string_view line) {
     ++lines_;
     while (line.starts_with(' ')) line.remove_prefix(1);
-    if (const auto number = to_count(line)) {  // nearly every line, of tens of millions
+    if (const auto number = to_count(line);
+        number && kind_ != number_kind::sizes) {  // nearly every line, of tens of millions
       take_number(*number, line);
     } else {
       take_text(line.substr(line.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
@@ -78,8 +85,7 @@ class line_reader {
 
   lengths_file finish() && {
     if (!previous_) {
-      throw usage_error(headings_ == 0 ? "it holds no numbers"
-                                       : fmt::format("no line is one number; {}", richer_formats));
+      throw usage_error(headings_ == 0 ? "it holds no numbers" : no_line_fits());
     }
     if (!doubt_.empty() && !point_is_decimal_) throw usage_error(doubt_);
     if (lengths_.empty()) throw usage_error("one offset makes no row; n rows take n + 1 offsets");
@@ -89,6 +95,10 @@ class line_reader {
                               ? fmt::format("{} offsets from {}", format_count(lengths_.size() + 1),
                                             format_count(first_))
                               : format_count(lengths_.size(), "length", "lengths");
+    if (kind_ == number_kind::sizes) {
+      read_as = format_count(lengths_.size(), "size", "sizes") +
+                (width_first_ ? ", each a width and a height" : ", each a height and a width");
+    }
     if (elements_ && columns_.size() < *elements_) {
       throw usage_error(fmt::format("it ends after {} of its {} column indices",
                                     format_count(columns_.size()), format_count(*elements_)));
@@ -100,7 +110,10 @@ class line_reader {
                              format_count(headings_, "heading line", "heading lines"),
                              quote(last_heading_));
     }
-    return {.lengths = std::move(lengths_), .read_as = read_as, .columns = std::move(columns_)};
+    return {.lengths = std::move(lengths_),
+            .read_as = read_as,
+            .columns = std::move(columns_),
+            .sizes = std::move(sizes_)};
   }
 
  private:
@@ -108,11 +121,19 @@ class line_reader {
     const std::string_view text = content_of(line);
     if (text.empty()) {
       take_comment(lowercase(trim(line, " \t#,;\"")));
-    } else if (!previous_ && is_heading(text)) {
+    } else if (!previous_ && starts_no_data(text)) {
       last_heading_ = text;
+      width_first_ = width_first_ || names_width_first(text);
       if (++headings_ > max_heading_lines) {
-        throw usage_error(fmt::format("still no line is one number; {}", richer_formats));
+        throw usage_error("still " + no_line_fits());
       }
+    } else if (kind_ == number_kind::sizes) {
+      take_size(text);
+    } else if (kind_ == number_kind::unstated && !previous_ && looks_like_size(text)) {
+      throw usage_error(fmt::format(
+          "{} has several values, or a separator within one; put one plain number on each line, "
+          "or for heights and widths write matrices:FILE ({})",
+          quote(text), richer_formats));
     } else if (is_digit(text.back()) && text.find_first_of(separators) != std::string_view::npos) {
       throw usage_error(
           fmt::format("{} has several values, or a separator within one; put one plain number on "
@@ -123,7 +144,47 @@ class line_reader {
     }
   }
 
+  [[nodiscard]] bool starts_no_data(std::string_view text) const {
+    // "0,1" is the header that pandas gives to two columns with no names.
+    if (kind_ == number_kind::sizes)
+      return text == "0,1" || (is_heading(text) && !looks_like_size(text));
+    return is_heading(text);
+  }
+
+  [[nodiscard]] std::string no_line_fits() const {
+    return kind_ == number_kind::sizes ? "no line is a height and a width"
+                                       : fmt::format("no line is one number; {}", richer_formats);
+  }
+
+  void take_size(std::string_view text) {
+    const names values = split_sizes(text);
+    if (values.size() != 2) {
+      throw usage_error(fmt::format(
+          "{} has {}; put a height and a width on each line, and no index or thousands separator",
+          quote(text), format_count(values.size(), "value", "values")));
+    }
+    const auto side = [&](const std::string& value) {
+      if (value.size() == 3 && value[0] == '0' && is_digit(value[1]))
+        throw usage_error(quote(text) + " could be one number with a thousands separator");
+      if (!point_is_decimal_ && value.find('.') != std::string::npos) take_point(value);
+      return static_cast<std::uint32_t>(parse_count(value, 0, layouts::max_row_length));
+    };
+    const layouts::matrix_size size{side(values[width_first_ ? 1 : 0]),
+                                    side(values[width_first_ ? 0 : 1])};
+    previous_ = std::uint64_t{size.height} * size.width;
+    add_row(*previous_);
+    sizes_.push_back(size);
+    all_sides_ += std::max(size.height, size.width);
+    if (all_sides_ > layouts::max_row_length)
+      throw usage_error(
+          fmt::format("the sides add up to more than {}", format_count(layouts::max_row_length)));
+  }
+
   void take_comment(const std::string& words) {
+    if (kind_ == number_kind::sizes) {
+      width_first_ = width_first_ || (!previous_ && names_width_first(words));
+      return;
+    }
     if (previous_ && words == "column indices")
       elements_ = std::accumulate(lengths_.begin(), lengths_.end(), std::size_t{0});
     if (previous_ || kind_ != number_kind::unstated) return;
@@ -198,6 +259,9 @@ class line_reader {
   std::vector<std::uint32_t> lengths_;
   std::optional<std::size_t> elements_;  // once the lengths have ended, and the columns begun
   std::vector<std::uint32_t> columns_;
+  std::vector<layouts::matrix_size> sizes_;
+  std::size_t all_sides_ = 0;
+  bool width_first_ = false;
   std::size_t lines_ = 0;
   std::size_t headings_ = 0;
   std::string last_heading_;

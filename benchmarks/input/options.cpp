@@ -22,8 +22,10 @@ constexpr const char* summary =
     "Measures which GPU memory layout suits your nested data, and what it costs to get it there.";
 
 constexpr const char* footer = R"(Shapes:
-  fixed:N  uniform:LO-HI  powerlaw:ALPHA  giant  matrices:HxW
+  fixed:N  uniform:LO-HI  powerlaw:ALPHA  giant
   FILE  lengths:FILE  offsets:FILE   (one number a line; - is standard input)
+  matrices:HxW  matrices:LO-HI (square)  matrices:LO-HIxLO-HI
+  matrices:FILE   (a height and a width on each line)
 
 Google Benchmark's flags work too, such as --benchmark_filter=REGEX, --benchmark_list_tests,
 --benchmark_repetitions=N and --benchmark_out=FILE.

@@ -26,6 +26,7 @@ std::vector<question> questions() {
   const data skewed_rows{"powerlaw:1.2"};
   const data records{"uniform:1-31", "record:8"};
   const data matrices{"matrices:4x4"};
+  const data mixed_matrices{"matrices:2-32"};
   return {
       {short_rows, "scale"},
       {short_rows, "reduce"},
@@ -46,6 +47,7 @@ std::vector<question> questions() {
       {records, "gather"},
       {matrices, "matvec", {"padded"}},
       {matrices, "chase", {"padded"}},
+      {mixed_matrices, "matmul"},
       {{.shape = "matrices:4x4", .rows = 5}, "matvec", {"padded"}},
       {{.shape = "fixed:5", .rows = 4}, "scale", {"padded"}},
   };

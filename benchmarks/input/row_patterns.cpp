@@ -11,6 +11,7 @@
 #include "benchmarks/common/units.hpp"
 #include "benchmarks/input/options.hpp"
 #include "layouts/core/limits.cuh"
+#include "layouts/structure/matrix_sizes.hpp"
 
 namespace layoutbench {
 namespace {
@@ -50,6 +51,12 @@ double mean_length(const powerlaw_spec& law) {
 
 double mean_length(const giant_spec& /*giant*/) { return 2 * mean_length(giant_spec::others); }
 
+double mean_length(const matrices_spec& spec) {
+  const double choices = spec.heights.longest - spec.heights.shortest + 1.0;
+  const double variance = spec.square ? (choices * choices - 1) / 12 : 0;
+  return mean_length(spec.heights) * mean_length(spec.widths) + variance;
+}
+
 double mean_length(const row_lengths& list) { return ratio(sum(list), list.size()); }
 
 void require_giant_fits(double length) {
@@ -85,11 +92,17 @@ row_lengths draw(const Spec& spec, amount wanted, std::uint64_t seed, Quantile l
   });
 }
 
+std::uint32_t length_at(const uniform_spec& range, double fraction) {
+  return range.shortest +
+         static_cast<std::uint32_t>(fraction * (range.longest - range.shortest + 1.0));
+}
+
 row_lengths make(const uniform_spec& range, amount wanted, std::uint64_t seed) {
-  const double choices = range.longest - range.shortest + 1.0;
-  return draw(range, wanted, seed, [&](double fraction) {
-    return range.shortest + static_cast<std::uint32_t>(fraction * choices);
-  });
+  return draw(range, wanted, seed, [&](double fraction) { return length_at(range, fraction); });
+}
+
+row_lengths make(const matrices_spec& spec, amount wanted, std::uint64_t seed) {
+  return lengths_of(make_sizes(spec, wanted, seed));
 }
 
 row_lengths make(const powerlaw_spec& law, amount wanted, std::uint64_t seed) {
@@ -180,6 +193,37 @@ list_copies copies_for(const row_lengths& list, amount wanted, std::uint64_t see
     taken += by_rows ? 1 : list[row];
   }
   return copies;
+}
+
+layouts::matrix_sizes make_sizes(const matrices_spec& spec, amount wanted, std::uint64_t seed) {
+  const double expected = expected_extent(spec, wanted).rows;
+  if (spec.heights.shortest == spec.heights.longest && spec.widths.shortest == spec.widths.longest)
+    return {static_cast<std::size_t>(expected), {spec.heights.longest, spec.widths.longest}};
+  random_fractions fractions(seed);
+  std::vector<layouts::matrix_size> sizes;
+  collect(wanted, expected, [&](std::size_t /*missing*/) {
+    const std::uint32_t height = length_at(spec.heights, fractions.next());
+    sizes.push_back({height, spec.square ? height : length_at(spec.widths, fractions.next())});
+    return height * sizes.back().width;
+  });
+  return sizes;
+}
+
+layouts::matrix_sizes copy_sizes(const layouts::matrix_sizes& list, const list_copies& copies) {
+  std::vector<layouts::matrix_size> sizes;
+  for (std::size_t copy = 0; copy <= copies.whole; ++copy) {
+    for (std::size_t matrix = 0; matrix < list.count(); ++matrix) {
+      if (copy < copies.whole || copies.in_last[matrix]) sizes.push_back(list[matrix]);
+    }
+  }
+  return sizes;
+}
+
+row_lengths lengths_of(const layouts::matrix_sizes& sizes) {
+  row_lengths lengths(sizes.count());
+  for (std::size_t matrix = 0; matrix < lengths.size(); ++matrix)
+    lengths[matrix] = static_cast<std::uint32_t>(sizes.length(matrix));
+  return lengths;
 }
 
 row_lengths make_lengths(const row_pattern& pattern, amount wanted, std::uint64_t seed) {

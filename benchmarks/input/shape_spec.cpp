@@ -48,18 +48,33 @@ shape_spec parse_powerlaw(std::string_view text) {
 
 shape_spec parse_giant(std::string_view /*text*/) { return giant_spec{}; }
 
-shape_spec parse_matrices(std::string_view text) {
-  const auto [height, width] = parse_pair(text, 'x', 1);
-  if (std::uint64_t{height} * width > layouts::max_row_length) {
-    throw usage_error(fmt::format("one matrix is past the limit of {} elements",
-                                  format_count(layouts::max_row_length)));
-  }
-  return matrices_spec{.height = height, .width = width};
-}
-
 template <number_kind Kind>
 shape_spec parse_file(std::string_view path) {
   return file_spec{.path = std::string(path), .kind = Kind};
+}
+
+/// "4" or "2-32".
+uniform_spec parse_sides(std::string_view text) {
+  if (text.find('-', 1) == std::string_view::npos)
+    return {parse_length(text, 1), parse_length(text, 1)};
+  const auto [shortest, longest] = parse_pair(text, '-', 1);
+  if (shortest > longest)
+    throw usage_error(fmt::format("the range is reversed; write {}-{}", longest, shortest));
+  return {shortest, longest};
+}
+
+shape_spec parse_matrices(std::string_view text) {
+  if (text == "-" || text.find_first_not_of("0123456789xX.eE+-") != std::string_view::npos)
+    return parse_file<number_kind::sizes>(text);
+  const std::size_t middle = lowercase(text).find('x');
+  const bool square = middle == std::string::npos;
+  const matrices_spec spec{parse_sides(text.substr(0, middle)),
+                           parse_sides(square ? text : text.substr(middle + 1)), square};
+  if (std::uint64_t{spec.heights.longest} * spec.widths.longest > layouts::max_row_length) {
+    throw usage_error(fmt::format("one matrix is past the limit of {} elements",
+                                  format_count(layouts::max_row_length)));
+  }
+  return spec;
 }
 
 struct form {
@@ -94,6 +109,12 @@ shape_spec parse_shape_spec(std::string_view text) {
     return parse(after_colon(text));
   }
   return parse_file<number_kind::unstated>(text);
+}
+
+bool is_matrices(const shape_spec& spec) {
+  const auto* file = std::get_if<file_spec>(&spec);
+  return file != nullptr ? file->kind == number_kind::sizes
+                         : std::holds_alternative<matrices_spec>(spec);
 }
 
 std::string shape_suggestion(std::string_view text) {

@@ -28,9 +28,11 @@ struct giant_spec {
   static constexpr uniform_spec others{.shortest = 1, .longest = 63};
 };
 
+/// Every height in its range is as likely, and so is every width.
 struct matrices_spec {
-  std::uint32_t height = 0;
-  std::uint32_t width = 0;
+  uniform_spec heights;
+  uniform_spec widths;
+  bool square = false;  // the height is the width too
 };
 
 struct file_spec {
@@ -42,6 +44,8 @@ using shape_spec = std::variant<uniform_spec, powerlaw_spec, giant_spec, matrice
 
 /// Text that names no generated shape is a file's path. Opens nothing. Throws usage_error.
 shape_spec parse_shape_spec(std::string_view text);
+
+bool is_matrices(const shape_spec& spec);
 
 /// "; did you mean 'uniform'?" if `text` looks like a misspelt shape, or else nothing.
 std::string shape_suggestion(std::string_view text);

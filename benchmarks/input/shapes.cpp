@@ -17,6 +17,7 @@
 #include "benchmarks/input/row_patterns.hpp"
 #include "benchmarks/input/sparsity.hpp"
 #include "layouts/core/limits.cuh"
+#include "layouts/structure/matrix_sizes.hpp"
 
 namespace layoutbench {
 namespace {
@@ -113,7 +114,11 @@ lengths_file read_file(const file_spec& file, const options& asked, std::size_t 
   std::ifstream in(file.path, std::ios::binary);
   if (!in) {
     const std::string cause = std::generic_category().message(errno);
-    throw usage_error("cannot open it: " + cause + shape_suggestion(file.path));
+    throw usage_error(
+        "cannot open it: " + cause +
+        (file.kind == number_kind::sizes
+             ? "; sizes are written like matrices:4x4, matrices:2-32 or matrices:2-8x3-9"
+             : shape_suggestion(file.path)));
   }
   if (std::filesystem::is_directory(file.path)) throw usage_error("it is a folder");
   return read_lengths(in, file.kind, max_rows);
@@ -145,11 +150,8 @@ row_pattern find_pattern(shape_summary& summary, const options& asked, std::size
             summary.columns =
                 std::make_shared<sparsity>(sparsity{std::make_shared<lengths_file>(file), {}});
           }
+          if (!file.sizes.empty()) summary.set_sizes(file.sizes);
           return std::move(file.lengths);
-        } else if constexpr (std::is_same_v<Spec, matrices_spec>) {
-          summary.height = spec.height;
-          summary.width = spec.width;
-          return row_lengths{spec.height * spec.width};
         } else {
           return spec;
         }
@@ -182,7 +184,13 @@ plan make_plan(const request& asked, const options& all, const shape_budget& bud
 
 shape make_shape(const row_pattern& pattern, const plan::step& step, std::uint64_t seed,
                  const shape_budget& budget, const gatekeeper& gate) {
-  shape made{step.summary, make_lengths(pattern, step.wanted, seed)};
+  shape made{step.summary, {}};
+  if (const auto* spec = std::get_if<matrices_spec>(&pattern)) {
+    made.set_sizes(make_sizes(*spec, step.wanted, seed));
+    made.lengths = lengths_of(*made.sizes);
+  } else {
+    made.lengths = make_lengths(pattern, step.wanted, seed);
+  }
   made.rows = made.lengths.size();
   made.min_length = layouts::max_row_length;
   for (const std::size_t length : made.lengths) {
@@ -201,6 +209,7 @@ shape make_shape(const row_pattern& pattern, const plan::step& step, std::uint64
       made.columns = std::make_shared<sparsity>(
           sparsity{made.columns->file, copies_for(file, step.wanted, seed)});
     }
+    if (made.sizes) made.set_sizes(copy_sizes(*made.sizes, copies_for(file, step.wanted, seed)));
     if (made.rows > file.size()) made.read_as += ", repeated in order";
     if (made.rows < file.size()) made.read_as += ", sampled evenly";
     // That row would decide the memory of the padded layouts.
@@ -223,6 +232,22 @@ void make_names_unique(std::vector<shape>& shapes) {
 }
 
 }  // namespace
+
+void shape_summary::set_sizes(const layouts::matrix_sizes& counted) {
+  sizes = std::make_shared<const layouts::matrix_sizes>(counted);
+  height = width = 0;
+  min_height = min_width = UINT32_MAX;
+  all_lines = all_columns = 0;
+  for (std::size_t matrix = 0; matrix < counted.count(); ++matrix) {
+    const layouts::matrix_size size = counted[matrix];
+    height = std::max(height, size.height);
+    width = std::max(width, size.width);
+    min_height = std::min(min_height, size.height);
+    min_width = std::min(min_width, size.width);
+    all_lines += size.height;
+    all_columns += size.width;
+  }
+}
 
 std::vector<shape> make_shapes(const options& asked, const shape_budget& budget) {
   const gatekeeper gate(budget, asked.action);

@@ -9,6 +9,10 @@
 
 #include "benchmarks/input/options.hpp"
 
+namespace layouts {
+class matrix_sizes;
+}
+
 namespace layoutbench {
 
 struct sparsity;
@@ -24,10 +28,19 @@ struct shape_summary {
   std::size_t max_length = 0;
   std::size_t empty_rows = 0;
   std::size_t payload_bytes = 0;
-  // Both 0 unless this is a batch of matrices; then each row is one matrix.
-  std::uint32_t height = 0;
-  std::uint32_t width = 0;
   std::shared_ptr<const sparsity> columns;  // if a file gave them
+
+  // All 0 unless this is a batch of matrices; then each row is one matrix.
+  std::shared_ptr<const layouts::matrix_sizes> sizes;
+  std::uint32_t height = 0;  // of the tallest
+  std::uint32_t width = 0;   // of the widest
+  std::uint32_t min_height = 0;
+  std::uint32_t min_width = 0;
+  std::size_t all_lines = 0;  // the sum of the heights
+  std::size_t all_columns = 0;
+
+  void set_sizes(const layouts::matrix_sizes& counted);
+  [[nodiscard]] bool equal_matrices() const { return min_height == height && min_width == width; }
 };
 
 struct shape : shape_summary {

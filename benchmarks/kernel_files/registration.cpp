@@ -15,9 +15,8 @@ namespace {
 
 /// `flattened` comes first and always: it is the reference.
 std::vector<view_kind> views_for(const options& asked, const registry& cases) {
-  const bool has_matrices = std::ranges::any_of(asked.shapes, [](const std::string& spec) {
-    return std::holds_alternative<matrices_spec>(parse_shape_spec(spec));
-  });
+  const bool has_matrices = std::ranges::any_of(
+      asked.shapes, [](const std::string& spec) { return is_matrices(parse_shape_spec(spec)); });
   std::vector<view_kind> views;
   names wanted{std::string(reference_layout)};
   for (const std::string& layout : asked.layouts) add_once(wanted, layout);

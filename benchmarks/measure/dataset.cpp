@@ -38,7 +38,7 @@ device_source& dataset::on_device() {
 
 layouts::shape dataset::scan(layouts::staging& with) {
   const layouts::shape found = rows_->scan(with);
-  return shape_.width == 0 ? found : found.as_matrices({shape_.height, shape_.width});
+  return shape_.sizes ? found.as_matrices(*shape_.sizes) : found;
 }
 
 void dataset::for_each_row(const std::function<void(std::size_t, std::size_t)>& visit) {
@@ -133,8 +133,11 @@ double dataset::time_read() {
   });
 }
 
-shape dataset::with_lengths(std::vector<std::uint32_t> lengths) const {
-  shape part{static_cast<const shape_summary&>(shape_), std::move(lengths)};
+shape dataset::only(const std::vector<std::size_t>& rows) const {
+  shape part{static_cast<const shape_summary&>(shape_), {}};
+  for (const std::size_t row : rows) part.lengths.push_back(shape_.lengths[row]);
+  if (shape_.sizes)
+    part.set_sizes({rows.size(), [&](std::size_t n) { return (*shape_.sizes)[rows[n]]; }});
   part.rows = part.lengths.size();
   part.elements = std::accumulate(part.lengths.begin(), part.lengths.end(), std::size_t{0});
   part.payload_bytes = part.elements * run_.type.bytes;
@@ -142,21 +145,24 @@ shape dataset::with_lengths(std::vector<std::uint32_t> lengths) const {
 }
 
 shape dataset::sample_rows(std::size_t count, std::size_t cut_off, bool with_longest) const {
-  std::vector<std::uint32_t> drawn;
+  std::vector<std::size_t> drawn;
   std::mt19937_64 random(run_.asked.seed);
   for (std::size_t i = 0; i < count; ++i) {
-    const std::uint32_t length = shape_.lengths[random() % shape_.rows];
-    if (length <= cut_off) drawn.push_back(length);
+    const std::size_t row = random() % shape_.rows;
+    if (shape_.lengths[row] <= cut_off) drawn.push_back(row);
   }
-  if (with_longest || drawn.empty()) drawn.push_back(static_cast<std::uint32_t>(shape_.max_length));
-  return with_lengths(std::move(drawn));
+  if (with_longest || drawn.empty())
+    drawn.push_back(static_cast<std::size_t>(std::ranges::max_element(shape_.lengths) -
+                                             shape_.lengths.begin()));
+  return only(drawn);
 }
 
 shape dataset::rows_longer_than(std::size_t cut_off) const {
-  std::vector<std::uint32_t> longer;
-  std::ranges::copy_if(shape_.lengths, std::back_inserter(longer),
-                       [&](std::uint32_t length) { return length > cut_off; });
-  return with_lengths(std::move(longer));
+  std::vector<std::size_t> longer;
+  for (std::size_t row = 0; row < shape_.rows; ++row) {
+    if (shape_.lengths[row] > cut_off) longer.push_back(row);
+  }
+  return only(longer);
 }
 
 }  // namespace layoutbench

@@ -45,7 +45,7 @@ class dataset {
   [[nodiscard]] shape rows_longer_than(std::size_t cut_off) const;
 
  private:
-  [[nodiscard]] shape with_lengths(std::vector<std::uint32_t> lengths) const;
+  [[nodiscard]] shape only(const std::vector<std::size_t>& rows) const;
   [[nodiscard]] std::unique_ptr<host_rows> make_rows() const;
   void read_between(const layouts::detail::position& first, const layouts::detail::position& last);
   /// Calls visit(row, bytes_before) on all threads.

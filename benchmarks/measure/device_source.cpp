@@ -12,12 +12,9 @@ device_source::device_source(backend& device, const shape& lengths)
   values_ = device.allocate(value_bytes_);
   offsets_ = place(std::move(offsets));
   lengths_ = place(lengths.lengths);
-  rows_ = {values_.get(),
-           reinterpret_cast<const std::uint32_t*>(offsets_.get()),
-           reinterpret_cast<const std::uint32_t*>(lengths_.get()),
-           lengths.rows,
-           lengths.height,
-           lengths.width};
+  rows_ = {values_.get(), reinterpret_cast<const std::uint32_t*>(offsets_.get()),
+           reinterpret_cast<const std::uint32_t*>(lengths_.get()), lengths.rows,
+           lengths.sizes.get()};
 }
 
 buffer device_source::place(std::vector<std::uint32_t> table) {

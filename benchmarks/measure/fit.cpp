@@ -14,7 +14,7 @@ const layout_entry& find_entry(const fit_request& request, const std::string& na
   for (const layout_entry& entry : request.cases.layouts) {
     if (entry.name != name || entry.type != request.type.type ||
         entry.on_device != request.on_device ||
-        !(about.width == 0 ? entry.for_rows : entry.for_matrices)) {
+        !(about.sizes ? entry.for_matrices : entry.for_rows)) {
       continue;
     }
     largest_capacity = std::max(largest_capacity, entry.capacity.value_or(0));
@@ -44,7 +44,7 @@ layouts::shape scan_lengths(const shape& rows, layouts::staging& with) {
       layouts::indexed_rows{rows.rows,
                             [&](std::size_t row) { return only_length{rows.lengths[row]}; }},
       with);
-  return rows.width == 0 ? found : found.as_matrices({rows.height, rows.width});
+  return rows.sizes ? found.as_matrices(*rows.sizes) : found;
 }
 
 fit find_fit(const fit_request& request, const candidate& choice, const shape_summary& about,
@@ -58,7 +58,7 @@ fit find_fit(const fit_request& request, const candidate& choice, const shape_su
             size.table_bytes};
   if (textbook && size.has_records) {
     found.table_bytes = entry.footprint(scanned, {.staging = &request.staging}).table_bytes;
-    found.records = entry.for_rows ? about.rows : about.rows * (about.height + 1);
+    found.records = about.rows + (entry.for_rows ? 0 : about.all_lines);
   }
   return found;
 } catch (const layouts::shape_error& error) {

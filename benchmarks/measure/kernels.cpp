@@ -180,12 +180,18 @@ void resident::measure(job& work, schedule kind, result& taken) {
   const void* data = view();
   if (kernel.set_up != nullptr) {
     describe(taken);
-    measure(work, kernel.set_up(data, work.call(kind)), taken);
+    kernel_call call = work.call(kind);
+    work.poison_output();
+    if (kernel.keep != nullptr) kernel.keep(data, call);
+    measure(work, kernel.set_up(data, call), taken);
     taken.first_pass_s = taken.later_pass_s = taken.time.median_s;  // a reset parts any two passes
     if (!traits.in_place) taken.output_s = work.fetch_seconds();
     return;
   }
   if (run_.device.is_gpu() && traits.schedules != scheduling::none) {
+    if (kind == schedule::balanced && traits.schedules == scheduling::by_line &&
+        !kernel.work(data).can_balance)
+      throw skipped("it takes small matrices whose elements lie together");
     const schedule chosen = resolve(traits, kind, kernel.work(data));
     taken.chosen_schedule = layouts::schedule_names.at(static_cast<std::size_t>(chosen));
     require_time(run_, chosen, kernel.work(data));

@@ -6,9 +6,12 @@
 namespace layoutbench {
 namespace {
 
-names schedules_for(const bench& run, const workload_traits& traits) {
+names schedules_for(const bench& run, const workload_traits& traits, const shape_summary& rows) {
   if (!run.device.is_gpu() || traits.schedules == scheduling::none) return {""};
-  return schedules_among(run.asked.schedules, traits);
+  names wanted = run.asked.schedules;
+  if (traits.schedules == scheduling::by_line && rows.equal_matrices())
+    std::erase(wanted, "balanced");
+  return schedules_among(wanted, traits);
 }
 
 class case_list {
@@ -29,7 +32,7 @@ class case_list {
     for (const std::string& recipe : recipes) {
       for (const workload_entry* workload : workloads_) {
         if (!run_.asked.allows(workload->traits.name, layout)) continue;
-        for (const std::string& schedule : schedules_for(run_, workload->traits)) {
+        for (const std::string& schedule : schedules_for(run_, workload->traits, rows_)) {
           test_case each{{layout, recipe}};
           each.workload = workload;
           each.schedule = schedule;
@@ -42,7 +45,7 @@ class case_list {
   void add_peers() {
     for (const kernel_peer& peer : kernel_peers()) {
       for (const workload_entry* workload : workloads_) {
-        if (peer.type == typeid(float) && workload->has_peers &&
+        if (peer.type == typeid(float) && workload->has_peers && peer.suits(rows_) &&
             peer.workload == workload->traits.name)
           add({{}, 0, peer.name, phase_kind::kernel, false, workload});
       }
@@ -95,7 +98,6 @@ class case_list {
 
 names schedules_among(names wanted, const workload_traits& traits) {
   if (traits.schedules == scheduling::by_row) return {contains(wanted, "auto") ? "auto" : "thread"};
-  if (traits.schedules == scheduling::by_line) std::erase(wanted, "balanced");
   return wanted;
 }
 
@@ -103,7 +105,7 @@ std::vector<const workload_entry*> workloads_for(const bench& run, const shape_s
   std::vector<const workload_entry*> suited;
   for (const workload_entry& entry : run.cases.workloads) {
     if (entry.type == run.type.type && contains(run.asked.workloads, entry.traits.name) &&
-        (rows.width > 0 || entry.traits.schedules != scheduling::by_line)) {
+        (rows.sizes || !entry.traits.needs_matrices())) {
       suited.push_back(&entry);
     }
   }

@@ -80,6 +80,7 @@ void print_memory(std::ostream& out, const shape& data, const std::vector<layout
     }
   }
   table.print(out);
+  print_pointer_note(out, data);
   for (const std::string& line : refusals) print_wrapped(out, line);
 }
 

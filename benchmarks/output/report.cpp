@@ -172,7 +172,9 @@ object fields(const shape_summary& data) {
       .add("empty_rows", data.empty_rows)
       .add("payload_bytes", data.payload_bytes)
       .add("height", data.height)
-      .add("width", data.width);
+      .add("width", data.width)
+      .add("min_height", data.min_height)
+      .add("min_width", data.min_width);
 }
 
 object fields(const run_context& context) {

@@ -200,6 +200,10 @@ void print_shape(std::ostream& out, const report& run, const shape_summary& data
   ranking_table(cases, leading != nullptr ? leading->ranking : std::vector<life>{},
                 leading != nullptr ? candidate(*leading) : candidate{})
       .print(out);
+  if (std::ranges::any_of(cases, [](const case_results& row) {
+        return row.layout.find("pointer") != std::string::npos;
+      }))
+    print_pointer_note(out, data);
   if (const auto line = transfer_limits(run, data.name)) print_wrapped(out, *line);
   print_problems(out, group_problems(cases, peers));
   for (const text_table& table :

@@ -55,13 +55,24 @@ void print_wrapped(std::ostream& out, std::string_view text, std::size_t indent)
   }
 }
 
+void print_pointer_note(std::ostream& out, const shape_summary& data) {
+  if (data.height == 0) return;
+  print_wrapped(
+      out,
+      "pointer_structs is the cuBLAS-style pointer table, with a pointer for each matrix. "
+      "double_pointer has one for each line, and its textbook recipe allocates every line.");
+}
+
 void print_shape_heading(std::ostream& out, const shape_summary& data) {
   std::string rows = format_count(data.rows, "row", "rows") + " of ";
   if (data.min_length < data.max_length) rows += format_count(data.min_length) + " to ";
   rows += format_count(data.max_length, "element", "elements");
   if (data.height > 0) {
-    rows = fmt::format("{} of {}x{}", format_count(data.rows, "matrix", "matrices"), data.height,
-                       data.width);
+    const auto sides = [](std::uint32_t least, std::uint32_t most) {
+      return least == most ? fmt::format("{}", most) : fmt::format("{}-{}", least, most);
+    };
+    rows = fmt::format("{} of {}x{}", format_count(data.rows, "matrix", "matrices"),
+                       sides(data.min_height, data.height), sides(data.min_width, data.width));
   }
   if (data.empty_rows > 0) rows += fmt::format(" ({} empty)", format_count(data.empty_rows));
   out << fmt::format("== {}: {}, {}\n", data.name, rows, format_bytes(data.payload_bytes));

@@ -33,4 +33,7 @@ void print_wrapped(std::ostream& out, std::string_view text, std::size_t indent 
 /// The shape's name and size, and how its file was read.
 void print_shape_heading(std::ostream& out, const shape_summary& data);
 
+/// Tells the two pointer layouts apart, if the rows are matrices.
+void print_pointer_note(std::ostream& out, const shape_summary& data);
+
 }  // namespace layoutbench

@@ -6,6 +6,7 @@ std::vector<kernel_peer> kernel_peers() {
   std::vector<kernel_peer> all;
   for (const auto list : {
            reduce_peers,
+           matrix_peers,
            spmv_peers,
            sort_peers,
            append_peers,

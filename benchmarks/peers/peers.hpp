@@ -25,6 +25,7 @@ struct kernel_peer {
   std::string workload;
   ready_peer (*prepare)(const peer_input&);
   std::type_index type;  // of the elements
+  bool (*suits)(const shape_summary&) = [](const shape_summary&) { return true; };
 };
 
 struct transfer_sample {
@@ -49,6 +50,7 @@ std::vector<transfer_peer> transfer_peers();
 
 // The parts of kernel_peers(), each in a file of its own.
 std::vector<kernel_peer> reduce_peers();
+std::vector<kernel_peer> matrix_peers();
 std::vector<kernel_peer> spmv_peers();
 std::vector<kernel_peer> sort_peers();
 std::vector<kernel_peer> append_peers();

@@ -1,5 +1,4 @@
-// The toolkit's row sums and matrix-vector products, and one kernel written with and without a
-// view.
+// The toolkit's row sums, and one kernel written with and without a view.
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
 
@@ -80,25 +79,6 @@ ready_peer cusparse_spmv(const peer_input& input) {
   return {[multiply, columns, x] { multiply(); }};
 }
 
-/// To cuBLAS a row-major matrix is its own transpose.
-template <class T>
-ready_peer cublas_gemv(const peer_input& input) {
-  const rows_view<T>& rows = rows_for<T>(input);
-  const auto library = own<cublasHandle_t>("cublasCreate", cublasCreate, cublasDestroy);
-  const auto height = static_cast<int>(input.shape.height);
-  const auto width = static_cast<int>(input.shape.width);
-  const auto gemv = std::get<sizeof(T) == sizeof(float) ? 0 : 1>(
-      std::pair{&cublasSgemvStridedBatched, &cublasDgemvStridedBatched});
-  return {[=, call = input.call] {
-    const T one = 1;
-    const T zero = 0;
-    check(gemv(library.get(), CUBLAS_OP_T, width, height, &one, rows.values, width,
-               std::int64_t{height} * width, call.input<T>(), 1, width, &zero, call.output<T>(), 1,
-               height, static_cast<int>(rows.rows())),
-          "cublasGemvStridedBatched");
-  }};
-}
-
 // The same plain kernel twice, to show what a view costs.
 
 template <class T>
@@ -156,8 +136,7 @@ void add_peers(std::vector<kernel_peer>& to) {
                        {"cub_reduce_by_key", "reduce", cub_by_key<T>, typeid(T)},
                        {"cusparse_spmv", "reduce", cusparse_spmv<T>, typeid(T)},
                        {"plain_loop_on_pointers", "reduce", plain_pointers<T>, typeid(T)},
-                       {"plain_loop_on_view", "reduce", plain_view<T>, typeid(T)},
-                       {"cublas_gemv", "matvec", cublas_gemv<T>, typeid(T)}});
+                       {"plain_loop_on_view", "reduce", plain_view<T>, typeid(T)}});
 }
 
 }  // namespace

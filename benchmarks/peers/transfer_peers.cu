@@ -3,7 +3,9 @@
 
 #include "benchmarks/common/sampler.hpp"
 #include "benchmarks/peers/peers.hpp"
+#include "layouts/array/nested.cuh"
 #include "layouts/deep_copy.cuh"
+#include "layouts/flattened.cuh"
 
 namespace layoutbench {
 namespace {
@@ -159,7 +161,12 @@ round_trip deep_copy_of_structs(backend& device, layouts::staging& staging,
   };
 }
 
-/// The rows' records in groups of 1 to 15, each in an allocation of its own.
+/// From 1 to 15, as far as the rows go.
+std::size_t group_size(std::size_t group, std::size_t rows_left) {
+  return std::min<std::size_t>(1 + (layouts::detail::mix(group) % 15), rows_left);
+}
+
+/// The rows' records in groups, each in an allocation of its own.
 template <class T>
 struct grouped_records {
   std::vector<std::vector<record<T>>> owners;
@@ -168,8 +175,7 @@ struct grouped_records {
   void fill(host_rows& rows) {
     const std::vector<record<T>> all = records_of<T>(rows);
     for (auto next = all.begin(); next != all.end();) {
-      const auto size = std::min<std::ptrdiff_t>(1 + (layouts::detail::mix(groups.size()) % 15),
-                                                 all.end() - next);
+      const auto size = static_cast<std::ptrdiff_t>(group_size(groups.size(), all.end() - next));
       groups.push_back(
           {static_cast<std::uint32_t>(size), 0, owners.emplace_back(next, next + size).data()});
       next += size;
@@ -191,11 +197,70 @@ round_trip deep_copy_of_groups(backend& device, layouts::staging& staging,
   };
 }
 
+/// The rows as vector<vector<vector<T>>>, in an array that is made once.
+template <class T>
+class nested_vectors {
+ public:
+  nested_vectors(backend& device, layouts::staging& staging) : device_(device), staging_(staging) {}
+
+  transfer_sample operator()(host_rows& rows, host_rows& copy) {
+    const layouts::transfer how{.staging = &staging_};
+    if (!placed_) {
+      for (std::size_t first = 0; first < rows.size(); first += from_.back().size()) {
+        starts_.push_back(first);
+        from_.emplace_back(group_size(from_.size(), rows.size() - first));
+      }
+      to_ = from_;
+      for_each_row(from_, rows, take);
+      placed_ = std::make_shared<array>(from_, layouts::options{.staging = &staging_});
+    }
+    for_each_row(to_, copy, take);  // which is poison
+    staging_.threads().park();
+    transfer_sample took;
+    took.upload_s = seconds_of([&] {
+      placed_->upload(from_, how);
+      device_.wait();
+    });
+    staging_.threads().park();
+    took.download_s = seconds_of([&] { placed_->download(to_, how); });
+    for_each_row(to_, copy, [](std::vector<T>& own, std::span<T> row) {
+      std::ranges::copy(own, row.begin());
+    });
+    return took;
+  }
+
+ private:
+  using array = layouts::nested<layouts::flattened<T>>;
+  using groups = std::vector<std::vector<std::vector<T>>>;
+
+  static void take(std::vector<T>& own, std::span<T> row) { own.assign(row.begin(), row.end()); }
+
+  void for_each_row(groups& all, host_rows& rows, void (*use)(std::vector<T>&, std::span<T>)) {
+    layouts::detail::for_each_parent(all, staging_.threads(), [&](auto& group, std::size_t number) {
+      for (std::size_t i = 0; i < group.size(); ++i)
+        use(group[i], static_cast<typed_rows<T>&>(rows)[starts_[number] + i]);
+    });
+  }
+
+  backend& device_;
+  layouts::staging& staging_;
+  std::vector<std::size_t> starts_;
+  groups from_;
+  groups to_;
+  std::shared_ptr<array> placed_;
+};
+
+round_trip three_levels(backend& device, layouts::staging& staging,
+                        const shape_summary& /*shape*/) {
+  return nested_vectors<float>(device, staging);
+}
+
 }  // namespace
 
 std::vector<transfer_peer> transfer_peers() {
   return {{"all_threads_flatten", by_hand<float>, typeid(float)},
           {"all_threads_flatten", by_hand<double>, typeid(double)},
+          {"layouts_nested", three_levels, typeid(float)},
           {"layouts_deep_copy", deep_copy_of_structs<float>, typeid(float)},
           {"layouts_deep_copy", deep_copy_of_structs<double>, typeid(double)},
           {"layouts_deep_copy_3_levels", deep_copy_of_groups<float>, typeid(float)}};

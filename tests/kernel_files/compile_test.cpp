@@ -247,8 +247,8 @@ TEST_F(PrintedProgram, CompilesByItsOwnCommand) {
            {shipped("neighbours"), folder.path("lengths.txt"), {{"sorted_sliced/soa", "tuned"}}},
            {shipped("norm_block"), "powerlaw:1.2", {{"double_pointer", "textbook"}}},
            {folder.path("it's mine.cu"),
-            "matrices:2x3",
-            {{"embedded", "tuned"}, "", "", 16, 2, 3}}}) {
+            "matrices:1-2x3",
+            {{"embedded", "tuned"}, "", "", 16, "sizes"}}}) {
     const std::string name = std::filesystem::path(kernel).stem();
     const options asked{.shapes = {spec},
                         .rows = 100,

@@ -13,6 +13,7 @@
 #include "benchmarks/input/options.hpp"
 #include "benchmarks/input/shapes.hpp"
 #include "benchmarks/input/sparsity.hpp"
+#include "layouts/structure/matrix_sizes.hpp"
 #include "tests/program/support.hpp"
 
 namespace layoutbench {
@@ -261,6 +262,9 @@ TEST(shapes, refuse_with_the_cause) {
                              {"unifrom:1-2", "did you mean 'uniform'?"},
                              {"powerlaw:0", "above 0"},
                              {"powerlaw:nan", "above 0"},
+                             {"matrices:8-2", "reversed"},
+                             {"matrices:2-8x", "number"},
+                             {"matrices:4by4", "like matrices:4x4"},
                              {"matrices:0x4", "less than 1"},
                              {"matrices:65536x65536", "past the limit"},
                              {"fixed:1e15", "past the limit"},
@@ -438,6 +442,46 @@ std::vector<std::int32_t> columns_of(const shape& rows) {
   std::vector<std::int32_t> columns(rows.elements, -1);
   write_columns(rows, offsets, columns);
   return columns;
+}
+
+lengths sides_of(const std::vector<layouts::matrix_size>& sizes) {
+  lengths sides;
+  for (const auto [height, width] : sizes) sides.insert(sides.end(), {height, width});
+  return sides;
+}
+
+TEST(MixedMatrices, AreDrawnWithinTheirRanges) {
+  const shape square = shape_of("matrices:2-32 --size 1MiB");
+  const shape oblong = shape_of("matrices:2-8x3-9 --rows 999");
+  EXPECT_EQ((lengths{square.min_height, square.height, square.min_width, square.width}),
+            (lengths{2, 32, 2, 32}));
+  EXPECT_EQ((lengths{oblong.min_height, oblong.height, oblong.min_width, oblong.width}),
+            (lengths{2, 8, 3, 9}));
+  EXPECT_LT(square.payload_bytes - (1 << 20), 32 * 32 * 4);
+  for (std::size_t m = 0; m < square.rows; ++m) {
+    const std::uint32_t side = (*square.sizes)[m].height;
+    ASSERT_EQ(square.lengths[m], side * side);
+  }
+  EXPECT_TRUE(shape_of("matrices:5").equal_matrices());
+}
+
+TEST(MixedMatrices, AreReadAsPeopleSaveThem) {
+  for (const std::string text :
+       {"3 4\n5 0\n", "\xEF\xBB\xBFheight,width\r\n3,4\r\n5,0", "3x4\n5 X 0\n\n",
+        "3 × 4\n5;0 # empty\n", "(3, 4)\n[5, 0]\n", "\"3\"\t\"4\"\n\"5\"\t\"0\"\n",
+        "width,height\n4,3\n0,5\n", "# cols rows\n4.0e+00 3.0e+00\n0 5\n", "0,1\n3,4\n5,0\n"}) {
+    EXPECT_EQ(sides_of(read(text, number_kind::sizes).sizes), (lengths{3, 4, 5, 0})) << text;
+  }
+  expect_refusals([](const std::string& text) { read(text, number_kind::sizes); },
+                  {{"3 4\n5\n", "line 2"},
+                   {",h,w\n0,3,4\n", "no index"},
+                   {"1,024\n", "thousands"},
+                   {"3 -4\n", "-4"},
+                   {"3 4.5\n", "4.5"},
+                   {"70000 70000\n", "past the limit"},
+                   {"height width\n", "a height and a width"}});
+  expect_refusals([](const std::string& text) { read(text); },
+                  {{"3 4\n", "matrices:FILE"}, {"3x4\n", "matrices:FILE"}});
 }
 
 TEST(Sparsity, BandsLieAroundTheDiagonalAndWithinTheMatrix) {

@@ -193,6 +193,20 @@ TEST_F(Program, MeasuresAndVerifiesEveryType) {
   }
 }
 
+TEST_F(Program, MultipliesMixedMatricesInEveryLayout) {
+  std::ofstream(folder / "sizes") << "3 4\n0 2\n9 1\n";
+  ASSERT_EQ(run_on_cpu("--cache warm --workloads matvec,matmul --layouts "
+                       "flattened,pitched,embedded,double_pointer,pointer_structs,sorted_sliced "
+                       "--shape matrices:2-8x3-9 matrices:" +
+                       (folder / "sizes").string()),
+            0);
+  EXPECT_EQ(values("layout", "ok").size(), 6);
+  EXPECT_EQ(values("verified", "ok"), std::set<json>{true});
+  EXPECT_TRUE(values("layout", "skipped").empty());
+  EXPECT_EQ(report()["advice"].size(), 4);
+  EXPECT_EQ(report()["shapes"][0]["min_width"], 3);
+}
+
 TEST_F(Program, NormalizesOnlyWhenAsked) {
   ASSERT_EQ(run_on_cpu("--shape fixed:4 --layouts flattened --phases kernels "
                        "--benchmark_filter=scale|normalize"),
@@ -473,10 +487,24 @@ TEST_F(OnDevice, ATypeIsCompiledOnFirstUse) {
   EXPECT_EQ(values("type", "ok"), std::set<json>{"f16"});
 }
 
+TEST_F(OnDevice, ProductsOfMatricesAndTheirPeersAreRight) {
+  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
+  for (const std::string source : {"nested --peers", "device"}) {
+    ASSERT_EQ(
+        run_with(
+            "--device 0 --size 100KiB --phases kernels --shape matrices:6x4 matrices:2-5x3-9 "
+            "--workloads matmul "
+            "--layouts flattened,pitched,embedded,double_pointer,pointer_structs,sliced --source " +
+            source),
+        0);
+    EXPECT_EQ(values("layout", "ok").size(), 6);
+  }
+}
+
 TEST_F(OnDevice, EveryTypeScheduleAndPeerIsRight) {
   if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
   for (const auto& [type, bytes] : {std::pair{"u8", 1}, {"i32", 4}, {"f32", 4}, {"f64", 8}}) {
-    std::string shapes = "--shape matrices:3x5 matrices:8x16";
+    std::string shapes = "--shape matrices:3x5 matrices:8x16 matrices:1-4x2-9";
     for (const auto& [name, sizes] : tests::shapes_for(bytes)) {
       if (name != "tiles" && name != "packets and warps") continue;
       const fs::path file = folder / name.substr(0, 5);

@@ -64,7 +64,7 @@ def matvec(folder: Path) -> Table:
     table = [["Shape", "Best layout", "Time", "Of the limit", "cuBLAS takes"]]
     for shape in report.shapes:
         best = min(find_all(report.results, shape=shape.name), key=median)
-        cublas = slower(find(report.peers, shape=shape.name), best)
+        cublas = slower(min(find_all(report.peers, shape=shape.name), key=median), best)
         table.append([code(shape.name), code(best.layout), time(best), of_limit(best), cublas])
     return table
 

@@ -7,7 +7,17 @@ from pathlib import Path
 
 from .. import markdown
 from ..command import run_command
-from . import advice, device_data, findings, kernels, records, scans, sort_append, transfers
+from . import (
+    advice,
+    device_data,
+    findings,
+    kernels,
+    matrices,
+    records,
+    scans,
+    sort_append,
+    transfers,
+)
 
 MARKED = re.compile(r"(<!-- table: (\w+)\.(\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 MODULES = {
@@ -15,6 +25,7 @@ MODULES = {
     "device_data": device_data,
     "findings": findings,
     "kernels": kernels,
+    "matrices": matrices,
     "records": records,
     "scans": scans,
     "sort_append": sort_append,
