@@ -105,15 +105,6 @@ struct divide {
 };
 
 template <class T>
-struct times_vector {
-  const T* vectors;
-  std::uint32_t width;
-  __device__ sum_of<T> operator()(T x, std::size_t matrix, std::uint32_t column) const {
-    return x * (vectors + matrix * width)[column];
-  }
-};
-
-template <class T>
 struct start_row {
   random_shape shape;
   std::size_t rows;
@@ -227,13 +218,13 @@ class bench {
     if constexpr (std::is_same_v<T, float>) {
       const auto side = static_cast<std::uint32_t>(std::sqrt(longest));
       if (!data.extent().equal_rows() || side * side != longest) return longest;
-      const layouts::matrix_batch<typename Array::view_type, device> batch{view, side, side,
-                                                                           view.plan.sparse};
+      auto square = view;
+      square.plan.shape =
+          layouts::matrix_sizes(layouts::matrix_size{side, side}).applied_to(view.plan.shape);
+      const auto batch = layouts::as_batch(square);
       // What the vectors hold does not change the time.
-      measure(layout, "matvec", detail::profile_of_lines(batch), [&] {
-        layouts::reduce_lines(batch, results<T>(), 0, layouts::plus{},
-                              times_vector<T>{ones<T>(), side});
-      });
+      measure(layout, "matvec", detail::profile_of_lines(batch),
+              [&] { layouts::matvec(batch, ones<T>(), results<T>()); });
     }
     return longest;
   }
