@@ -51,6 +51,7 @@ LAYOUTS_HD auto view_of_field(const View& records, std::size_t index) {
   using T = value_of<View>;
   if constexpr (requires {
                   requires std::is_same_v<decltype(records.values.place), columns<T, 0>>;
+                  records.with_values(records.values);
                 }) {
     return records.with_values(&field_at<Pointer>(records.values, index));
   } else {

@@ -31,6 +31,18 @@ TEST(HostNesting, ConvertsAndChangesTheOuterLevel) {
   EXPECT_EQ(back, (std::vector<nested<entry>>{{{1, 12}, {23}}, {}, {{}, {204}}}));
 }
 
+TEST(HostNesting, GivesAMemberOfSplitRecordsAtTheOuterLevel) {
+  struct hit {
+    float energy;
+    entry id;
+  };
+  const std::vector<nested<hit>> events{{{{1, 2}}, {{1, 3}}}, {{{1, 4}}}};
+  const layouts::nested<layouts::flattened<layouts::soa<hit>, host>> data(events);
+  std::array<entry, 2> sums{};
+  layouts::reduce_rows(layouts::field<&hit::id>(data.outer()), sums.data());
+  EXPECT_EQ(sums, (std::array<entry, 2>{5, 4}));
+}
+
 TEST(HostNesting, RefusesOtherSizesAtAnyLevelAndLosesNothing) {
   using events = std::vector<nested<entry>>;
   layouts::nested<flat> data(events{{{1}, {2}}, {{3}}});

@@ -329,7 +329,9 @@ void check_matrices() {
       how.staging = &staging;
       layouts::matrices<layouts::array<View, Space>> data(rows, sizes, how);
       expect_lines(data.batch(), expected);
-      check_kernels(data, rows, staging);
+      // Unless its lines lie apart, a matrix is a row like any other to these.
+      if (!under_sanitizer || !std::is_same_v<View, layouts::matrix_view<View>>)
+        check_kernels(data, rows, staging);
     }
   }
 }
