@@ -116,7 +116,7 @@ class cost_model {
     const double length = map.lanes == 1 ? slots() / rows_ : mean_;
     const double steps = warps * (ragged ? length / step + 0.5 : std::ceil(length / step));
     const double rows_in_warp = warp / map.lanes;
-    const double near = lesser<double>(row_stride_bytes() / line_bytes, 1);
+    const double near = lesser(row_stride_bytes() / line_bytes, 1.0);
     const double lines_in_access =
         greater<double>(rows_in_warp * near, 1) * (work_.interleaved ? map.lanes : 1);
     const double lines = elements_ / warp * lines_in_access;

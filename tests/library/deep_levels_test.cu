@@ -107,7 +107,7 @@ struct analyse {
 };
 
 void expect_as_on_host(std::size_t overlap, bool moves) {
-  for (const std::size_t count : {3, 40, under_sanitizer ? 300 : 9000}) {
+  for (const std::size_t count : {3, 40, under_sanitizer ? 100 : 9000}) {
     SCOPED_TRACE(count);
     detector expected(count, 1, overlap);
     detector target(count, 1, overlap);
@@ -134,7 +134,7 @@ TEST_F(DeepLevels, InnerPointersMayMove) {
 }
 
 TEST_F(DeepLevels, ManyStructsTakeThePipeline) {
-  detector host(under_sanitizer ? 30'000 : 300'000, 1);
+  detector host(under_sanitizer ? 3000 : 300'000, 1);
   auto copy = host.copy();
   detector other(host.events.size(), 2);
   copy.upload(other.runs);

@@ -27,7 +27,8 @@ class Model:
         )
 
     def parts(self, costs: Floats) -> Floats:
-        return (self.counts * costs[self.kernel]) @ self.in_part
+        parts: Floats = (self.counts * costs[self.kernel]) @ self.in_part
+        return parts
 
     def microseconds(self, costs: Floats) -> Floats:
         parts = self.parts(costs)
@@ -128,4 +129,5 @@ def slowdowns(times: pd.DataFrame, expected: Floats) -> "pd.Series[float]":
     ranked = times.assign(expected=expected, us=times["us"].fillna(UNTIMED * best))
     schedules = ranked.sort_values("expected").drop_duplicates(["case", "schedule"])
     by_case = schedules.groupby("case")["us"]
-    return by_case.first() / by_case.min()
+    slowdown: pd.Series[float] = by_case.first() / by_case.min()
+    return slowdown

@@ -32,7 +32,8 @@ def read(files: Sequence[Path]) -> pd.DataFrame:
         raise InputError(f"these are not the output of time_candidates: {error}") from error
     if architectures != 1:
         raise InputError("the files must hold the times of one architecture")
-    return times.sort_values("case", kind="stable", ignore_index=True)
+    by_case: pd.DataFrame = times.sort_values("case", kind="stable", ignore_index=True)
+    return by_case
 
 
 def verdict(times: pd.DataFrame, expected: Floats) -> str:
