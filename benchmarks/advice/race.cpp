@@ -117,34 +117,38 @@ class shape_race {
   /// Spends the samples on the contenders of what is open, and on the parts of their lives that
   /// hold the noise. Returns false if there is nothing to measure.
   bool run_heat(const advice_list& advice) {
-    const std::vector<case_results> cases = track_.cases();
     heat next;
-    const auto enter = [&](const candidate& choice, const recommendation& question) {
-      if (find_choice(next.transfers, choice) == nullptr) next.transfers.push_back(choice);
-      next.starts_over |= is_stale(choice, question);
-    };
     for (const recommendation& each : advice) {
-      if (!is_open(each)) continue;
-      next.starts_over |= missed(each);
-      if (missed(each) || any_contender(each, has_noisy_kernels)) add_kernels(each, cases, next);
-      if (missed(each) || is_stale(each) || any_contender(each, has_noisy_transfers)) {
-        for (const candidate& choice : each.contenders) enter(choice, each);
-      }
-      // Those that a slow spell has put behind must not be left with its samples.
-      if (has_drifted(each)) {
-        for (const candidate& choice : opening_of(each).contenders) enter(choice, each);
-      }
+      if (is_open(each)) add_doubts(each, next);
     }
     if (!next.transfers.empty()) {
       // The workloads share the transfers, so the others' winners must keep step.
       for (const recommendation& each : advice) {
-        if (each.is_decided()) enter(each, each);
+        if (each.is_decided()) add_transfers(each, each, next);
       }
       timed_together_ = next.transfers;
     }
     if (next.transfers.empty() && next.kernels.empty()) return false;
     track_.run_heat(next);
     return true;
+  }
+
+  void add_doubts(const recommendation& advice, heat& next) const {
+    next.starts_over |= missed(advice);
+    if (missed(advice) || any_contender(advice, has_noisy_kernels))
+      add_kernels(advice, track_.cases(), next);
+    if (missed(advice) || is_stale(advice) || any_contender(advice, has_noisy_transfers)) {
+      for (const candidate& choice : advice.contenders) add_transfers(choice, advice, next);
+    }
+    // Those that a slow spell has put behind must not be left with its samples.
+    if (!has_drifted(advice)) return;
+    for (const candidate& choice : opening_of(advice).contenders)
+      add_transfers(choice, advice, next);
+  }
+
+  void add_transfers(const candidate& choice, const recommendation& advice, heat& next) const {
+    if (find_choice(next.transfers, choice) == nullptr) next.transfers.push_back(choice);
+    next.starts_over |= is_stale(choice, advice);
   }
 
   /// In every recipe of each contender's layout, as they may share the measurement.
