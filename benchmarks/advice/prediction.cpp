@@ -17,15 +17,25 @@ double noise_of(const timing& time) {
   return std::max(uncertainty(time).value_or(assumed_noise), noise_floor);
 }
 
+/// Of the rounds in which a kernel was timed, beside those of the other layouts.
+double noise_of_rounds(const result& kernel, const std::vector<case_results>& all) {
+  std::vector<timing> alike;
+  for (const case_results& each : all) {
+    if (const result* theirs = each.kernel(kernel.workload)) alike.push_back({theirs->visits_s});
+  }
+  return std::max(uncertainty_among(summarize(kernel.visits_s, ""), alike), noise_floor);
+}
+
 /// Samples that were taken together cannot show a drift, so the rounds count once there are enough.
-double pass_noise(const result& kernel, const terms& asked) {
+double pass_noise(const result& kernel, const std::vector<case_results>& all, const terms& asked) {
   const double noise = kernel.visits_s.size() < 3
                            ? std::max(noise_of(kernel.time), asked.kernel_drift)
-                           : noise_of(summarize(kernel.visits_s, ""));
+                           : noise_of_rounds(kernel, all);
   if (!kernel.later_pass_s) return noise;
   // Passes that were slower than lone samples were held up: on the CPU they lost their cores, and
   // on a GPU the thread that launches them lost its own.
-  constexpr double launch_and_wait_s = 15e-6;
+  // A pass that was timed alone also has its launches and a wait in it.
+  const double launch_and_wait_s = kernel.later_pass_s == kernel.first_pass_s ? 100e-6 : 15e-6;
   const double undisturbed_s = asked.kernel_drift == 0
                                    ? (1.1 * kernel.time.median_s) + launch_and_wait_s
                                    : std::ranges::min(kernel.time.samples_s);
@@ -47,7 +57,7 @@ class life_sum {
   void add_kernels(const terms& asked) {
     const double pass_s = kernel_.later_pass_s.value_or(kernel_.time.median_s);
     const double first_s = kernel_.first_pass_s.value_or(kernel_.time.median_s);
-    const double noise = std::max(pass_noise(kernel_, asked), launch_noise_s / pass_s);
+    const double noise = std::max(pass_noise(kernel_, all_, asked), launch_noise_s / pass_s);
     whole_.later_pass_s = uploads_ * pass_s;
     whole_.pass_noise_s = whole_.later_pass_s * noise;
     whole_.kernels_s =
@@ -128,11 +138,10 @@ class life_sum {
     double noise = noise_of(time);
     if (time.samples_s.size() >= 3) {
       // A few samples may agree by luck, but not those of all the layouts.
-      std::vector<const timing*> alike;
+      std::vector<timing> alike;
       for (const case_results& each : all_) {
         const result* theirs = each.phase(part.phase, part.first_call);
-        if (theirs != nullptr && each.recipe == measured_.recipe)
-          alike.push_back(&(theirs->*which));
+        if (theirs != nullptr && each.recipe == measured_.recipe) alike.push_back(theirs->*which);
       }
       noise = std::max(uncertainty_among(time, alike), noise_floor);
     }

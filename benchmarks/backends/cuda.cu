@@ -236,7 +236,8 @@ class cuda_backend final : public backend {
       const timing time = sample({0.005, 0.1, 5, 30}, [&] {
         return seconds_of([&] { move(way, on_host.get(), placed.words(), bytes); });
       });
-      return static_cast<double>(bytes) / time.median_s / 1e9;
+      // The fastest, since a busy host is late to see a copy end.
+      return static_cast<double>(bytes) / std::ranges::min(time.samples_s) / 1e9;
     };
     poison_bytes({to.memory.get(), bytes});
     rates.download_gbps = rate(direction::download, from);

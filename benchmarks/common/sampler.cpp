@@ -54,10 +54,10 @@ std::optional<double> uncertainty(const timing& time) {
   return (most - least) / time.median_s;
 }
 
-double uncertainty_among(const timing& time, const std::vector<const timing*>& alike) {
+double uncertainty_among(const timing& time, const std::vector<timing>& alike) {
   std::vector<double> steps;
-  for (const timing* each : alike) {
-    const std::vector<double>& samples = each->samples_s;
+  for (const timing& each : alike) {
+    const std::vector<double>& samples = each.samples_s;
     for (std::size_t i = 1; i < samples.size(); ++i) {
       if (samples[i] > 0 && samples[i - 1] > 0)
         steps.push_back(std::abs(std::log(samples[i] / samples[i - 1])));

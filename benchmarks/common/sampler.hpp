@@ -54,7 +54,7 @@ std::optional<double> uncertainty(const timing& time);
 
 /// The same for a time that stalls can only lengthen, given the scatter of all the timings that are
 /// `alike`. A stall in under half of the samples does not widen it, and neither does a slow drift.
-double uncertainty_among(const timing& time, const std::vector<const timing*>& alike);
+double uncertainty_among(const timing& time, const std::vector<timing>& alike);
 
 class stopwatch {
  public:

@@ -183,19 +183,6 @@ unsigned file_job::fastest_block_size(const file_kernel& kernel, double& seconds
   return fastest;
 }
 
-void file_job::time_restored_passes(const file_kernel& kernel, unsigned threads, result& taken) {
-  const auto take = [&] {
-    reset(kernel);
-    run_.device.wait();
-    return seconds_of([&] {
-      kernel.launch(threads, out().data());
-      run_.device.wait();
-    });
-  };
-  taken.first_pass_s = sample({0, 4 * run_.allowed.warm_up_s, 1, 9}, take).median_s;
-  taken.later_pass_s = taken.first_pass_s;
-}
-
 void file_job::measure(resident& rows, result& taken) {
   output_.poison_output();
   file_kernel kernel(run_, file_, rows.layout(), rows.array(), data_);
@@ -210,7 +197,8 @@ void file_job::measure(resident& rows, result& taken) {
   if (is_slow) timed.allowed.kernel.least = 1;
   kernel.naming_faults(threads, [&] {
     if (!is_slow && !run_.asked.profile) {
-      needs_restoring() ? time_restored_passes(kernel, threads, taken)
+      needs_restoring() ? time_restored_passes(
+                              run_, launch, [&] { reset(kernel); }, taken)
                         : time_passes(run_, launch, taken);
     }
     sample_kernel(timed, launch, taken, [&] { reset(kernel); });

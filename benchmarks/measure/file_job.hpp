@@ -24,7 +24,6 @@ class file_job {
   void find_effects(const file_kernel& kernel);
   void require_steady_results(const file_kernel& kernel);
   unsigned fastest_block_size(const file_kernel& kernel, double& seconds);
-  void time_restored_passes(const file_kernel& kernel, unsigned threads, result& taken);
 
   /// Puts back all that a launch changes.
   void reset(const file_kernel& kernel);

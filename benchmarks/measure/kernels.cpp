@@ -45,6 +45,12 @@ void run_passes(const bench& run, const ready_kernel& ready, real_life& life) {
   life.leave_out(ready.finish);
 }
 
+/// A GPU's passes take the same time over and over, unless the thread that launches them is held
+/// up.
+double usual_seconds(const bench& run, const timing& passes) {
+  return run.device.is_gpu() ? std::ranges::min(passes.samples_s) : passes.median_s;
+}
+
 std::vector<rival_schedule> rivals_of_auto(const workload_traits& traits,
                                            const layouts::detail::work_profile& work) {
   std::vector<rival_schedule> rivals;
@@ -72,11 +78,8 @@ void time_passes(const bench& run, const action& launch, result& taken) {
       run.device.wait();
     });
   };
-  // A GPU's passes take the same time over and over, unless the thread that launches them is held
-  // up.
   const auto typical = [&](std::size_t passes, const stopping_rule& rule) {
-    const timing time = sample(rule, [&] { return wall_time(passes); });
-    return run.device.is_gpu() ? std::ranges::min(time.samples_s) : time.median_s;
+    return usual_seconds(run, sample(rule, [&] { return wall_time(passes); }));
   };
   const double first = typical(1, {0, run.allowed.warm_up_s, 1, 5});
   const auto passes =
@@ -86,6 +89,20 @@ void time_passes(const bench& run, const action& launch, result& taken) {
   if (passes < 2) return;
   const double all = typical(passes + 1, {0, 3 * run.allowed.warm_up_s, 1, 3});
   taken.later_pass_s = std::max(all - first, all / 2) / static_cast<double>(passes);
+}
+
+void time_restored_passes(const bench& run, const action& launch, const action& reset,
+                          result& taken) {
+  const auto take = [&] {
+    reset();
+    run.device.wait();
+    return seconds_of([&] {
+      launch();
+      run.device.wait();
+    });
+  };
+  taken.first_pass_s = taken.later_pass_s =
+      usual_seconds(run, sample({0, 4 * run.allowed.warm_up_s, 1, 9}, take));
 }
 
 job::job(const bench& run, const workload_traits& traits, const problem& reference)
@@ -183,8 +200,13 @@ void resident::measure(job& work, schedule kind, result& taken) {
     kernel_call call = work.call(kind);
     work.poison_output();
     if (kernel.keep != nullptr) kernel.keep(data, call);
-    measure(work, kernel.set_up(data, call), taken);
-    taken.first_pass_s = taken.later_pass_s = taken.time.median_s;  // a reset parts any two passes
+    const ready_kernel ready = kernel.set_up(data, call);
+    if (!run_.asked.profile) {
+      ready.reset();
+      ready.launch();  // loads the kernel
+      time_restored_passes(run_, ready.launch, ready.reset, taken);
+    }
+    measure(work, ready, taken);
     if (!traits.in_place) taken.output_s = work.fetch_seconds();
     return;
   }

@@ -44,6 +44,10 @@ void sample_kernel(
 /// What a program sees that launches passes back to back and then waits.
 void time_passes(const bench& run, const action& launch, result& taken);
 
+/// The same for passes that need a `reset` between them, off the clock.
+void time_restored_passes(const bench& run, const action& launch, const action& reset,
+                          result& taken);
+
 /// A shape's rows, uploaded or converted to one layout.
 class resident {
  public:

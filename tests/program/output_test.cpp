@@ -265,6 +265,13 @@ TEST(advice, doubts_passes_that_lost_their_cores) {
   }
 }
 
+TEST(advice, is_not_put_off_by_one_stalled_round_of_a_kernel) {
+  report run = made_up_run({{"flattened", 10, 1}, {"sliced", 10, 1}});
+  for (result& each : run.results) each.visits_s = {1, 1.01, 0.99, 1};
+  first(run, phase_kind::kernel).visits_s[1] = 5;
+  EXPECT_EQ(advise(run, 1000).at(0).layout, "flattened");
+}
+
 TEST(advice, lets_recipes_share_the_noise_of_their_kernel) {
   report run = made_up_run({{"flattened", 10, 1, "textbook"}, {"flattened", 10, 1}});
   for (result& each : run.results) each.time.noise = each.workload.empty() ? 0 : 0.5;
