@@ -134,8 +134,8 @@ void reduce_in_bands(const matrix_batch<View, device>& batch, Acc* out, const Ac
                 init, op, term, workers);
 }
 
-inline constexpr unsigned line_round_threads = 64;
-inline constexpr round_tuning line_rounds{14 << 10, 6};
+inline constexpr unsigned line_round_threads = 128;
+inline constexpr round_tuning line_rounds{17 << 10, 2};
 
 /// A line in shared memory. Where the width is a multiple of 8, neighbouring lines start in the
 /// same banks, so their threads start a few steps apart.

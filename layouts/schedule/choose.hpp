@@ -54,6 +54,8 @@ inline schedule schedule_for_lines(const work_profile& work) {
   const bool is_short =
       work.shape.elements * work.element_bytes <= longest_mean_in_rounds * work.shape.rows;
   if (work.can_balance && (skewed || (is_short && !work.folded))) return schedule::balanced;
+  // Lines that lie apart go to shared memory element by element, which is slower than this.
+  if (work.can_balance && is_short) return schedule::thread;
   if (work.interleaved && (skewed || work.shape.rows >= enough_for_bands)) return schedule::thread;
   return schedule::automatic;
 }
