@@ -3,7 +3,7 @@
 #pragma once
 
 #include "layouts/algorithms/sort_long_rows.cuh"
-#include "layouts/device/tile_copy.cuh"
+#include "layouts/device/tile_store.cuh"
 #include "layouts/device/whole_rows.cuh"
 #include "layouts/schedule/dispatch.cuh"
 
@@ -190,12 +190,7 @@ __global__ void __launch_bounds__(Sizes::threads, 5)
   sort_listed(own, values, listed, keys);
 
   if (always_packed<View> || neighbours != nullptr) {
-    // Each warp's stores then start at a whole cache line.
-    const auto lead = static_cast<std::uint32_t>(address_of(neighbours) % 128 / sizeof(T));
-#pragma unroll 4
-    for (std::uint32_t k = threadIdx.x; k < lead + own.elements(); k += Sizes::threads) {
-      if (k >= lead) neighbours[k - lead] = values[k - lead];
-    }
+    store_neighbours<Sizes::threads>(neighbours, values, own.elements(), threadIdx.x);
   } else {
     for_each_place(own, [&](std::uint32_t k, const auto& element) { *element = values[k]; });
   }
@@ -232,8 +227,9 @@ void run_sort(const planned<View, device>& data, const Keys& keys, const launch&
                    known.packed && known.one_allocation, long_rows.lists(), keys);
     long_rows.finish(keys);
   };
-  // For very short rows, a whole run's network would cost more than staging them does.
-  const bool alone = interleaved<row_of<View>> && !merges && known.shape.longest > Sizes::tiny / 2;
+  // Where rows fill little of a run, its whole network would cost more than staging them does.
+  const bool fills_runs = known.shape.elements >= known.shape.rows * (Keys::run_length / 3);
+  const bool alone = interleaved<row_of<View>> && !merges && fills_runs;
   dispatch(profile_of(data, /*writes=*/true), {alone ? schedule::thread : schedule::balanced},
            by_groups, by_tiles);
 }
