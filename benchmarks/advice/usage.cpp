@@ -32,10 +32,9 @@ std::string over_fields(const usage& of, const char* lambda, const char* memory,
   }
   if (of.workload == "pick") {
     return fmt::format(
-        "const auto field = [&](int i) {{ return layouts::field<&{}::v>(data.view(), i); }};\n"
-        "layouts::reduce_rows(layouts::zip(field(0), field(1)), out, 0, {{}},  // out is in {}\n"
-        "    {}(auto both) {{ return both.first + both.second; }}{});\n",
-        spelled_type(of.type), memory, lambda, launch);
+        "layouts::reduce_rows(data.view(), out, 0, {{}},  // out is in {}\n"
+        "    {}(const {}& each) {{ return each.v[0] + each.v[1]; }}{});\n",
+        memory, lambda, spelled_type(of.type), launch);
   }
   if (of.workload == "spmv") {
     usage columns = of;

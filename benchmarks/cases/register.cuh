@@ -115,8 +115,6 @@ void add_kernel(registry& to) {
     const auto work = [](const void* view) {
       const auto& data = *static_cast<const planned*>(view);
       if constexpr (by_line) return layouts::detail::profile_of_lines(layouts::as_batch(data));
-      if constexpr (requires { Workload::part_read(data); })
-        return layouts::detail::profile_of(Workload::part_read(data), Workload::traits.in_place);
       if constexpr (requires { Workload::profile(data); }) return Workload::profile(data);
       return layouts::detail::profile_of(data, Workload::traits.in_place);
     };

@@ -116,6 +116,12 @@ struct spmv {
 #endif
 
   template <class View>
+  static auto profile(const View& values) {
+    return layouts::detail::profile_of_reduction<sum_of<typename View::value_type>>(
+        layouts::zip(values, values));
+  }
+
+  template <class View>
   static void run(const View& values, const kernel_call& call) {
     using T = typename View::value_type;
     const auto& columns = call.kept<decltype(keep(values, call))>();

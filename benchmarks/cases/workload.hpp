@@ -13,7 +13,6 @@
 //
 //   template <class View> static constexpr bool runs_on   false leaves a layout out
 //   static auto keep(view, call)   made off the clock for `run`, which finds it in call.kept()
-//   static auto part_read(view)    the view that `run` hands to the library, if it is another
 //   static auto profile(view)      what the library chooses the schedule from, if not profile_of
 #pragma once
 

@@ -140,9 +140,10 @@ struct reduce {
 struct pick {
   static constexpr workload_traits traits{"pick", scheduling::reduction};
 
-  struct add_both {
-    LAYOUTS_HD float operator()(layouts::zipped<float, float> both) const {
-      return both.first + both.second;
+  struct add_two {
+    template <int Fields>
+    LAYOUTS_HD float operator()(const record<Fields>& each) const {
+      return each.v[0] + each.v[1];
     }
   };
 
@@ -159,15 +160,13 @@ struct pick {
   }
 
   template <class View>
-  static auto part_read(const View& view) {
-    using T = typename View::value_type;
-    return layouts::zip(layouts::field<&T::v>(view, 0), layouts::field<&T::v>(view, 1));
+  static auto profile(const View& view) {
+    return layouts::detail::profile_of_reduction<float>(view);
   }
 
   template <class View>
   static void run(const View& view, const kernel_call& call) {
-    layouts::reduce_rows(part_read(view), call.output<float>(), 0, layouts::plus{}, add_both{},
-                         call.launch);
+    layouts::reduce_rows(view, call.output<float>(), 0, layouts::plus{}, add_two{}, call.launch);
   }
 };
 

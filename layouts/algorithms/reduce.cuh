@@ -11,8 +11,7 @@ template <class View, class Acc, class Op, class Transform>
 void run_reduce(const planned<View, device>& data, Acc* out, const Acc& init, const Op& op,
                 const Transform& transform, const launch& how) {
   constexpr bool fits_tiles = can_reduce_tiles<typename View::value_type, Acc>;
-  work_profile work = profile_of(data, /*writes=*/false);
-  work.element_bytes = reduced_bytes<View, Acc>;
+  work_profile work = profile_of_reduction<Acc>(data);
   work.can_balance = work.can_balance && fits_tiles;
   const auto by_groups = [&](mapping map) {
     reduce_in_groups(row_reduction<View, Acc, Transform>{data, out, transform}, map, init, op,

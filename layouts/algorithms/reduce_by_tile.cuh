@@ -25,12 +25,6 @@ inline constexpr bool stages_terms =
     indirect<row_of<View>> ||
     (!vectorisable<value_of<View>> && sizeof(Acc) <= sizeof(value_of<View>));
 
-/// The size of element that the tiles are cut for. A quarter of each proxy is taken to be used.
-template <class View, class Acc>
-inline constexpr std::size_t reduced_bytes =
-    indirect<row_of<View>> ? greater(greater(sizeof(Acc), sizeof(value_of<View>) / 4), 4)
-                           : sizeof(value_of<View>);
-
 /// Shared memory bounds the blocks in flight, and small blocks leave each thread more registers.
 inline constexpr unsigned reduce_threads = 128;
 

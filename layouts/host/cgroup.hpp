@@ -34,7 +34,8 @@ inline std::vector<std::string> cgroup_folders(const std::string& controller,
        at = end + 1) {
     const std::size_t names_at = groups.find(':', at) + 1;
     const std::size_t path_at = groups.find(':', names_at) + 1;
-    const std::string names = "," + groups.substr(names_at, path_at - 1 - names_at) + ",";
+    const std::string names =
+        std::string(",").append(groups, names_at, path_at - 1 - names_at) + ",";
     const bool v2 = names == ",,";
     if (!v2 && names.find("," + controller + ",") == std::string::npos) continue;
     const std::string mount = root + "/sys/fs/cgroup" + (v2 ? "" : "/" + controller);

@@ -44,6 +44,21 @@ work_profile profile_of(const planned<View, Space>& data, bool writes) {
           .gpu = Space::properties(data.plan.device)};
 }
 
+/// The size of element that a reduction's tiles are cut for. Of a proxy only some members are used:
+/// a quarter of a small one is assumed, and an eighth of a large one.
+template <class View, class Acc, std::size_t Whole = sizeof(value_of<View>)>
+inline constexpr std::size_t reduced_bytes =
+    indirect<row_of<View>>
+        ? greater(greater(sizeof(Acc), 4), greater(lesser(Whole / 4, 8), Whole / 8))
+        : Whole;
+
+template <class Acc, class View, class Space>
+work_profile profile_of_reduction(const planned<View, Space>& data) {
+  work_profile work = profile_of(data, /*writes=*/false);
+  work.element_bytes = reduced_bytes<View, Acc>;
+  return work;
+}
+
 /// For a call that writes with a layouts::group, and may have no kernel over tiles for its
 /// elements.
 template <class View, class Space>
