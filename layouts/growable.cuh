@@ -275,6 +275,7 @@ class growable<Array> {
     return copy;
   }
 
+  // NOLINTNEXTLINE(readability-non-const-parameter): an appender holds it
   detail::overflow find_overflow(std::uint32_t* of_sizes, const transfer& how) const {
     const typename Space::guard own(device_number());
     Space::refuse_capture(how.stream, "a look at a growable array's sizes");
