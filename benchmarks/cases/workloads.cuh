@@ -79,6 +79,13 @@ struct normalize {
     }
   };
 
+  template <class View>
+  static auto profile(const View& view) {
+    layouts::detail::work_profile work = layouts::detail::profile_of(view, /*writes=*/true);
+    work.by_element = true;
+    return work;
+  }
+
   /// Numbers with no special form, but that a pair of passes brings every value back exactly.
   template <class T>
   static std::vector<T> reversible_divisors(std::uint64_t seed) {
