@@ -116,7 +116,8 @@ std::unique_ptr<backend> open_backend(const options& asked, const registry& case
 }
 
 shape_budget budget_for_shapes(const bench& run) {
-  std::size_t bytes = 16 * mebibyte;
+  // On a CPU, the suite's sorts and appends would take minutes with more.
+  std::size_t bytes = (run.asked.is_suite ? 4 : 16) * mebibyte;
   // The layouts of the default suite take up to 32 times their data.
   if (run.device.is_gpu())
     bytes = std::min(gpu_default_bytes, std::bit_floor(run.device.free_bytes() / 40));
