@@ -63,6 +63,11 @@ class _Loss:
         self.regret = behind + 0.05 * np.clip(behind / 0.03 - 1, 0, 1)
         # Small inputs are noisy, and the times of slow candidates and unfit layouts matter little.
         self.worth = np.where(times["mib"] >= 16, 1, 0.4)
+        # Most programs use `flattened`, and every other layout is measured against it.
+        self.worth = self.worth * np.where(times["layout"] == "flattened", 4, 1)
+        self.worth = self.worth * np.where(
+            times["workload"] == "matvec", 6, 1
+        )  # few shapes have it
         unfit = best.to_numpy() / (4 + 0.7 * times["mib"].to_numpy()) / 4
         self.weight = times["us"].notna().to_numpy() * self.worth
         self.weight /= (1 + (behind / 0.3) ** 2) * (1 + unfit**2)
