@@ -22,7 +22,7 @@ std::vector<std::string> split_sizes(std::string_view line) {
   constexpr std::string_view times = "×";
   std::string text(line);
   if (const std::size_t at = text.find(times); at != std::string::npos)
-    text.replace(at, times.size(), " ");
+    std::fill_n(&text[at], times.size(), ' ');
   std::ranges::replace_if(
       text, [&](char letter) { return separators.find(letter) != std::string_view::npos; }, ' ');
   return words_in(text);
