@@ -282,6 +282,8 @@ class pipeline {
       place(from, to, on_device, order(job_.stream, kernels));
       return kernels;
     }
+    // Joining leaves a struct's padding as it was, with bytes of some earlier batch.
+    if (job_.placed.memory.is_split() && bytes > 0) fill_bytes(on_device, 0, bytes, kernels);
     place(from, to, on_device, kernels);
     device::copy(on_host, on_device, bytes, job_.way, order(kernels, job_.stream));
     return job_.stream;

@@ -277,7 +277,11 @@ void check_field_conversions() {
     const layouts::flattened<layouts::soa<hit>, Space> apart(plain);
     const layouts::sorted_sliced<layouts::tiled<hit>, Space> sorted(apart);
     nested<hit> back;
-    layouts::flattened<hit, Space>(sorted).download(back);
+    // A kernel leaves a struct's padding unwritten, and initcheck would report its download.
+    layouts::flattened<hit, Space> again(layouts::shape_of(rows));
+    again.upload(hits_of(filled<std::uint32_t>(sizes, 2)));
+    layouts::copy(sorted.view(), again.view());
+    again.download(back);
     ASSERT_TRUE(back == rows) << name;
   }
 }
