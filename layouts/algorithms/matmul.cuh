@@ -247,7 +247,9 @@ template <class A, class B, class C>
 void multiply_in_place(const product_batches<A, B, C>& all, std::uint64_t least, stream_t stream) {
   constexpr std::size_t enough_blocks = 4096;
   const std::size_t count = all.a.size();
-  const std::size_t patches = product_size{all.c.height, 0, all.c.width}.patches();
+  // The tallest and the widest may be two matrices, and so have more patches than any one.
+  const product_size most{all.c.height, 0, all.c.width};
+  const std::size_t patches = std::size_t{most.across()} * most.down();
   product_shares shares{static_cast<std::uint32_t>(divide_up(count, enough_blocks)), 1, least};
   if (interleaved<row_of<A>>) {
     shares.side_by_side =

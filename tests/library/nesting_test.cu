@@ -33,6 +33,20 @@ TEST_F(Nesting, MultipliesBorrowedMatricesThatStartAnywhere) {
   }
 }
 
+TEST_F(Nesting, MultipliesATallMatrixBesideAWideOne) {
+  if (under_sanitizer) GTEST_SKIP() << "it takes half a million elements";
+  constexpr std::uint32_t side = 1 << 18;
+  using batch = layouts::matrices<layouts::flattened<float>>;
+  const batch a(nested<float>{std::vector<float>(side, 2), {5}}, size_list{{side, 1}, {1, 1}});
+  const batch b(nested<float>{{3}, std::vector<float>(side, 7)}, size_list{{1, 1}, {1, side}});
+  nested<float> products{std::vector<float>(side, -1), std::vector<float>(side, -1)};
+  const batch c(products, size_list{{side, 1}, {1, side}});
+  layouts::matmul(a.batch(), b.batch(), c.batch());
+  c.download(products);
+  EXPECT_TRUE(products ==
+              (nested<float>{std::vector<float>(side, 6), std::vector<float>(side, 35)}));
+}
+
 TEST_F(Nesting, HoldsThreeLevels) {
   check_three_levels<layouts::flattened<entry>>();
   check_three_levels<layouts::double_pointer<entry>>();
