@@ -39,6 +39,8 @@ struct host_group {
   static Acc reduce_row(const Row& row, Acc init, const Op& op = {},
                         const Transform& transform = {}) {
     using T = std::remove_const_t<element_of<Row>>;
+    static_assert(!detail::truncates<Transform, T, Acc>,
+                  "the total has init's type, and an integer would truncate: write 0.0F, not 0");
     return detail::reduce_pairwise(row, 0, row.size(), init, op, [&](const T& x, std::uint32_t) {
       return static_cast<Acc>(transform(x));
     });

@@ -31,12 +31,8 @@ template <class Transform, class T, class Acc>
 concept gives = is_stand_in<Transform> ||
                 requires(const Transform& call, const T& x) { static_cast<Acc>(call(x)); };
 
-/// As an `init` of 0 would do to a row of floats.
 template <class Transform, class T, class Acc>
-concept truncates = !is_stand_in<Transform> && std::is_integral_v<Acc> &&
-                    requires(const Transform& call, const T& x) {
-                      requires std::is_floating_point_v<std::remove_cvref_t<decltype(call(x))>>;
-                    };
+concept surely_truncates = !is_stand_in<Transform> && truncates<Transform, T, Acc>;
 
 template <class Update, class T, class Acc>
 concept updates =
@@ -51,7 +47,7 @@ consteval bool check_update() {
   } else if constexpr (!gives<Transform, value_of<To>, Acc>) {
     static_assert(sizeof(Transform) == 0,
                   "transform must take an element and return a value of init's type: (T x) -> Acc");
-  } else if constexpr (truncates<Transform, value_of<To>, Acc>) {
+  } else if constexpr (surely_truncates<Transform, value_of<To>, Acc>) {
     static_assert(sizeof(Acc) == 0,
                   "the total has init's type, and an integer would truncate: write 0.0F, not 0");
   } else if constexpr (!updates<Update, value_of<To>, Acc>) {

@@ -43,6 +43,18 @@ LAYOUTS_HD product_sum<T> add_product(const product_sum<T>& sum, const T& a, con
   return static_cast<Sum>(sum + static_cast<Sum>(a) * static_cast<Sum>(b));
 }
 
+/// Floating point, with the types of 16 bits, which are classes.
+template <class T>
+concept has_fractions =
+    std::is_floating_point_v<T> ||
+    (std::is_class_v<T> && std::is_convertible_v<T, float> && std::is_convertible_v<float, T>);
+
+/// As an `init` of 0 would do to a row of floats.
+template <class Transform, class T, class Acc>
+concept truncates = std::is_integral_v<Acc> && requires(const Transform& call, const T& x) {
+  requires has_fractions<std::remove_cvref_t<decltype(call(x))>>;
+};
+
 /// A transform takes an element, and perhaps its row and its index too.
 template <class Transform, class T>
 concept takes_place = !requires(const Transform& transform, const T& x) { transform(x); };

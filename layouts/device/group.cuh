@@ -118,6 +118,8 @@ template <class Row, class Acc, class Op, class Transform>
 __device__ Acc group::reduce_row(const Row& row, Acc init, const Op& op,
                                  const Transform& transform) const {
   using T = std::remove_const_t<element_of<Row>>;
+  static_assert(!detail::truncates<Transform, T, Acc>,
+                "the total has init's type, and an integer would truncate: write 0.0F, not 0");
   constexpr unsigned each = detail::group_in_flight<T>;
 #pragma unroll 1
   for (std::uint32_t round = 0; round < row.size(); round += size_ * each) {

@@ -52,6 +52,13 @@ struct host_link : layouts::padded_view<float> {
   void link(const layouts::row_place& row, const layouts::table_writer& tables) const;
 };
 
+struct sums_from_zero {
+  template <class Row, class Group>
+  __device__ void operator()(Row row, std::size_t /*number*/, Group group) const {
+    row[0] = group.reduce_row(row, 0);
+  }
+};
+
 struct deduced {
   template <class T>
   __device__ auto operator()(T value) const {
@@ -179,6 +186,8 @@ void calls(std::vector<std::vector<float>>& rows, float* out, const int* offsets
   layouts::stable_sort_rows(data.view(), cudaStreamPerThread);
 #elif CASE == 86   // calling a __host__ function
   layouts::sort_rows(layouts::borrow(reinterpret_cast<host_order*>(out), offsets, 1).view());
+#elif CASE == 110  // write 0.0F, not 0
+  layouts::for_each_row(data.view(), layouts::groups{32}, sums_from_zero{});
 #elif CASE == 101  // soa and tiled are for
   static_assert(sizeof(layouts::pitched<layouts::soa<point>>) > 0);
 #elif CASE == 102  // name this struct's members
