@@ -1,6 +1,8 @@
 // Running totals within each row (a segmented prefix sum), in place or into another view.
 #pragma once
 
+#include <optional>
+
 #include "layouts/algorithms/on_host.hpp"
 #include "layouts/algorithms/two_views.cuh"
 #include "layouts/core/operators.cuh"
@@ -20,22 +22,22 @@ void run_scan(const planned<From, host>& from, const planned<To, host>& to, cons
   using T = value_of<To>;
   const auto scan_row = [&](const auto& row, std::size_t number) {
     const auto target = to[number];
-    if (row.size() == 0) return;
-    if constexpr (std::is_same_v<Init, no_init>) {
-      T total = row[0];
-      target[0] = total;
-      for (std::uint32_t i = 1; i < row.size(); ++i) {
+    // A long row is summed in parts, or a float's total would grow too large for one more element.
+    constexpr std::size_t part = 4096;
+    constexpr bool inclusive = std::is_same_v<Init, no_init>;
+    std::optional<T> before;
+    if constexpr (!inclusive) before = init;
+    for (std::size_t first = 0; first < row.size(); first += part) {
+      T own = row[first];
+      const auto so_far = [&]() -> T { return before ? static_cast<T>(op(*before, own)) : own; };
+      target[first] = inclusive ? so_far() : before.value_or(own);
+      for (std::size_t i = first + 1; i < lesser<std::size_t>(first + part, row.size()); ++i) {
         const T x = row[i];
-        total = op(total, x);
-        target[i] = total;
+        if constexpr (!inclusive) target[i] = so_far();
+        own = op(own, x);
+        if constexpr (inclusive) target[i] = so_far();
       }
-    } else {
-      T total = init;
-      for (std::uint32_t i = 0; i < row.size(); ++i) {
-        const T x = row[i];
-        target[i] = total;
-        total = op(total, x);
-      }
+      before = so_far();
     }
   };
   run_rows(from, scan_row, how);

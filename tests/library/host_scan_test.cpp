@@ -16,6 +16,13 @@ TEST(HostScan, GivesARowAGroupOfOne) {
 TEST(HostScan, WritesAnotherArray) { check_two_arrays<host>(); }
 TEST(HostScan, TakesRecordsMembersAndZips) { check_proxies<host>(); }
 TEST(HostScan, AddsInTheTypeOfItsResults) { check_a_wider_scan<host>(); }
+TEST(HostScan, KeepsAddingToALargeFloat) {
+  nested<float> rows{std::vector<float>(16384, 1)};
+  rows[0][4095] = 1 << 24;
+  layouts::flattened<float, host> data(rows);
+  layouts::scan(data.view());
+  EXPECT_NEAR(data.view()[0][16383], (1 << 24) + 16384, 4);
+}
 TEST(HostScan, TakesASoftmaxWithNoOverflow) { check_softmax<float, host>(1e-5); }
 TEST(HostScan, CountsNewRowsAndThenWritesThem) { check_new_rows<host>(); }
 
