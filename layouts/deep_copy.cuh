@@ -48,13 +48,13 @@ class deep_copy {
   }
 
   /// A row for each buffer that a named pointer led to at the first upload, or for each line of a
-  /// T**. The members that lead to the pointer may come before it. It waits for the stream.
+  /// T**. The members that lead to the pointer may come before it. It waits for the stream, and
+  /// throws if rows overlap.
   template <class... Pointers>
     requires(std::is_member_object_pointer_v<Pointers> && ...)
   auto view(const transfer& how, Pointers... path) {
-    using last = std::tuple_element_t<sizeof...(Pointers) - 1, std::tuple<Pointers...>>;
-    const std::array names{detail::name_of(path)...};
-    return copier_.template view<detail::innermost<detail::entry_of<last>>>(names, how.stream);
+    return copier_.template view<element_at<Pointers...>>(std::array{detail::name_of(path)...},
+                                                          how.stream);
   }
 
   template <class... Pointers>
@@ -63,7 +63,25 @@ class deep_copy {
     return view(transfer{}, path...);
   }
 
+  /// The same for reading only, so the rows may overlap.
+  template <class... Pointers>
+    requires(std::is_member_object_pointer_v<Pointers> && ...)
+  auto const_view(const transfer& how, Pointers... path) {
+    return copier_.template view<const element_at<Pointers...>>(
+        std::array{detail::name_of(path)...}, how.stream);
+  }
+
+  template <class... Pointers>
+    requires(std::is_member_object_pointer_v<Pointers> && ...)
+  auto const_view(Pointers... path) {
+    return const_view(transfer{}, path...);
+  }
+
  private:
+  template <class... Pointers>
+  using element_at = detail::innermost<
+      detail::entry_of<std::tuple_element_t<sizeof...(Pointers) - 1, std::tuple<Pointers...>>>>;
+
   detail::copier<std::conditional_t<sizeof(Struct) != 0, std::byte, void>> copier_;
 };
 

@@ -72,6 +72,8 @@ class copier {
     tables_.resize(levels_.size());
     if (!tables_[number].memory) tables_[number] = list_on_device(number, stream);
     const buffer_table& table = tables_[number];
+    if (table.overlaps && !std::is_const_v<T>)
+      throw error("these buffers overlap, so changes to them would race; const_view() reads them");
     return borrow(pointer_table_view<T, std::size_t>{reinterpret_cast<T* const*>(table.pointers()),
                                                      table.sizes(), table.count},
                   {.stream = stream});
@@ -83,6 +85,7 @@ class copier {
   struct buffer_table {
     std::size_t count = 0;
     unique_memory<device> memory = allocate_in<device>(2 * count * sizeof(void*));
+    bool overlaps = false;
 
     std::byte** pointers() const { return reinterpret_cast<std::byte**>(memory.get()); }
     std::size_t* sizes() const { return reinterpret_cast<std::size_t*>(memory.get()) + count; }
@@ -245,13 +248,18 @@ class copier {
     }
     std::vector<std::size_t> words;
     std::vector<std::size_t> sizes;
+    std::vector<std::pair<std::size_t, std::size_t>> spans;
     for (const buffer& each : mapped_) {
       if (each.level != number) continue;
+      if (each.bytes > 0) spans.emplace_back(address_of(each.device), each.bytes);
       words.push_back(address_of(each.device));
       sizes.push_back(each.bytes / levels_[number].element_bytes);
     }
     words.insert(words.end(), sizes.begin(), sizes.end());
     buffer_table table{sizes.size()};
+    std::ranges::sort(spans);
+    const auto reaches = [](const auto& a, const auto& b) { return a.first + a.second > b.first; };
+    table.overlaps = std::ranges::adjacent_find(spans, reaches) != spans.end();
     device::copy(table.memory.get(), words.data(), words.size() * sizeof(words[0]),
                  direction::upload, stream);
     device::wait(stream);

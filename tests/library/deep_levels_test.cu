@@ -180,8 +180,12 @@ TEST_F(DeepLevels, AMemberGivesAView) {
     event events[] = {{tracks, 2, 0}, {tracks + 2, 1, 0}};
     layouts::deep_copy copy(events, tracks_of_event());
     const std::vector<word> sums{3, 0, shares ? 6U : 12U};
-    EXPECT_EQ(device_sums(copy.view(&track::hits)), sums);
-    EXPECT_EQ(device_sums(copy.view(&event::tracks, &track::hits)), sums);
+    EXPECT_EQ(device_sums(copy.const_view(&track::hits)), sums);
+    if (shares) {
+      EXPECT_THROW(copy.view(&track::hits), layouts::error);
+    } else {
+      EXPECT_EQ(device_sums(copy.view(&event::tracks, &track::hits)), sums);
+    }
     EXPECT_EQ(copy.view(&event::tracks).plan.shape.elements, 3);
     EXPECT_THROW(copy.view(&run::events), layouts::error);
   }
