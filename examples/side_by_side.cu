@@ -10,14 +10,16 @@ struct least {
   unsigned index;
 };
 
+struct dense {
+  float x[3], y[3];
+  least minima[3];
+};
+
 bool example() {
   const layouts::flattened<float> values(std::vector<std::vector<float>>{{3, 2}, {}, {4}});
   const layouts::flattened<int> columns(std::vector<std::vector<int>>{{0, 2}, {}, {1}});
   // Kernels can use pinned host memory, which keeps this example short.
-  struct dense {
-    float x[3], y[3];
-    least minima[3];
-  }* both = nullptr;
+  dense* both = nullptr;
   layouts::check(cudaMallocHost(&both, sizeof(dense)), "cudaMallocHost");
   *both = {{1, 10, 100}, {}, {}};
 

@@ -446,7 +446,7 @@ TEST_F(OnDevice, SchedulesRaceUnlessOneIsChosen) {
 
 TEST_F(OnDevice, RecordsAndArraysSideBySideAreRight) {
   if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
-  const std::string rows = "--device 0 --size 4MiB --shape uniform:0-300 --passes 3 ";
+  const std::string rows = "--device 0 --size 4MiB --passes 3 --shape uniform:0-300 ";
   ASSERT_EQ(run_with(rows + "giant --type record:8 --schedules all"), 0);
   EXPECT_EQ(values("fields", "ok"), (std::set<json>{"aos", "soa", "tiled"}));
   for (const std::string more : {"--schedules all --peers", "--source device"}) {
