@@ -80,6 +80,11 @@ class Candidate:
     def name(self) -> str:
         return f"{self.full_layout} {self.recipe}".strip()
 
+    @property
+    def short_name(self) -> str:
+        """The tuned recipe goes without saying."""
+        return self.full_layout if self.recipe == "tuned" else self.name
+
 
 @dataclass(frozen=True)
 class Measurement:
@@ -234,6 +239,10 @@ class Report:
     def layouts(self) -> set[str]:
         lives = [life for advice in self.advice for life in advice.ranking]
         return {each.full_layout for each in self.results + lives}
+
+    @property
+    def failures(self) -> int:
+        return sum(item.status == "failed" for item in self.results + self.peers)
 
     def results_of(self, shape: Shape) -> list[Result]:
         return [result for result in self.results if result.shape == shape.name]

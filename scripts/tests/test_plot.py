@@ -56,6 +56,41 @@ def test_the_titles_quote_the_reports_own_advice(answers):
     assert one_pass == pytest.approx(life["total_s"] - 99 * life["later_pass_s"])
 
 
+def test_bars_far_behind_are_drawn_apart_but_never_a_contender(answers):
+    document = made_up.report()
+    advice = document["advice"][0]
+    chart = answers(document)["time-uniform-1-31-scale"].chart
+    assert [row.recipe for row in chart.near] == ["tuned"] * 2
+    assert [row.recipe for row in chart.far] == ["textbook"] * 2
+    advice["contenders"].append(made_up.choice(advice["ranking"][2]))
+    assert len(answers(document)["time-uniform-1-31-scale"].chart.near) == 3
+
+
+def test_the_parts_of_the_memory_add_up_to_its_bar(answers):
+    for bar in answers(made_up.report())["memory-uniform-1-31"].chart.data:
+        assert sum(bar.parts) == pytest.approx(bar.value)
+
+
+def test_the_passes_have_few_lines_and_lack_none_that_is_ever_the_fastest(answers):
+    document = made_up.report(layouts=made_up.LAYOUTS)
+    advice = document["advice"][0]
+    late = advice["ranking"][10]
+    late["later_pass_s"], advice["break_even"] = 1e-9, None
+    answer = answers(document)["passes-uniform-1-31-scale"]
+    drawn, late = set(answer.chart.series), Candidate(**made_up.choice(late))
+    assert {FLAT, late, Candidate(**made_up.choice(advice))} <= drawn
+    assert len(drawn) <= 5
+    assert len(drawn | set(answer.chart.absent)) == len(advice["ranking"]) == 20
+    assert answer.title.startswith("The run shows no sure number")
+
+
+def test_each_shape_is_described_by_its_own_type(answers):
+    document = made_up.report(list(map(made_up.shape, "ab")))
+    for item in document["results"]:
+        item["type"] = {"a": "f32", "b": "record:8"}[item["shape"]]
+    assert answers(document)["memory-b"].setting.endswith("256 MiB of record:8")
+
+
 def test_data_on_the_device_is_converted_and_not_uploaded(answers):
     document = made_up.report(recipes=["tuned"])
     renamed = {"upload": "convert_in", "download": "convert_back"}
@@ -65,9 +100,9 @@ def test_data_on_the_device_is_converted_and_not_uploaded(answers):
         for old, new in renamed.items():
             life.update({f"{new}_s": life[f"{old}_s"], f"{old}_s": 0})
     found = answers(document)
-    [column] = found["time-uniform-1-31-scale"].chart.columns
-    assert column.part_names == ("allocate", "convert in", "kernels", "convert back", "free")
-    assert sum(column.bars[FLAT].parts) == pytest.approx(column.bars[FLAT].value)
+    chart = found["time-uniform-1-31-scale"].chart
+    assert chart.part_names == ("allocate", "convert in", "kernels", "convert back", "free")
+    assert sum(chart.bars[FLAT].parts) == pytest.approx(chart.bars[FLAT].value)
     assert len(found["limit-uniform-1-31"].chart.columns) == len(["in", "scale", "back"])
 
 
@@ -104,7 +139,7 @@ def test_without_a_limit_times_are_shown(answers):
 
 def test_recipes_that_agree_share_a_row_and_a_name(answers):
     found = answers(made_up.report())
-    assert [row.name for row in found["memory-uniform-1-31"].chart.rows] == [
+    assert [row.name for row in found["memory-uniform-1-31"].chart.bars] == [
         "flattened",
         "double_pointer tuned",
         "double_pointer textbook",
@@ -190,8 +225,8 @@ def test_every_question_is_drawn_side_by_side_with_its_marks(saved, tmp_path):
     made_up.spoil(made_up.find(first, shape="fixed:4", workload="scale"), "failed", "wrong")
     assert main([saved(first, "a.json"), saved(second, "b.json"), "-o", str(tmp_path)]) == 0
     texts = {svg.name.split("-")[0]: text_of(svg) for svg in sorted(tmp_path.glob("*scale.svg"))}
-    kinds = {png.name.split("-")[0] for png in tmp_path.glob("*.png")}
-    assert kinds == {"time", "passes", "limit", "memory", "hops", "length", "size"}
+    kinds = {png.stem.split("-")[0] for png in tmp_path.glob("*.png")}
+    assert kinds == {"map", "time", "passes", "limit", "memory", "hops", "length", "size"}
     for expected in ["Made-up GPU (cuda) · a.json", "B (cuda) · b.json", "* extrapolated"]:
         assert expected in texts["time"]
     assert "skipped: needs more" in texts["time"]
@@ -210,7 +245,7 @@ def test_part_of_a_run_gets_the_pictures_that_it_can(saved, tmp_path, keep, kind
     document = made_up.report() | {"advice": [], "complete": False}
     document["results"] = list(filter(keep, document["results"]))
     assert main([saved(document), "-o", str(tmp_path)]) == 0
-    assert {png.name.split("-")[0] for png in tmp_path.glob("*.png")} == kinds
+    assert {png.stem.split("-")[0] for png in tmp_path.glob("*.png")} == kinds
     assert "This run is incomplete" in (tmp_path / "index.html").read_text()
 
 
@@ -226,7 +261,7 @@ def test_a_users_text_stays_text_in_pictures_and_csv(saved, tmp_path):
     document = made_up.report([made_up.shape(NAME)], layouts=["$_^$"], recipes=["tuned"])
     assert main([saved(document), "-o", str(tmp_path), "--csv", str(tmp_path / "a.csv")]) == 0
     texts = [text_of(svg) for svg in tmp_path.glob("*.svg")]
-    assert [NAME[:-1] in text and "$_^$ tuned" in text for text in texts] == [True] * 5
+    assert [NAME[:-1] in text and "$_^$" in text for text in texts] == [True] * 6
     with (tmp_path / "a.csv").open(newline="") as stream:
         *results, peer = csv.DictReader(stream)
     assert {row["shape"] for row in results} == {f"'{NAME}"}

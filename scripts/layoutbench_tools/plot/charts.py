@@ -1,7 +1,7 @@
 """What a picture shows, apart from how it is drawn."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ..report import Candidate, Status
 
@@ -17,14 +17,14 @@ class Datum:
     error: float = 0
     status: Status = "ok"
     caveats: Sequence[str] = ()
-    parts: Sequence[float] = ()  # in the order of the column's part_names
+    parts: Sequence[float] = ()  # of its value, in the order of the chart's part_names
 
 
 @dataclass(frozen=True)
 class Scale:
     title: str
     format: Callable[[float], str]
-    log_base: int | None = None  # bars use it only if their lengths differ more than that
+    log_base: int | None = None
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,6 @@ class Column:
     scale: Scale
     bars: dict[Candidate, Datum]
     limit: str = ""  # what a value of 1 stands for, if the values are fractions of it
-    part_names: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Bars:
     @property
     def rows(self) -> list[Candidate]:
         rows = dict.fromkeys(row for column in self.columns for row in column.bars)
-        return sorted(rows, key=lambda row: row.recipe == PEER)
+        return sorted(rows, key=lambda row: (row.recipe == PEER, row.recipe == "textbook"))
 
     @property
     def data(self) -> list[Datum]:
@@ -52,17 +51,92 @@ class Bars:
 
 
 @dataclass(frozen=True)
-class Lines:
-    x: Scale
-    y: Scale
+class Stacks:
+    """One bar of parts for each candidate."""
+
+    scale: Scale
+    part_names: Sequence[str]
+    bars: dict[Candidate, Datum]  # shortest first
+    cut: float  # a longer bar would squeeze those that matter, and is drawn apart
+    advised: Candidate | None = None
+
+    @property
+    def near(self) -> dict[Candidate, Datum]:
+        return {row: bar for row, bar in self.bars.items() if bar.value and bar.value <= self.cut}
+
+    @property
+    def far(self) -> dict[Candidate, Datum]:
+        return {row: bar for row, bar in self.bars.items() if bar.value and bar.value > self.cut}
+
+    @property
+    def absent(self) -> dict[Candidate, Datum]:
+        return {row: bar for row, bar in self.bars.items() if not bar.value}
+
+    @property
+    def data(self) -> list[Datum]:
+        return list(self.bars.values())
+
+
+@dataclass(frozen=True)
+class Series:
     series: dict[Candidate, dict[float, Datum]]
-    baseline: Candidate | None = None  # what the lines are held against; else the highest at each x
-    landmarks: Sequence[tuple[float, str]] = ()  # along x
-    absent: dict[Candidate, Status] = field(default_factory=dict)  # those that have no line
 
     @property
     def data(self) -> list[Datum]:
         return [point for points in self.series.values() for point in points.values()]
+
+
+@dataclass(frozen=True)
+class Lines(Series):
+    x: Scale
+    y: Scale
+
+
+@dataclass(frozen=True)
+class Race(Series):
+    """Whole lives by the number of passes."""
+
+    baseline: Candidate  # what the others are held against
+    landmarks: Sequence[tuple[float, str]]  # numbers of passes
+    absent: dict[Candidate, Status]  # those that have no line
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The advice on one shape and workload."""
+
+    shape: str
+    workload: str
+    gloss: str  # what the workload does
+    winner: Candidate | None
+    remark: str
+    lead: float | None = None  # over `flattened`; exactly 1 where there is none to be sure of
+    caveats: Sequence[str] = ()
+
+    @property
+    def verdict(self) -> str:
+        return self.winner.short_name if self.winner else "cannot tell"
+
+    @property
+    def leads(self) -> bool:
+        return (self.lead or 1) > 1
+
+
+@dataclass(frozen=True)
+class MapRow:
+    shape: str
+    about: Sequence[str]
+    cells: Sequence[Cell | None]  # a gap keeps the others in their columns
+
+
+@dataclass(frozen=True)
+class Map:
+    rows: Sequence[MapRow]
+    columns: int  # a longer row wraps
+
+    @property
+    def data(self) -> list[Cell]:
+        return [cell for row in self.rows for cell in row.cells if cell]
 
 
 @dataclass(frozen=True)
@@ -71,7 +145,7 @@ class Topic:
 
     kind: str
     question: str
-    subject: str  # a shape or a sweep
+    subject: str  # a shape or a sweep; the map has none
     job: str = ""
 
 
@@ -80,4 +154,4 @@ class Answer:
     topic: Topic
     title: str
     setting: str
-    chart: Bars | Lines
+    chart: Bars | Stacks | Lines | Race | Map

@@ -3,13 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from .. import units
-from ..report import Candidate
 from . import style
 from .charts import Datum, Lines, Scale
 from .style import Sheet
@@ -17,11 +15,10 @@ from .style import Sheet
 LEFT = 1.05
 LEGEND = 2.9
 LEGEND_ROW = 0.19
-FAR_BEHIND = 1.6  # times the advised: beyond it, the plot of ratios adds nothing
 
 
 def size(chart: Lines) -> tuple[float, float]:
-    return 0, max(5.4, LEGEND_ROW * (len(chart.series) + len(chart.absent) + 2))
+    return 0, max(5.4, LEGEND_ROW * (len(chart.series) + 2))
 
 
 def draw(
@@ -29,7 +26,7 @@ def draw(
 ) -> None:
     """`fellows` are all the charts of the picture, which share their scales."""
     plot_width, height = width - LEFT - LEGEND, size(chart)[1] - 0.8
-    rivals = sum(any(r < FAR_BEHIND for r in line) for line in _ratios(chart).values()) > 1
+    rivals = len(chart.series) > 1
     main = sheet.axes(LEFT, 0.25, plot_width, height * (0.58 if rivals else 1))
     values = [point.value for fellow in fellows for point in fellow.data if point.value]
     if max(values) > 10 * min(values):
@@ -40,55 +37,29 @@ def draw(
     handles = []
     for place, (row, points) in enumerate(chart.series.items()):
         values = [point.value or math.nan for point in points.values()]
-        handles += main.plot(list(points), values, **_look(row, chart, colours))
-        if not chart.baseline:
-            _mark_points(main, points, colours[row.full_layout], place / len(chart.series))
+        handles += main.plot(list(points), values, **style.line(row, colours))
+        _mark_points(main, points, colours[row.full_layout], place / len(chart.series))
     _draw_legend(main, handles, chart)
 
     plots = [main]
     if rivals:
         main.tick_params(labelbottom=False)
         plots.append(sheet.axes(LEFT, 0.25 + height * 0.64, plot_width, height * 0.36))
-        _draw_ratios(plots[-1], chart, fellows, colours)
+        _draw_ratios(plots[-1], chart, colours)
     plots[-1].set_xlabel(chart.x.title)
     positions = sorted({x for each in fellows for points in each.series.values() for x in points})
     for axes in plots:
-        _set_x(axes, chart, positions)
-    for index, (x, name) in enumerate(chart.landmarks):
-        # The second lies above the first, since the two may be close.
-        where = main.get_xaxis_transform()
-        main.text(x, 1.01 + 0.05 * index, f" {name}", transform=where, size=8, c=style.MUTED)
+        _set_x(axes, chart.x, positions)
 
 
-def _draw_ratios(
-    axes: Axes, chart: Lines, fellows: Sequence[Lines], colours: dict[str, str]
-) -> None:
+def _draw_ratios(axes: Axes, chart: Lines, colours: dict[str, str]) -> None:
     """Lines that span decades hide the few percent that decide."""
-    if chart.baseline:
-        ratios = [r for each in fellows for line in _ratios(each).values() for r in line]
-        low, high = max(min(ratios), 0.5), min(max(ratios), FAR_BEHIND)
-        _set_y(axes, Scale("Time ÷ the advised", units.ratio), low - 0.05, high + 0.05)
-    else:
-        _set_y(axes, Scale("Against the leader", units.percent), 0, 1.05)
-    for row, line in _ratios(chart).items():
-        marker = "" if chart.baseline else "."
-        axes.plot(list(chart.series[row]), line, marker=marker, **_look(row, chart, colours))
-
-
-def _ratios(chart: Lines) -> dict[Candidate, list[float]]:
-    reference = _reference(chart)
-    return {
-        row: [(point.value or math.nan) / reference[x] for x, point in points.items()]
-        for row, points in chart.series.items()
-    }
-
-
-def _reference(chart: Lines) -> dict[float, float]:
-    lines = [chart.series[chart.baseline]] if chart.baseline else list(chart.series.values())
-    return {
-        x: max(line[x].value or 0 for line in lines if x in line) or math.nan
-        for x in set().union(*lines)
-    }
+    _set_y(axes, Scale("Against the leader", units.percent), 0, 1.05)
+    lines = chart.series.values()
+    best = {x: max(line[x].value or 0 for line in lines if x in line) for x in set().union(*lines)}
+    for row, points in chart.series.items():
+        ratios = [point.value / best[x] if point.value else math.nan for x, point in points.items()]
+        axes.plot(list(points), ratios, marker=".", **style.line(row, colours))
 
 
 def _set_y(axes: Axes, scale: Scale, low: float, high: float) -> None:
@@ -98,16 +69,12 @@ def _set_y(axes: Axes, scale: Scale, low: float, high: float) -> None:
     style.set_ticks(axes.yaxis, scale, most=8)
 
 
-def _set_x(axes: Axes, chart: Lines, positions: Sequence[float]) -> None:
-    margin = 1 if chart.baseline else 1.3
+def _set_x(axes: Axes, scale: Scale, positions: Sequence[float]) -> None:
     axes.set_xscale("log")
-    axes.set_xlim(positions[0] / margin, positions[-1] * margin)
-    style.set_ticks(axes.xaxis, chart.x, most=8)
-    if not chart.baseline:
-        axes.set_xticks(_spaced(positions))
+    axes.set_xlim(positions[0] / 1.3, positions[-1] * 1.3)
+    style.set_ticks(axes.xaxis, scale, most=8)
+    axes.set_xticks(_spaced(positions))
     axes.grid()
-    for x, _ in chart.landmarks:
-        axes.axvline(x, color=style.INK, linewidth=0.8, linestyle=":")
 
 
 def _spaced(positions: Sequence[float]) -> list[float]:
@@ -118,13 +85,6 @@ def _spaced(positions: Sequence[float]) -> list[float]:
         if position >= step * kept[-1]:
             kept.append(position)
     return kept
-
-
-def _look(row: Candidate, chart: Lines, colours: dict[str, str]) -> dict[str, Any]:
-    extrapolated = chart.baseline and "extrapolated" in _caveats(chart.series[row])
-    dashes = ":" if extrapolated else "--" if row.recipe == "textbook" else "-"
-    width = 3 if row == chart.baseline else 1.4
-    return {"color": colours[row.full_layout], "linestyle": dashes, "linewidth": width}
 
 
 def _mark_points(axes: Axes, points: dict[float, Datum], colour: str, place: float) -> None:
@@ -156,11 +116,6 @@ def _draw_legend(axes: Axes, handles: list[Line2D], chart: Lines) -> None:
         if any(point.status == status for point in chart.data):
             handles.append(Line2D([], [], linestyle="", marker=marker, color=colour))
             names.append(status)
-    handles += [Line2D([], [], linestyle="") for _ in chart.absent]
-    names += [f"{style.fit(row.name, 26)}: {status}" for row, status in chart.absent.items()]
-    legend = axes.legend(
+    axes.legend(
         handles, names, loc="upper left", bbox_to_anchor=(1.03, 1.02), frameon=False, fontsize=8.5
     )
-    texts = legend.get_texts()[len(names) - len(chart.absent) :]
-    for text, outcome in zip(texts, chart.absent.values(), strict=True):
-        text.set(**style.STATUS_TEXT[outcome])

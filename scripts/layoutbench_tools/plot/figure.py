@@ -13,8 +13,8 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 from ..report import Report
-from . import draw_bars, draw_lines, style
-from .charts import Answer, Bars, Lines
+from . import draw_bars, draw_lines, draw_map, draw_race, draw_stacks, style
+from .charts import Answer, Bars, Datum, Lines, Map, Race, Stacks
 from .selection import Picture
 from .style import Sheet
 
@@ -22,9 +22,12 @@ MARGIN = 0.3
 PANEL_WIDTH = 10
 TITLE_LETTERS = 92
 TITLE_LINE = 0.23
+SOURCE_LETTERS = 145
+SOURCE_LINE = 0.15
 FOOTER = 0.35
 PNG_DPI = 110
 MAX_WORKERS = 8
+DRAWERS = {Bars: draw_bars, Stacks: draw_stacks, Lines: draw_lines, Race: draw_race, Map: draw_map}
 
 
 def save_pictures(
@@ -41,7 +44,8 @@ def save_pictures(
 
 
 def _origin(report: Report, name: str) -> str:
-    parts = [report.context.machine, name, "" if report.complete else "incomplete run"]
+    failures = f"{report.failures:,} failed" if report.failures else ""
+    parts = [report.context.machine, name, "" if report.complete else "incomplete run", failures]
     return " · ".join(filter(None, parts))
 
 
@@ -56,29 +60,30 @@ def _save(picture: Picture, origins: dict[str, str], colours: dict[str, str], fo
 
 def _compose(picture: Picture, origins: dict[str, str], colours: dict[str, str]) -> Figure:
     answers = picture.answers
-    bars = [answer.chart for answer in answers.values() if isinstance(answer.chart, Bars)]
-    lines = [answer.chart for answer in answers.values() if isinstance(answer.chart, Lines)]
-    widths, heights = zip(*map(draw_bars.size, bars), *map(draw_lines.size, lines), strict=True)
+    charts = [answer.chart for answer in answers.values()]
+    drawer = DRAWERS[type(charts[0])]
+    widths, heights = zip(*map(drawer.size, charts), strict=True)
     titles = {name: _wrap(answer.title) for name, answer in answers.items()}
-    header = 0.6 + TITLE_LINE * max(map(len, titles.values()))
+    sources = {
+        name: textwrap.wrap(style.fit(f"{answer.setting} · {origins[name]}", 300), SOURCE_LETTERS)
+        for name, answer in answers.items()
+    }
+    title_height = TITLE_LINE * max(map(len, titles.values()))
+    header = 0.45 + title_height + SOURCE_LINE * max(map(len, sources.values()))
     width, height = max(PANEL_WIDTH, *widths), header + max(heights) + FOOTER
     figure = Figure(figsize=((width + 2 * MARGIN) * len(answers), height + MARGIN))
 
     topic = picture.topic
     subject = ", ".join(filter(None, [style.fit(topic.subject, 70), style.fit(topic.job, 30)]))
+    heading = " · ".join(filter(None, [topic.question, subject]))
     for index, (name, answer) in enumerate(answers.items()):
         sheet = Sheet(figure, MARGIN + index * (width + 2 * MARGIN), MARGIN)
-        sheet.text(0, 0, f"{topic.question} · {subject}", color=style.MUTED, size=10)
+        sheet.text(0, 0, heading, color=style.MUTED, size=10)
         sheet.text(0, 0.17, "\n".join(titles[name]), va="top", size=12, weight="bold")
-        source = style.fit(f"{answer.setting} · {origins[name]}", 150)
-        sheet.text(0, header - 0.24, source, color=style.MUTED)
+        source = "\n".join(sources[name])
+        sheet.text(0, 0.3 + title_height, source, va="top", color=style.MUTED)
         sheet.text(0, height - FOOTER / 2, _key(answer), color=style.MUTED, size=8)
-
-        body = Sheet(figure, sheet.left, sheet.top + header - 0.1)
-        if isinstance(answer.chart, Bars):
-            draw_bars.draw(body, width, answer.chart, bars, colours)
-        else:
-            draw_lines.draw(body, width, answer.chart, lines, colours)
+        drawer.draw(sheet.moved(0, header - 0.1), width, answer.chart, charts, colours)
     return figure
 
 
@@ -98,8 +103,7 @@ def _wrap(title: str) -> list[str]:
 def _key(answer: Answer) -> str:
     """Explains the marks that this panel uses."""
     data = answer.chart.data
-    used = {caveat for each in data for caveat in each.caveats}
-    notes = [f"{c.sign} {c.meaning}" for name, c in style.CAVEATS.items() if name in used]
-    if any(each.error for each in data):
-        notes.insert(0, "Whiskers: noise, unless too small to see or sampled once")
+    notes = style.key(data)
+    if any(isinstance(each, Datum) and each.error for each in data):
+        notes.insert(0, "Whiskers: noise")
     return " · ".join(notes)

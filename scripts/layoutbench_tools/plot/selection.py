@@ -8,6 +8,7 @@ from typing import get_args
 from ..command import InputError
 from ..report import Phase, Report, job_of
 from .charts import Answer, Topic
+from .questions.choice import which_layout
 from .questions.hops import what_a_hop_costs
 from .questions.life import when_overtaken, where_time_goes
 from .questions.limit import how_near_the_limit
@@ -60,6 +61,7 @@ def _answers(report: Report, workloads: Sequence[str]) -> Iterator[Answer | None
         chosen = [*map(job_of, workloads)] or [leading_workload(jobs), *users_own]
         return [job for job in jobs if job in chosen]
 
+    yield which_layout(report)
     # A sweep's shapes are points of its lines; only a run of nothing else shows one in full.
     for shape in [shape for shape in report.shapes if not shape.sweep] or report.shapes[-1:]:
         advice = {job_of(each.workload): each for each in report.advice_on(shape)}

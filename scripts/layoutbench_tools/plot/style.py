@@ -9,16 +9,24 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from .charts import Scale
+from ..report import Candidate
+from .charts import Cell, Datum, Scale
+
+LETTER = 0.07
+SMALL_LETTER = 0.06
+LEAST_WHISKER = 0.01  # of its bar: a shorter one is only a speck
 
 INK = "#1b1f24"
 MUTED = "#656d76"
 RULE = "#e2e5e9"
+WASH = "#f5f6f8"
 FAILURE = "#c40000"
 PEER_COLOUR = "#9aa0a6"
+OVER_GRID = {"facecolor": "white", "linewidth": 0, "pad": 1}
 STATUS_TEXT: dict[str, dict[str, Any]] = {
     "ok": {},
     "skipped": {"color": MUTED, "style": "italic"},
@@ -59,6 +67,8 @@ LAYOUT_COLOURS = {
 }
 SPARE_COLOURS = ("#ee7733", "#0077bb", "#ee3377", "#000000")
 WHITE_IN_FIELDS = {"aos": 0.0, "soa": 0.3, "tiled": 0.6}  # tints of their layout's colour
+# The parts of a bar, from his "light" scheme, on which black text can be read.
+PART_COLOURS = ("#eedd88", "#77aadd", "#ee8866", "#44bb99", "#dddddd")
 
 
 class Caveat(NamedTuple):
@@ -69,7 +79,9 @@ class Caveat(NamedTuple):
 
 CAVEATS = {
     "extrapolated": Caveat("*", "////", "extrapolated from part of the rows"),
-    "modelled placement": Caveat("†", "||||", "modelled placement"),
+    "modelled placement": Caveat(
+        "†", "||||", "modelled placement: rows spaced as if allocated one by one"
+    ),
     "disturbed": Caveat("‡", "xxxx", "device busy or throttled"),
 }
 
@@ -91,8 +103,48 @@ def _tint(colour: str, white: float) -> str:
     return to_hex((red, green, blue))
 
 
+def pale(colour: str) -> str:
+    """As a ground for text."""
+    return _tint(colour, 0.6)
+
+
+def line(row: Candidate, colours: dict[str, str]) -> dict[str, Any]:
+    return {
+        "color": colours[row.full_layout],
+        "linestyle": "--" if row.recipe == "textbook" else "-",
+    }
+
+
+def names_width(names: Iterable[str]) -> float:
+    return max(2.1, LETTER * max(map(len, names)) + 0.1)
+
+
+def label(bar: Datum) -> str:
+    if not bar.value:
+        return ""
+    return bar.label + signs(bar.caveats) + ("" if bar.status == "ok" else f", {bar.status}")
+
+
+def draw_whiskers(axes: Axes, bars: Sequence[Datum]) -> None:
+    whiskers = [
+        (row, max(0, bar.value - bar.error), bar.value + bar.error)
+        for row, bar in enumerate(bars)
+        if bar.value and bar.error > LEAST_WHISKER * bar.value
+    ]
+    if whiskers:
+        # The white rim shows them on dark bars.
+        for colour, width in [("white", 2.4), (INK, 1.1)]:
+            axes.hlines(*zip(*whiskers, strict=True), color=colour, linewidth=width)
+
+
 def signs(caveats: Sequence[str]) -> str:
     return "".join(CAVEATS[caveat].sign for caveat in caveats)
+
+
+def key(data: Iterable[Datum | Cell]) -> list[str]:
+    """Explains the signs that these use."""
+    used = {caveat for each in data for caveat in each.caveats}
+    return [f"{each.sign} {each.meaning}" for name, each in CAVEATS.items() if name in used]
 
 
 def fit(text: str, length: int) -> str:
@@ -123,6 +175,9 @@ class Sheet:
     left: float
     top: float
 
+    def moved(self, x: float, y: float) -> "Sheet":
+        return Sheet(self.figure, self.left + x, self.top + y)
+
     def point(self, x: float, y: float) -> tuple[float, float]:
         width, height = self.figure.get_size_inches()
         return (self.left + x) / width, 1 - (self.top + y) / height
@@ -131,6 +186,23 @@ class Sheet:
         style.setdefault("va", "center")
         return self.figure.text(*self.point(x, y), text, **style)
 
+    def box(self, x: float, y: float, width: float, height: float, **style: Any) -> None:
+        left, bottom, across, up = self._bounds(x, y, width, height)
+        style.setdefault("linewidth", 0)
+        self.figure.add_artist(Rectangle((left, bottom), across, up, **style))
+
     def axes(self, x: float, y: float, width: float, height: float) -> Axes:
+        return self.figure.add_axes(self._bounds(x, y, width, height))
+
+    def rows(self, x: float, y: float, width: float, row_height: float, count: int) -> Axes:
+        """Axes for horizontal bars, with row 0 on top."""
+        axes = self.axes(x, y, width, row_height * count)
+        axes.set_ylim(count - 0.5, -0.5)
+        axes.yaxis.set_visible(False)
+        return axes
+
+    def _bounds(
+        self, x: float, y: float, width: float, height: float
+    ) -> tuple[float, float, float, float]:
         (left, top), (right, bottom) = self.point(x, y), self.point(x + width, y + height)
-        return self.figure.add_axes((left, bottom, right - left, top - bottom))
+        return left, bottom, right - left, top - bottom

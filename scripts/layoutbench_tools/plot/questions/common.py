@@ -5,20 +5,50 @@ from dataclasses import replace
 from typing import TypeVar
 
 from ... import units
-from ...report import Candidate, Measurement, Report, Result, Shape, caveats
+from ...report import Advice, Candidate, Life, Measurement, Report, Result, Shape, caveats
 from ..charts import PEER, Bars, Column, Datum
 
 M = TypeVar("M", bound=Measurement)
 T = TypeVar("T")
 
 
-def element_type(report: Report) -> str:
-    return "/".join(dict.fromkeys(result.type for result in report.results))
+def element_type(report: Report, shapes: Iterable[Shape]) -> str:
+    results = (result for shape in shapes for result in report.results_of(shape))
+    return "/".join(dict.fromkeys(result.type for result in results))
+
+
+def row_count(shape: Shape) -> str:
+    return units.count(shape.rows, *(("matrix", "matrices") if shape.height else ("row", "rows")))
+
+
+def payload(report: Report, shape: Shape) -> str:
+    return f"{units.size(shape.payload_bytes)} of {element_type(report, [shape])}"
 
 
 def setting(report: Report, shape: Shape) -> str:
-    rows = units.count(shape.rows, *(("matrix", "matrices") if shape.height else ("row", "rows")))
-    return f"{rows}, {units.size(shape.payload_bytes)} of {element_type(report)}"
+    return f"{row_count(shape)}, {payload(report, shape)}"
+
+
+def passes(count: int) -> str:
+    return units.count(count, "pass", "passes")
+
+
+def after_uploads(advice: Advice) -> str:
+    return f" after each of {advice.uploads:,} uploads" if advice.uploads > 1 else ""
+
+
+def work(advice: Advice) -> str:
+    return passes(advice.passes) + after_uploads(advice)
+
+
+def life_of(candidate: Candidate, advice: Advice) -> Life:
+    return next(life for life in advice.ranking if life.candidate == candidate)
+
+
+def plain_flattened(advice: Advice) -> Life | None:
+    """What leads are measured against: `flattened` in its faster recipe, with whole structs."""
+    plain = ("flattened", "flattened/aos")
+    return next((life for life in advice.ranking if life.full_layout in plain), None)
 
 
 def cache_state(results: Iterable[Result]) -> list[str]:

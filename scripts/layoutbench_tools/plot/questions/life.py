@@ -1,31 +1,58 @@
 """The whole life of the data: its parts, and its growth with the number of passes."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 
 from ... import units
-from ...report import Advice, Candidate, Life, Report, Shape, caveats
-from ..charts import Answer, Bars, Column, Datum, Lines, Scale, Topic
-from .common import by_candidate, join_recipes, named, representative, setting
+from ...report import Advice, Candidate, Life, Report, Shape, Status, caveats
+from ..charts import Answer, Datum, Race, Scale, Stacks, Topic
+from .common import (
+    after_uploads,
+    by_candidate,
+    join_recipes,
+    life_of,
+    named,
+    passes,
+    plain_flattened,
+    representative,
+    setting,
+    work,
+)
 
 PARTS = ("allocate", "upload", "kernels", "download", "free")
 PARTS_ON_DEVICE = ("allocate", "convert in", "kernels", "convert back", "free")
+FAR_BEHIND = 5  # times the fastest
+LEAST_REACH = 10_000  # passes
 CURVE_POINTS = 60
+MOST_LINES = 4  # unless more are the fastest somewhere
 
 
 def where_time_goes(report: Report, shape: Shape, advice: Advice) -> Answer:
-    bars = {life.candidate: _bar(life) for life in advice.ranking}
-    bars |= _unranked(report, shape, advice)
-    parts = _parts(advice.ranking[0])
-    scale = Scale("Whole life", units.seconds, log_base=10)
+    chart = lives(report, shape, advice)
     return Answer(
         Topic("time", "Where does the time go?", shape.name, advice.workload),
-        _time_title(advice, bars, parts),
-        f"{setting(report, shape)}, {_passes(advice.passes)}{_uploads(advice)}",
-        Bars([Column(scale, bars, part_names=parts)]),
+        _time_title(advice, chart.bars, chart.part_names),
+        f"{setting(report, shape)}, {work(advice)}",
+        chart,
     )
 
 
-def _time_title(advice: Advice, bars: dict[Candidate, Datum], parts: tuple[str, ...]) -> str:
+def lives(report: Report, shape: Shape, advice: Advice) -> Stacks:
+    bars = {life.candidate: _bar(life, _reference(advice)) for life in advice.ranking}
+    bars |= _unranked(report, shape, advice)
+    contenders = [life_of(each, advice).total_s for each in advice.contenders]
+    cut = max(FAR_BEHIND * advice.ranking[0].total_s, *contenders)
+    scale = Scale("Time, from allocating to freeing", units.seconds)
+    return Stacks(scale, _parts(advice.ranking[0]), bars, cut, advice.winner)
+
+
+def _reference(advice: Advice) -> Life:
+    return life_of(advice.winner, advice) if advice.winner else advice.ranking[0]
+
+
+def _time_title(advice: Advice, bars: dict[Candidate, Datum], parts: Sequence[str]) -> str:
     if not advice.winner or not advice.predicted_s:
         return _cannot_tell(advice)
     best, worst = bars[advice.winner], advice.ranking[-1]
@@ -47,35 +74,51 @@ def _cannot_tell(advice: Advice) -> str:
 
 
 def when_overtaken(report: Report, shape: Shape, advice: Advice) -> Answer:
-    landmarks = [(advice.passes, "advice")]
+    landmarks = [(advice.passes, "the advice")]
     winner = advice.winner
     if not winner:
         title = _cannot_tell(advice)
     elif rival := advice.break_even:
         least = f"{rival.least_passes:,} to " if rival.least_passes < rival.most_passes else ""
-        title = f"{rival.name} overtakes {winner.name} after {least}{_passes(rival.most_passes)}"
+        title = f"{rival.name} overtakes {winner.name} after {least}{passes(rival.most_passes)}"
         landmarks.append((rival.passes, "overtaken"))
     elif len(advice.ranking) == 1:
         later = units.seconds(advice.ranking[0].later_pass_s)
         title = f"{winner.name} has no rival in this report; each further pass adds {later}"
     else:
-        title = f"From {_passes(advice.passes)} on, nothing beats {winner.name} by more than noise"
-    last = max(10_000, *(30 * passes for passes, _ in landmarks))
+        title = f"The run shows no sure number of passes at which another overtakes {winner.name}"
+    last = max(LEAST_REACH, *(30 * count for count, _ in landmarks))
+    counts = sorted({*np.geomspace(1, last, CURVE_POINTS).tolist(), *(n for n, _ in landmarks)})
+    drawn = _worth_a_line(advice, counts)
     series = {
         life.candidate: {
-            passes: Datum(_total_at(passes, life, advice), caveats=caveats(life))
-            for passes in np.geomspace(1, last, CURVE_POINTS).tolist()
+            n: Datum(_total_at(n, life, advice), caveats=caveats(life)) for n in counts
         }
-        for life in advice.ranking
+        for life in drawn
     }
-    absent = {row: bar.status for row, bar in _unranked(report, shape, advice).items()}
-    x, y = Scale("Kernel passes", units.number, 10), Scale("Whole life", units.seconds, 10)
+    absent: dict[Candidate, Status] = {
+        life.candidate: "ok" for life in advice.ranking if life not in drawn
+    }
+    absent |= {row: bar.status for row, bar in _unranked(report, shape, advice).items()}
     return Answer(
         Topic("passes", "When does another layout overtake?", shape.name, advice.workload),
         title,
-        setting(report, shape) + (f", passes{_uploads(advice)}" if advice.uploads > 1 else ""),
-        Lines(x, y, series, winner, landmarks, absent),
+        setting(report, shape) + (f", passes{after_uploads(advice)}" if advice.uploads > 1 else ""),
+        Race(series, _reference(advice).candidate, landmarks, absent),
     )
+
+
+def _worth_a_line(advice: Advice, counts: Sequence[float]) -> list[Life]:
+    """Those that the advice names, `flattened`, each that is ever the fastest, then the next."""
+    fastest = [min(advice.ranking, key=partial(_total_at, n, advice=advice)) for n in counts]
+    overtaker = advice.break_even and advice.break_even.candidate
+    rivals = [life for life in advice.ranking if life.candidate == overtaker]
+    needed = filter(None, [_reference(advice), *rivals, plain_flattened(advice), *fastest])
+    drawn = dict.fromkeys(needed)
+    for life in advice.ranking:
+        if len(drawn) < MOST_LINES and life.total_s < FAR_BEHIND * advice.ranking[0].total_s:
+            drawn[life] = None
+    return list(drawn)
 
 
 def _unranked(report: Report, shape: Shape, advice: Advice) -> dict[Candidate, Datum]:
@@ -90,26 +133,19 @@ def _unranked(report: Report, shape: Shape, advice: Advice) -> dict[Candidate, D
     return join_recipes(excuses)
 
 
-def _total_at(passes: float, life: Life, advice: Advice) -> float:
+def _total_at(count: float, life: Life, advice: Advice) -> float:
     # Far below the advice's passes, the report's rounding could take the difference under zero.
-    total = life.total_s + (passes - advice.passes) * life.later_pass_s
-    return max(total, passes * life.later_pass_s)
+    total = life.total_s + (count - advice.passes) * life.later_pass_s
+    return max(total, count * life.later_pass_s)
 
 
 def _parts(life: Life) -> tuple[str, ...]:
     return PARTS if life.convert_in_s is None else PARTS_ON_DEVICE
 
 
-def _bar(life: Life) -> Datum:
+def _bar(life: Life, reference: Life) -> Datum:
     parts = [getattr(life, f"{part.replace(' ', '_')}_s") or 0 for part in _parts(life)]
-    return Datum(
-        life.total_s, units.seconds(life.total_s), life.noise_s, "ok", caveats(life), parts
-    )
-
-
-def _uploads(advice: Advice) -> str:
-    return f" after each of {advice.uploads:,} uploads" if advice.uploads > 1 else ""
-
-
-def _passes(count: int) -> str:
-    return units.count(count, "pass", "passes")
+    label = units.seconds(life.total_s)
+    if life != reference and reference.total_s:
+        label += f", {units.ratio(life.total_s / reference.total_s)}"
+    return Datum(life.total_s, label, life.noise_s, "ok", caveats(life), parts)

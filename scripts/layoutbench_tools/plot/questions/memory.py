@@ -2,8 +2,10 @@
 
 from ... import units
 from ...report import Report, Result, Shape
-from ..charts import Answer, Bars, Column, Datum, Scale, Topic
+from ..charts import Answer, Datum, Scale, Stacks, Topic
 from .common import by_candidate, join_recipes, measured, representative, setting
+
+FAR_BEHIND = 10  # times the leanest
 
 
 def what_is_wasted(report: Report, shape: Shape) -> Answer | None:
@@ -22,12 +24,12 @@ def what_is_wasted(report: Report, shape: Shape) -> Answer | None:
     elif largest != leanest:
         title = f"Every layout {_needs(bars[leanest])} {units.ratio(least)} the data's size"
     bars = {row: bars[row] for _, row in ranked} | bars
-    scale = Scale("Memory ÷ data", units.ratio, log_base=10)
+    scale = Scale("Memory ÷ data", units.ratio)
     return Answer(
         Topic("memory", "What does each layout waste in memory?", shape.name),
         title,
         setting(report, shape),
-        Bars([Column(scale, bars, part_names=("data", "tables", "padding"))]),
+        Stacks(scale, ("data", "tables", "padding"), bars, FAR_BEHIND * least),
     )
 
 
@@ -46,5 +48,5 @@ def _bar(results: list[Result], payload: int) -> Datum:
         held / payload,
         f"{units.ratio(held / payload)}, {units.size(held)}",
         status=result.status,
-        parts=(payload, tables, max(0, held - payload - tables)),
+        parts=(1, tables / payload, max(0, held - payload - tables) / payload),
     )

@@ -43,7 +43,7 @@ def _sweep(report: Report, topic: Topic, x: Scale, shapes: dict[int, Shape]) -> 
                 result = representative(schedules)
                 points = jobs.setdefault(job, {}).setdefault(candidate, {})
                 points[position] = datum(result, result.bytes_per_second, units.bandwidth)
-    data = element_type(report)
+    data = element_type(report, shapes.values())
     if topic.kind == "length":
         sizes = [shape.payload_bytes for shape in shapes.values()]
         data = f"{units.span(min(sizes), max(sizes), units.size)} of {data}"
@@ -52,7 +52,7 @@ def _sweep(report: Report, topic: Topic, x: Scale, shapes: dict[int, Shape]) -> 
         series = join_recipes(by_recipe)
         if title := _title(topic.kind, x, series):
             setting = ", ".join([data, *cache_state(r for r in report.results if r.job == job)])
-            chart = Lines(x, BANDWIDTH, series)
+            chart = Lines(series, x, BANDWIDTH)
             answers.append(Answer(replace(topic, job=job), title, setting, chart))
     return answers
 

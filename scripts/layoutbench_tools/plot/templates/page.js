@@ -1,5 +1,5 @@
-const body = document.querySelector("tbody");
-const headings = [...document.querySelectorAll("th")];
+const body = document.querySelector("#all tbody");
+const headings = [...document.querySelectorAll("#all th")];
 const collator = new Intl.Collator("en", { numeric: true });
 
 function compare(a, b) {

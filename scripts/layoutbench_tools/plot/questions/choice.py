@@ -1,0 +1,121 @@
+"""The map: for each shape and workload, the layout to take and its lead over `flattened`."""
+
+import math
+from collections import Counter
+
+from ... import units
+from ...report import Advice, Life, Report, Shape, caveats
+from ..charts import Answer, Cell, Map, MapRow, Topic
+from .common import life_of, payload, plain_flattened, row_count, work
+
+MOST_ALIGNED = 7  # workloads that can have a column each
+PACKED = 4  # cells in a line otherwise
+# For the built-in workloads whose names do not say it.
+GLOSSES = {
+    "scale": "each element",
+    "normalize": "by row",
+    "reduce": "row sums",
+    "walk": "plain read loop",
+    "smooth": "plain write loop",
+    "gather": "random reads",
+    "chase": "chained reads",
+    "spmv": "sparse product",
+    "append": "growing rows",
+    "pick": "two fields",
+}
+
+
+def which_layout(report: Report) -> Answer | None:
+    chart = map_of(report)
+    if not chart.rows:
+        return None
+    passes = " or ".join(dict.fromkeys(map(work, report.advice)))
+    return Answer(
+        Topic("map", "Which layout?", ""),
+        _title(chart.data),
+        f"Leads are over flattened, in the time from allocating to freeing, with {passes}",
+        chart,
+    )
+
+
+def map_of(report: Report) -> Map:
+    """A well filled grid has a column for each workload. A sparse one would be mostly gaps."""
+    shapes = [shape for shape in report.shapes if report.advice_on(shape)]
+    workloads = list(dict.fromkeys(advice.workload for advice in report.advice))
+    aligned = (
+        len(shapes) > 1
+        and len(workloads) <= MOST_ALIGNED
+        and 2 * len(report.advice) > len(shapes) * len(workloads)
+    )
+    users_own = {result.workload for result in report.results if result.launch}
+    glosses = {name: gloss for name, gloss in GLOSSES.items() if name not in users_own}
+    rows = []
+    for shape in shapes:
+        cells = {a.workload: _cell(a, glosses.get(a.workload, "")) for a in report.advice_on(shape)}
+        places = [cells.get(name) for name in (workloads if aligned else cells)]
+        rows.append(MapRow(shape.name, (_rows(shape), payload(report, shape)), places))
+    longest = max((len(row.cells) for row in rows), default=1)
+    return Map(rows, longest if aligned else min(longest, PACKED))
+
+
+def _rows(shape: Shape) -> str:
+    if shape.height:
+        return row_count(shape)
+    return f"{row_count(shape)} of {units.span(shape.min_length, shape.max_length, units.number)}"
+
+
+def _cell(advice: Advice, gloss: str) -> Cell:
+    where = (advice.shape, advice.workload, gloss)
+    if not advice.winner:
+        return Cell(*where, None, f"{len(advice.contenders)} still in the race")
+    winner, plain = life_of(advice.winner, advice), plain_flattened(advice)
+    if len({life.full_layout for life in advice.ranking}) == 1:
+        return Cell(*where, advice.winner, "the only layout", None, caveats(winner))
+    if plain and _beats(winner, plain, advice):
+        lead = plain.total_s / winner.total_s
+        doubts = list(dict.fromkeys(caveats(winner) + caveats(plain)))
+        return Cell(*where, advice.winner, f"{units.ratio(lead)} as fast", lead, doubts)
+    remark = _remark(winner, plain, advice)
+    return Cell(*where, advice.winner, remark, 1 if plain else None, caveats(winner))
+
+
+def _beats(winner: Life, other: Life, advice: Advice) -> bool:
+    """The rule by which the program's own summary prints a lead."""
+    gain = other.total_s - winner.total_s
+    return gain > math.hypot(winner.noise_s, other.noise_s) and other.candidate not in advice.ties
+
+
+def _remark(winner: Life, plain: Life | None, advice: Advice) -> str:
+    """For a winner with no lead over `flattened`."""
+    if not plain:
+        return "flattened not ranked"
+    if plain != winner:
+        return "level with flattened"
+    if advice.ties:
+        return f"simplest of {len(advice.ties) + 1} in a tie"
+    return "fastest" if winner == advice.ranking[0] else "near the fastest"
+
+
+def _title(cells: list[Cell]) -> str:
+    def share(count: int) -> str:
+        return f"in {count} of {len(cells)} cases" if len(cells) > 1 else f"on {cells[0].workload}"
+
+    clauses = []
+    level = sum(cell.lead == 1 for cell in cells)
+    leading = [cell for cell in cells if cell.leads]
+    [(commonest, wins)] = Counter(c.verdict for c in cells if c.winner).most_common(1) or [("", 0)]
+    mostly_level = level and level >= wins
+    if mostly_level:
+        clauses.append(f"flattened wins or ties {share(level)}")
+    elif wins > 1 or (wins and not leading):
+        clauses.append(f"{commonest} is the choice {share(wins)}")
+    if leading:
+        best = max(leading, key=lambda cell: cell.lead or 0)
+        doubts = f" ({', '.join(best.caveats)})" if best.caveats else ""
+        clauses.append(
+            f"{best.verdict} is {'up to ' * (len(leading) > 1)}{best.remark}"
+            f"{' as flattened' * (not mostly_level)}{doubts}, on {best.workload}"
+        )
+    if undecided := sum(not cell.winner for cell in cells):
+        clauses.append(f"too noisy to tell {f'in {undecided}' if clauses else share(undecided)}")
+    return "; ".join(clauses)
