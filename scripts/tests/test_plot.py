@@ -84,6 +84,17 @@ def test_the_passes_have_few_lines_and_lack_none_that_is_ever_the_fastest(answer
     assert answer.title.startswith("The run shows no sure number")
 
 
+def test_one_pass_keeps_its_transfers_when_the_advice_is_for_a_billion(answers):
+    document = made_up.report(layouts=["flattened"], recipes=["tuned"])
+    [advice] = document["advice"]
+    [life] = advice["ranking"]
+    one_pass = life["total_s"] - 99 * life["later_pass_s"]
+    advice["passes"] = 10**9
+    life["total_s"] = life["kernels_s"] = 0.999999e9 * life["later_pass_s"]  # as if rounded
+    line = answers(document)["passes-uniform-1-31-scale"].chart.series[FLAT]
+    assert line[1].value == pytest.approx(one_pass)
+
+
 def test_each_shape_is_described_by_its_own_type(answers):
     document = made_up.report(list(map(made_up.shape, "ab")))
     for item in document["results"]:

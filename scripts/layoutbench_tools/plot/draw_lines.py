@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from .. import units
+from ..report import Candidate
 from . import style
 from .charts import Datum, Lines, Scale
 from .style import Sheet
@@ -37,7 +39,7 @@ def draw(
     handles = []
     for place, (row, points) in enumerate(chart.series.items()):
         values = [point.value or math.nan for point in points.values()]
-        handles += main.plot(list(points), values, **style.line(row, colours))
+        handles += main.plot(list(points), values, **_look(row, chart, colours))
         _mark_points(main, points, colours[row.full_layout], place / len(chart.series))
     _draw_legend(main, handles, chart)
 
@@ -59,7 +61,7 @@ def _draw_ratios(axes: Axes, chart: Lines, colours: dict[str, str]) -> None:
     best = {x: max(line[x].value or 0 for line in lines if x in line) for x in set().union(*lines)}
     for row, points in chart.series.items():
         ratios = [point.value / best[x] if point.value else math.nan for x, point in points.items()]
-        axes.plot(list(points), ratios, marker=".", **style.line(row, colours))
+        axes.plot(list(points), ratios, marker=".", **_look(row, chart, colours))
 
 
 def _set_y(axes: Axes, scale: Scale, low: float, high: float) -> None:
@@ -85,6 +87,12 @@ def _spaced(positions: Sequence[float]) -> list[float]:
         if position >= step * kept[-1]:
             kept.append(position)
     return kept
+
+
+def _look(row: Candidate, chart: Lines, colours: dict[str, str]) -> dict[str, Any]:
+    """Each line is thinner than those under it, so that two with the same values both show."""
+    above = len(chart.series) - 1 - list(chart.series).index(row)
+    return style.line(row, colours) | {"linewidth": 1.2 + above * min(1, 3 / len(chart.series))}
 
 
 def _mark_points(axes: Axes, points: dict[float, Datum], colour: str, place: float) -> None:

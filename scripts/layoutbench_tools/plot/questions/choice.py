@@ -104,7 +104,7 @@ def _title(cells: list[Cell]) -> str:
     level = sum(cell.lead == 1 for cell in cells)
     leading = [cell for cell in cells if cell.leads]
     [(commonest, wins)] = Counter(c.verdict for c in cells if c.winner).most_common(1) or [("", 0)]
-    mostly_level = level and level >= wins
+    mostly_level = level > 1 and level >= wins
     if mostly_level:
         clauses.append(f"flattened wins or ties {share(level)}")
     elif wins > 1 or (wins and not leading):

@@ -134,9 +134,14 @@ def _unranked(report: Report, shape: Shape, advice: Advice) -> dict[Candidate, D
 
 
 def _total_at(count: float, life: Life, advice: Advice) -> float:
-    # Far below the advice's passes, the report's rounding could take the difference under zero.
-    total = life.total_s + (count - advice.passes) * life.later_pass_s
-    return max(total, count * life.later_pass_s)
+    kernels = life.kernels_s + (count - advice.passes) * life.later_pass_s
+    # Far below the advice's passes, the report's rounding could take that difference under zero.
+    rest = sum(_seconds(life, part) for part in _parts(life) if part != "kernels")
+    return rest + max(kernels, count * life.later_pass_s)
+
+
+def _seconds(life: Life, part: str) -> float:
+    return getattr(life, f"{part.replace(' ', '_')}_s") or 0
 
 
 def _parts(life: Life) -> tuple[str, ...]:
@@ -144,7 +149,7 @@ def _parts(life: Life) -> tuple[str, ...]:
 
 
 def _bar(life: Life, reference: Life) -> Datum:
-    parts = [getattr(life, f"{part.replace(' ', '_')}_s") or 0 for part in _parts(life)]
+    parts = [_seconds(life, part) for part in _parts(life)]
     label = units.seconds(life.total_s)
     if life != reference and reference.total_s:
         label += f", {units.ratio(life.total_s / reference.total_s)}"
