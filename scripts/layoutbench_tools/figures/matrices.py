@@ -32,14 +32,25 @@ def layouts(folder: Path) -> Table:
 
 
 def three_levels(folder: Path) -> Table:
-    report = report_in(folder, "three_levels")
+    arrays = report_in(folder, "three_levels")
+    structs = report_in(folder, "deep_copy")
 
-    def cell(shape: str, phase: str) -> str:
-        two = find(report.results, shape=shape, layout="flattened", phase=phase)
-        three = find(report.peers, shape=shape, name="layouts_nested", phase=phase)
-        return f"{median(two) / median(three):.0%}"
+    def cells(shape: str, phase: str) -> list[str]:
+        same = {"shape": shape, "phase": phase}
+        pairs = (
+            (
+                find(arrays.results, layout="flattened", **same),
+                find(arrays.peers, name="layouts_nested", **same),
+            ),
+            (
+                find(structs.peers, name="layouts_deep_copy", **same),
+                find(structs.peers, name="layouts_deep_copy_3_levels", **same),
+            ),
+        )
+        return [f"{median(two) / median(three):.0%}" for two, three in pairs]
 
-    return [["Innermost rows", "Upload", "Download"]] + [
-        [code(shape.name), cell(shape.name, "upload"), cell(shape.name, "download")]
-        for shape in report.shapes
+    return [["Innermost rows", "Transfer", "`nested`", "`deep_copy`"]] + [
+        [code(shape.name), phase, *cells(shape.name, phase)]
+        for shape in arrays.shapes
+        for phase in ("upload", "download")
     ]
