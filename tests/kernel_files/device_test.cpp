@@ -65,7 +65,11 @@ TEST_F(OnDevice, FilesRankBesideTheBuiltInWorkloads) {
 }
 
 TEST_F(OnDevice, ATableIsSetUpAndThePrintedProgramRuns) {
-  expect_all_well(program("--kernel " + shell_quote(shipped("neighbours")) + quickly));
+  const std::string arguments = "--kernel " + shell_quote(shipped("neighbours")) + quickly;
+  expect_all_well(program(arguments));
+  // Among many close candidates, so short a run may not tell, and then prints no program.
+  ASSERT_EQ(program(arguments + " --layouts sliced --fields aos"), 0) << output;
+  ASSERT_EQ(report()["advice"][0]["layout"], "sliced") << output;
   expect_program_to_run("neighbours");
 }
 
