@@ -43,10 +43,11 @@ class array_of final : public any_array {
   array_of(const Rows& rows, const layouts::options& how) : array_(rows, how) {}
 
   void upload(host_rows& rows, const layouts::transfer& how) override {
-    static_cast<rows_type&>(rows).visit([&](const auto& source) { array_.upload(source, how); });
+    static_cast<rows_type&>(rows).visit(
+        [&, this](const auto& source) { array_.upload(source, how); });
   }
   void download(host_rows& rows, const layouts::transfer& how) override {
-    static_cast<rows_type&>(rows).visit([&](auto& target) { array_.download(target, how); });
+    static_cast<rows_type&>(rows).visit([&, this](auto& target) { array_.download(target, how); });
   }
   void convert([[maybe_unused]] layouts::direction way,
                [[maybe_unused]] const void* borrowed) override {

@@ -87,7 +87,7 @@ class storage {
   /// If it throws for a wrong length, the host's rows are as they were.
   void download(const source& rows, const transfer& how) {
     if (!rows.resizes_rows())
-      return download_checked(rows, how, [&] { require_lengths(rows, *staging_); });
+      return download_checked(rows, how, [&, this] { require_lengths(rows, *staging_); });
     require_tables();
     const std::scoped_lock one_transfer(mutex_);
     const typename Space::guard own(device_);
@@ -246,7 +246,7 @@ class storage {
     if (rows.rows() == 0) return before_writing();
     const auto turn = staging_->take_turn();
     const bool checked = way == direction::download && !rows.resizes_rows();
-    const auto restore_padding = [&] { fill_padding(how.stream); };
+    const auto restore_padding = [&, this] { fill_padding(how.stream); };
     const transfer_job job{way,
                            {shape(), rows, host_bytes(rows), checked},
                            design_,
@@ -289,7 +289,7 @@ class storage {
   void resize(const source& rows) {
     const std::size_t bytes =
         extent().rows * row_header_bytes + extent().elements * host_bytes(rows);
-    staging_->threads().for_each(shape().blocks(), bytes, [&](std::size_t block) {
+    staging_->threads().for_each(shape().blocks(), bytes, [&, this](std::size_t block) {
       const block_lengths lengths = shape().lengths_in(block);
       rows.resize(block * block_rows, shape().rows_in(block), lengths.data());
     });
@@ -313,7 +313,7 @@ class storage {
   std::uint64_t hash_on_host() const {
     std::atomic<std::uint64_t> sum = 0;
     staging_->threads().for_each_range(extent().rows, extent().rows * row_header_bytes,
-                                       [&](std::size_t first, std::size_t last) {
+                                       [&, this](std::size_t first, std::size_t last) {
                                          sum += design_.layout().hash_rows(view(), first, last);
                                        });
     return sum;

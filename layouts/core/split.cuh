@@ -92,20 +92,20 @@ struct columns {
   LAYOUTS_HD T load(std::size_t slot) const {
     uninitialized<T> record;
     memset(static_cast<void*>(record.at), 0, sizeof(T));
-    for_each_part(record[0], [&]<class Part>(Part& part, std::size_t offset) {
+    for_each_part(record[0], [&, this]<class Part>(Part& part, std::size_t offset) {
       part = *find<Part>(offset, slot);
     });
     return record[0];
   }
 
   LAYOUTS_HD void store(std::size_t slot, T record) const {
-    for_each_part(record, [&]<class Part>(Part& part, std::size_t offset) {
+    for_each_part(record, [&, this]<class Part>(Part& part, std::size_t offset) {
       *find<Part>(offset, slot) = part;
     });
   }
 
   LAYOUTS_HD void store_changes(std::size_t slot, const T& before, T after) const {
-    for_each_part(after, [&]<class Part>(Part& part, std::size_t offset) {
+    for_each_part(after, [&, this]<class Part>(Part& part, std::size_t offset) {
       uninitialized<Part> old;
       memcpy(static_cast<void*>(old.at), reinterpret_cast<const std::byte*>(&before) + offset,
              sizeof(Part));

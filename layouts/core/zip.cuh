@@ -98,7 +98,7 @@ struct flat_part<Make, Views...> {
 
   flat_part() = default;
   LAYOUTS_HD flat_part(const Make& make, const zipped<Views...>& views, const std::size_t* shifts) {
-    views.apply([&](const Views&... view) {
+    views.apply([&, this](const Views&... view) {
       // Braces evaluate in order.
       values = {zipped<decltype(Views::values)...>{(view.values + *shifts++)...}.apply(make), 0};
     });
@@ -146,7 +146,7 @@ struct derived_view : detail::flat_part<Make, First, Others...> {
 
  private:
   LAYOUTS_HD row_type beside(const row_of<First>& own, [[maybe_unused]] std::size_t row) const {
-    return views.apply([&](const First& /*view*/, const Others&... other) {
+    return views.apply([&, this](const First& /*view*/, const Others&... other) {
       return row_type{{make(own, other[row]...), 0}, static_cast<std::uint32_t>(own.size()), 1};
     });
   }

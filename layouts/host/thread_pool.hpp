@@ -125,7 +125,7 @@ class helper_threads {
       if (round_ != seen) return;
     }
     std::unique_lock lock(mutex_);
-    wake_.wait(lock, [&] { return round_ != seen; });
+    wake_.wait(lock, [&, this] { return round_ != seen; });
   }
 
   void attempt(bool is_caller) noexcept {

@@ -89,7 +89,7 @@ class blueprint {
   void link(const arrangement& placed, const table_writer& tables, std::size_t first = 0,
             std::size_t last = SIZE_MAX) const {
     for_each_window(first, lesser(last, extent_.windows()),
-                    [&](std::size_t number, const host_window& rows) {
+                    [&, this](std::size_t number, const host_window& rows) {
                       layout_.link(rows, placed.view, placed.tiles, start_of(number), tables);
                     });
   }
@@ -98,7 +98,7 @@ class blueprint {
   void link_in_place(const arrangement& placed, thread_pool& threads) const {
     threads.for_each_range(
         extent_.windows(), extent_.rows * row_header_bytes,
-        [&](std::size_t first, std::size_t last) { link(placed, {}, first, last); });
+        [&, this](std::size_t first, std::size_t last) { link(placed, {}, first, last); });
   }
 
  private:

@@ -185,7 +185,7 @@ class shape {
     // Prefetching starts cold in each task, so they grow once there are enough to share.
     const std::size_t windows = extent_.windows();
     const auto task_windows = lesser<std::size_t>(greater<std::size_t>(windows / 128, 1), 4);
-    const auto scan_task = [&](std::size_t task) {
+    const auto scan_task = [&, this](std::size_t task) {
       const std::size_t last = lesser((task + 1) * task_windows, windows);
       for (std::size_t window = task * task_windows; window < last; ++window)
         fingerprint += scan_window(read, window * detail::window_blocks, used);

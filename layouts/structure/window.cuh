@@ -79,7 +79,7 @@ class window {
     if constexpr (!always_flat<View>) {
       if (counts_slots<View> || sorts_rows<View> || shape_.spacing > 1) count_slots<View>();
     }
-    Team::for_each(rows_, [&](std::size_t n) {
+    Team::for_each(rows_, [&, this](std::size_t n) {
       const std::size_t i = row_at<View>(n);
       const std::size_t row = first_row_ + i;
       view.link(
@@ -123,8 +123,8 @@ class window {
     Team::fill(from, rows_, [](std::size_t i) { return static_cast<std::uint16_t>(i); });
     for (std::uint32_t shift = 0; shift < 32 && shape_.longest >> shift > 0;
          shift += Team::digit_bits) {
-      const auto count_rows = [&](bool moving) {
-        Team::for_each(parts, [&](std::size_t part) {
+      const auto count_rows = [&, this](bool moving) {
+        Team::for_each(parts, [&, this](std::size_t part) {
           const auto last = lesser<std::size_t>((part + 1) * Team::part_rows, rows_);
           for (std::size_t n = part * Team::part_rows; n < last; ++n) {
             const std::uint16_t row = from[n];
@@ -151,10 +151,10 @@ class window {
   LAYOUTS_NO_SPACE_CHECK
   LAYOUTS_HD void start_tiles(tiling cut, const tile_table& tiles, std::size_t first_element,
                               const table_writer& tables) const {
-    const auto work_before = [&](std::uint32_t row) {
+    const auto work_before = [&, this](std::uint32_t row) {
       return cut.work_before(first_element + memory_.starts[row], first_row_ + row);
     };
-    const auto start_of = [&](std::size_t tile) {
+    const auto start_of = [&, this](std::size_t tile) {
       if (tile == tiles.count) return end_of(shape_);
       std::uint32_t row = 0;
       for (std::uint32_t step = 1U << log2_up(rows_); step > 0; step /= 2) {

@@ -47,7 +47,7 @@ struct children_of {
     while (level.first(to) < first + count) ++to;
     while (parent > 0 && level.first(parent - 1) == first) --parent;
     std::size_t skip = first - level.first(parent);
-    for_each_host_row(parents, parent, to - parent, [&, known = level](auto&& children) {
+    for_each_host_row(parents, parent, to - parent, [&, this, known = level](auto&& children) {
       if (std::size(children) != known.size(parent))
         refuse_children(parent, std::size(children), known);
       prefetch_children(parent++ + parents_ahead);

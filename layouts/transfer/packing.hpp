@@ -68,7 +68,7 @@ struct host_side {
       if (bytes > 0) copy(flat + from.element * element_bytes, bytes);
       return;
     }
-    for_each_block(from, to, [&](std::size_t /*row*/, std::span<const segment> segments) {
+    for_each_block(from, to, [&, this](std::size_t /*row*/, std::span<const segment> segments) {
       const row_prefetcher ahead(segments, element_bytes, fetch_below);
       for (std::size_t i = 0; i < segments.size(); ++i) {
         ahead.fetch_after(i);
@@ -97,15 +97,16 @@ struct host_side {
   /// Plain copies, through the cache.
   void copy(direction way, position from, position to, std::byte* packed) const {
     if (picks_members()) {
-      return for_each_run(from, to, prefetch_distance, [&](std::byte* host, std::size_t bytes) {
-        rows.chosen->pack(way, host, packed, bytes / element_bytes);
-        packed += bytes / element_bytes * moved_bytes();
-      });
+      return for_each_run(from, to, prefetch_distance,
+                          [&, this](std::byte* host, std::size_t bytes) {
+                            rows.chosen->pack(way, host, packed, bytes / element_bytes);
+                            packed += bytes / element_bytes * moved_bytes();
+                          });
     }
     if (copy_if_short(way, from, to, packed)) return;
     if (way == direction::upload) return copy_out(from, to, packed);
     const bool merging = rows.merges();
-    for_each_run(from, to, prefetch_distance, [&](std::byte* host, std::size_t bytes) {
+    for_each_run(from, to, prefetch_distance, [&, this](std::byte* host, std::size_t bytes) {
       merging ? rows.merge(host, packed, bytes) : copy_row(host, packed, bytes);
       packed += bytes;
     });
