@@ -228,11 +228,11 @@ text_table peer_table(const std::vector<case_results>& cases, const std::vector<
       if (ours == nullptr || !is_rankable(row)) continue;
       if (best == nullptr || ours->time.median_s <= best->time.median_s) best = ours;
     }
+    const std::string memory = theirs.device_bytes ? format_bytes(*theirs.device_bytes) : "";
     table.rows.push_back({theirs.name, job_name(theirs),
                           format_seconds(theirs.time.median_s) + marks(theirs),
-                          percent(theirs.fraction_of_limit), rate(theirs.pack_gbps),
-                          theirs.device_bytes ? format_bytes(*theirs.device_bytes) : "", cell(best),
-                          best != nullptr ? label({best->layout, best->recipe}) : ""});
+                          percent(theirs.fraction_of_limit), rate(theirs.pack_gbps), memory,
+                          cell(best), best != nullptr ? label({best->layout, best->recipe}) : ""});
   }
   return table;
 }
