@@ -228,7 +228,8 @@ text_table peer_table(const std::vector<case_results>& cases, const std::vector<
       if (ours == nullptr || !is_rankable(row)) continue;
       if (best == nullptr || ours->time.median_s <= best->time.median_s) best = ours;
     }
-    const std::string memory = theirs.device_bytes ? format_bytes(*theirs.device_bytes) : "";
+    const std::string memory =
+        theirs.device_bytes ? format_bytes(theirs.device_bytes.value_or(0)) : "";
     table.rows.push_back({theirs.name, job_name(theirs),
                           format_seconds(theirs.time.median_s) + marks(theirs),
                           percent(theirs.fraction_of_limit), rate(theirs.pack_gbps), memory,
