@@ -4,6 +4,8 @@
 #include <string>
 
 #include "layouts/algorithms/arguments.cuh"
+#include "layouts/core/operators.cuh"
+#include "layouts/host/error.hpp"
 
 namespace layouts::detail {
 
