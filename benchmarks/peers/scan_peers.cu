@@ -64,18 +64,25 @@ struct apply_total {
   }
 };
 
+/// CUDA 12's CUB takes the keys' type from where they go.
+template <class Key>
+struct discarded : thrust::discard_iterator<> {
+  using value_type = Key;
+};
+
 /// Each row's largest, the exponentials, their sums and the quotients, in four passes.
 ready_peer softmax_by_key(const peer_input& input) {
   const rows_view<float>& rows = rows_for<float>(input);
   const auto count = static_cast<int>(input.shape.elements);
   const auto keys = keys_of(rows);
+  using key = std::remove_cvref_t<decltype(*keys.get())>;
   const auto totals = device_array<float>(rows.rows());
   const auto step = [&](bool sums) -> action {
     const action reduce =
         with_scratch("cub::DeviceReduce::ReduceByKey", [=](void* scratch, std::size_t& bytes) {
           return cub::DeviceReduce::ReduceByKey(
-              scratch, bytes, keys.get(), thrust::make_discard_iterator(), rows.values,
-              totals.get(), thrust::make_discard_iterator(), largest_or_sum{sums}, count);
+              scratch, bytes, keys.get(), discarded<key>{}, rows.values, totals.get(),
+              thrust::make_discard_iterator(), largest_or_sum{sums}, count);
         });
     return [=] {
       reduce();
