@@ -17,14 +17,21 @@ LAYOUTS_HD auto& field_at(T* record, std::size_t index) {
   return part_at(record->*Pointer, index);
 }
 
+/// Null for an array with no elements.
 template <auto Pointer, class T, std::size_t Tile>
-LAYOUTS_HD auto& field_at(const indirect_pointer<columns<T, Tile>>& record, std::size_t index) {
+LAYOUTS_HD auto* field_address(const indirect_pointer<columns<T, Tile>>& record,
+                               std::size_t index) {
   static_assert(!names_members<T> || is_among<Pointer>(named_members<T>{}),
                 "this member is missing from the struct's layouts::fields_of");
   const uninitialized<T> sample;
   const std::size_t offset =
       locate_in(sample[0], &(sample[0].*Pointer)).offset + index * sizeof(field_type<Pointer>);
-  return *record.place.template find<field_type<Pointer>>(offset, record.index);
+  return record.place.template find<field_type<Pointer>>(offset, record.index);
+}
+
+template <auto Pointer, class T, std::size_t Tile>
+LAYOUTS_HD auto& field_at(const indirect_pointer<columns<T, Tile>>& record, std::size_t index) {
+  return *field_address<Pointer>(record, index);
 }
 
 /// The Place of one member of the records of a row, or of a pointer.
@@ -53,7 +60,7 @@ LAYOUTS_HD auto view_of_field(const View& records, std::size_t index) {
                   requires std::is_same_v<decltype(records.values.place), columns<T, 0>>;
                   records.with_values(records.values);
                 }) {
-    return records.with_values(&field_at<Pointer>(records.values, index));
+    return records.with_values(field_address<Pointer>(records.values, index));
   } else {
     const pick_field<Pointer> pick{index};
     const std::size_t no_shift = 0;

@@ -48,9 +48,10 @@ struct matrix {
     if constexpr (folded<Row>) {
       return contiguous_row<T>{elements.lines[line], width};
     } else if constexpr (contiguous<Row>) {
-      return contiguous_row<T>{&elements[line * width], width};
+      return contiguous_row<T>{elements.elements + std::size_t{line * width}, width};
     } else if constexpr (strided<Row>) {
-      return strided_row<T>{&elements[line * width], width, elements.stride};
+      return strided_row<T>{elements.first + std::size_t{line * width} * elements.stride, width,
+                            elements.stride};
     } else {
       return detail::row_part<Row>{elements, line * width, width};
     }
