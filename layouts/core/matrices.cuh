@@ -45,15 +45,15 @@ struct matrix {
 
   LAYOUTS_HD auto operator[](std::uint32_t line) const {
     using T = element_of<Row>;
+    [[maybe_unused]] const std::uint32_t first = line * width;
     if constexpr (folded<Row>) {
       return contiguous_row<T>{elements.lines[line], width};
     } else if constexpr (contiguous<Row>) {
-      return contiguous_row<T>{elements.elements + std::size_t{line * width}, width};
+      return contiguous_row<T>{elements.elements + first, width};
     } else if constexpr (strided<Row>) {
-      return strided_row<T>{elements.first + std::size_t{line * width} * elements.stride, width,
-                            elements.stride};
+      return strided_row<T>{elements.first + first * elements.stride, width, elements.stride};
     } else {
-      return detail::row_part<Row>{elements, line * width, width};
+      return detail::row_part<Row>{elements, first, width};
     }
   }
 };
