@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(layoutbench VERSION 0.1.0 LANGUAGES CXX
+project(layoutbench VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Layouts for nested data on the GPU, and a benchmark that compares them")
 
 option(LAYOUTBENCH_BENCHMARK "Build the layoutbench program" ${PROJECT_IS_TOP_LEVEL})

@@ -18,7 +18,8 @@ endif()
 
 configure_package_config_file(cmake/layoutbenchConfig.cmake.in layoutbenchConfig.cmake
                               INSTALL_DESTINATION ${package_dir})
-write_basic_package_version_file(layoutbenchConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A project that asks for an earlier release gets this one: what a release shows keeps working.
+write_basic_package_version_file(layoutbenchConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/cuda_20.cmake ${PROJECT_BINARY_DIR}/layoutbenchConfig.cmake
               ${PROJECT_BINARY_DIR}/layoutbenchConfigVersion.cmake DESTINATION ${package_dir})
 

@@ -13,7 +13,7 @@ if(GIT_URL)
     message(FATAL_ERROR "FetchContent must not build the benchmark")
   endif()
 else()
-  find_package(layoutbench 0.1 REQUIRED)
+  find_package(layoutbench 0.1 REQUIRED)  # as a user of the first release asks
 endif()
 
 add_executable(on_host on_host.cpp)
