@@ -14,7 +14,7 @@ MODULES = {
     "compare": ["numpy", "scipy"],
     "figures": ["pandas"],
     "lengths": ["numpy", "pyarrow", "scipy"],
-    "plot": ["jinja2", "matplotlib", "numpy"],
+    "plot": ["jinja2", "matplotlib", "numpy", "PIL"],
     "tune": ["numpy", "pandas", "scipy"],
 }
 

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 PYPROJECT = Path(__file__).resolve().parents[1] / "pyproject.toml"
-DISTRIBUTIONS = {"Bio": "biopython"}  # where the names differ
+DISTRIBUTIONS = {"Bio": "biopython", "PIL": "pillow"}  # where the names differ
 
 
 def satisfied(modules: list[str]) -> bool:

@@ -3,7 +3,7 @@
 import json
 import sys
 from contextlib import suppress
-from dataclasses import dataclass, field, is_dataclass
+from dataclasses import dataclass, field, is_dataclass, replace
 from functools import cache
 from pathlib import Path
 from types import UnionType
@@ -77,8 +77,13 @@ class Candidate:
         return f"{self.layout}/{self.fields}" if self.fields else self.layout
 
     @property
+    def is_plain_flattened(self) -> bool:
+        """What the other layouts are measured against: `flattened`, with whole structs."""
+        return self.full_layout in ("flattened", "flattened/aos")
+
+    @property
     def name(self) -> str:
-        return f"{self.full_layout} {self.recipe}".strip()
+        return f"{self.full_layout} ({self.recipe})" if self.recipe else self.full_layout
 
     @property
     def short_name(self) -> str:
@@ -174,6 +179,8 @@ class Peer(Measurement):
 
 @dataclass(frozen=True)
 class Life(Candidate):
+    """A candidate's total time, from allocating to freeing, and its parts."""
+
     allocate_s: float
     upload_s: float
     kernels_s: float
@@ -210,6 +217,7 @@ class Advice:
     measured_s: float | None
     ties: list[Candidate]
     contenders: list[Candidate]
+    lead_over_flattened: float | None  # exactly 1 where there is none to be sure of
     break_even: Overtaking | None
     reason: str | None
     lines: list[str]
@@ -222,6 +230,14 @@ class Advice:
         if not (self.layout and self.recipe):
             return None
         return Candidate(self.layout, self.recipe, fields=self.fields)
+
+    @property
+    def plain_flattened(self) -> Life | None:
+        """In its faster recipe."""
+        return next((life for life in self.ranking if life.is_plain_flattened), None)
+
+    def life_of(self, candidate: Candidate) -> Life:
+        return next(life for life in self.ranking if life.candidate == candidate)
 
 
 @dataclass(frozen=True)
@@ -241,6 +257,11 @@ class Report:
         return {each.full_layout for each in self.results + lives}
 
     @property
+    def kernel_files(self) -> set[str]:
+        """The workloads that are the user's own."""
+        return {result.workload for result in self.results if result.workload and result.launch}
+
+    @property
     def failures(self) -> int:
         return sum(item.status == "failed" for item in self.results + self.peers)
 
@@ -258,8 +279,12 @@ def job_of(workload: str) -> str:
 
 def caveats(item: Measurement | Life) -> list[str]:
     """The ways in which a figure is less than a plain measurement."""
-    flags = ("extrapolated", "modelled_placement", "disturbed")
-    return [flag.replace("_", " ") for flag in flags if getattr(item, flag, False)]
+    words = {
+        "extrapolated": "extrapolated",
+        "modelled_placement": "emulated allocations",
+        "disturbed": "disturbed",
+    }
+    return [word for flag, word in words.items() if getattr(item, flag, False)]
 
 
 def load_report(path: Path) -> Report:
@@ -288,6 +313,8 @@ def load_report(path: Path) -> Report:
                 raise InputError(f"{invalid}.advice[{index}].ranking lacks {each.name}")
         if not advice.contenders:
             raise InputError(f"{invalid}.advice[{index}].contenders is empty")
+        if "lead_over_flattened" not in document["advice"][index]:
+            report.advice[index] = replace(advice, lead_over_flattened=_implied_lead(advice))
     return report
 
 
@@ -300,6 +327,14 @@ def _upgrade_from_1(document: dict[str, Any]) -> None:
             advice["contenders"] = [winner, *advice["ties"]]
             if rival := advice["break_even"]:
                 rival["least_passes"] = rival["most_passes"] = rival["passes"]
+
+
+def _implied_lead(advice: Advice) -> float | None:
+    """For a report that states none: the winner leads `flattened` unless the two tie."""
+    plain = advice.plain_flattened
+    if not (plain and advice.winner and (total := advice.life_of(advice.winner).total_s)):
+        return None
+    return 1 if plain.candidate in advice.ties else max(1, plain.total_s / total)
 
 
 _field_types = cache(get_type_hints)

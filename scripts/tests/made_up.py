@@ -115,6 +115,11 @@ def life(found, workload):
     }  # fmt: skip
 
 
+def lead(ranking):
+    plain = (x for x in ranking if x["layout"] == "flattened" and x["fields"] in (None, "aos"))
+    return next((life["total_s"] / ranking[0]["total_s"] for life in plain), None)
+
+
 def advice(of, workload, candidates):
     lives = [life(found, workload) for found in candidates if found[0]["status"] == "ok"]
     best, *others = ranking = sorted(lives, key=lambda each: each["total_s"])
@@ -128,7 +133,7 @@ def advice(of, workload, candidates):
         if (gain := best["later_pass_s"] - other["later_pass_s"]) > 0.02 * best["later_pass_s"]
     ]
     return {
-        **choice(best), "shape": of["name"],
+        **choice(best), "lead_over_flattened": lead(ranking), "shape": of["name"],
         "workload": workload, "passes": PASSES, "predicted_s": best["total_s"],
         "measured_s": 1.03 * best["total_s"], "ties": [], "uploads": 1,
         "contenders": [choice(best)],
@@ -141,7 +146,11 @@ def advice(of, workload, candidates):
 
 def withdraw(advice):
     nothing = ("layout", "fields", "recipe", "predicted_s", "measured_s", "break_even", "code")
-    advice.update(dict.fromkeys(nothing), lines=["Cannot tell which layout is best."])
+    advice.update(
+        dict.fromkeys(nothing),
+        lead_over_flattened=None,
+        lines=["Cannot tell which layout is best."],
+    )
 
 
 def report(

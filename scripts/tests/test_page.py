@@ -65,7 +65,7 @@ def test_the_page_stands_alone_with_the_map_first_and_no_picture_open(browser):
 def test_a_cell_leads_to_its_reason_its_table_its_code_and_its_pictures(browser):
     browser.find_elements(By.CLASS_NAME, "cell")[1].click()
     [case] = shown(browser, ".case")
-    for part in ["scale on", "Its upload is faster.", "double_pointer textbook", "rows(host);"]:
+    for part in ["scale on", "Its upload is faster.", "double_pointer (textbook)", "rows(host);"]:
         assert part in case
     browser.find_element(By.CSS_SELECTOR, ".case:target summary").click()
     assert each(browser, "details[open] img", "e.alt.startsWith('Where does')") == [True]

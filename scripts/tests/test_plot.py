@@ -1,4 +1,5 @@
 import csv
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -45,10 +46,10 @@ def test_the_titles_quote_the_reports_own_advice(answers):
     rival |= {"least_passes": 1100, "most_passes": 1400}
     document["advice"][0].update(vars(FLAT), predicted_s=0.05, break_even=rival)
     found = answers(document)
-    assert found["time-uniform-1-31-scale"].title.startswith("flattened tuned takes 50 ms")
-    assert "(extrapolated, modelled placement) takes" in found["time-uniform-1-31-scale"].title
+    assert found["time-uniform-1-31-scale"].title.startswith("flattened (tuned) takes 50 ms")
+    assert "extrapolated, emulated allocations) takes" in found["time-uniform-1-31-scale"].title
     overtaking = found["passes-uniform-1-31-scale"]
-    assert overtaking.title.endswith("tuned overtakes flattened tuned after 1,100 to 1,400 passes")
+    assert overtaking.title.endswith("overtakes flattened (tuned) after 1,100 to 1,400 passes")
     [life] = [
         life for life in document["advice"][0]["ranking"] if vars(FLAT).items() < life.items()
     ]
@@ -81,7 +82,7 @@ def test_the_passes_have_few_lines_and_lack_none_that_is_ever_the_fastest(answer
     assert {FLAT, late, Candidate(**made_up.choice(advice))} <= drawn
     assert len(drawn) <= 5
     assert len(drawn | set(answer.chart.absent)) == len(advice["ranking"]) == 20
-    assert answer.title.startswith("The run shows no sure number")
+    assert answer.title.startswith("No other layout is known to overtake")
 
 
 def test_one_pass_keeps_its_transfers_when_the_advice_is_for_a_billion(answers):
@@ -99,7 +100,7 @@ def test_each_shape_is_described_by_its_own_type(answers):
     document = made_up.report(list(map(made_up.shape, "ab")))
     for item in document["results"]:
         item["type"] = {"a": "f32", "b": "record:8"}[item["shape"]]
-    assert answers(document)["memory-b"].setting.endswith("256 MiB of record:8")
+    assert answers(document)["memory-b"].setting.endswith("256 MiB of 8-field structs")
 
 
 def test_data_on_the_device_is_converted_and_not_uploaded(answers):
@@ -120,7 +121,7 @@ def test_data_on_the_device_is_converted_and_not_uploaded(answers):
 def test_memory_and_hops_are_per_byte_and_per_read(answers):
     found = answers(made_up.report(layouts=["padded", "double_pointer"], recipes=["tuned"]))
     assert found["memory-uniform-1-31"].title == (
-        "double_pointer tuned needs 1.25× the data's size; padded tuned needs 2×"
+        "double_pointer (tuned) needs 1.25× the data's size; padded (tuned) needs 2×"
     )
     [column] = found["hops-uniform-1-31"].chart.columns
     assert [bar.value for bar in column.bars.values()] == pytest.approx([3e-7, 6e-7], rel=0.01)
@@ -152,8 +153,8 @@ def test_recipes_that_agree_share_a_row_and_a_name(answers):
     found = answers(made_up.report())
     assert [row.name for row in found["memory-uniform-1-31"].chart.bars] == [
         "flattened",
-        "double_pointer tuned",
-        "double_pointer textbook",
+        "double_pointer (tuned)",
+        "double_pointer (textbook)",
     ]
     assert found["memory-uniform-1-31"].title.startswith("flattened needs")
 
@@ -189,13 +190,13 @@ def test_a_tie_is_no_change_of_leader(answers):
             item = made_up.find(document, shape=shape, layout=layout, workload="scale")
             item["median_s"] = 0.999e-5 if layout == ahead else 1e-5
     assert answers(document)["length-equal-rows-scale"].title.startswith(
-        "flattened tuned ties with padded"
+        "flattened (tuned) ties with padded"
     )
 
 
 def test_a_lone_layout_is_not_said_to_win(answers):
     found = answers(made_up.sweeps(layouts=["flattened"], recipes=["tuned"]))
-    assert found["size-skewed-upload"].title.startswith("flattened tuned reaches")
+    assert found["size-skewed-upload"].title.startswith("flattened (tuned) reaches")
     assert "has no rival" in found["passes-skewed-4194304-rows-scale"].title
 
 
@@ -209,6 +210,26 @@ def test_a_sweep_is_one_line_for_each_candidate(answers):
     found = answers(made_up.sweeps())
     assert list(found["length-equal-rows-scale"].chart.series[FLAT]) == [4, 64, 1024]
     assert list(found["size-skewed-upload"].chart.series[FLAT]) == [2**12, 2**20, 2**28]
+
+
+def test_a_sweep_draws_flattened_and_the_leaders_and_tabulates_the_rest(answers):
+    document = made_up.sweeps(layouts=made_up.LAYOUTS)
+    leaders = {"fixed:4": "embedded", "fixed:64": "sliced", "fixed:1024": "pitched"}
+    for shape, layout in leaders.items():
+        item = made_up.find(document, shape=shape, layout=layout, recipe="tuned", workload="scale")
+        item["median_s"] /= 20
+    chart = answers(document)["length-equal-rows-scale"].chart
+    assert {row.layout for row in chart.drawn} == {"flattened", *leaders.values()}
+    assert (len(chart.drawn), len(chart.rows)) == (4, 20)
+
+
+def test_random_reads_are_sorted_and_titled_by_their_two_ends(answers):
+    document = made_up.report(layouts=["double_pointer", "padded"], workloads=["gather"])
+    answer = answers(document)["hops-uniform-1-31"]
+    assert answer.chart.rows[0].layout == "padded"
+    assert re.match(
+        r"Random reads run at 33\.\d G/s in padded.* and 16\.\d G/s in do", answer.title
+    )
 
 
 @pytest.mark.parametrize(
@@ -240,6 +261,7 @@ def test_every_question_is_drawn_side_by_side_with_its_marks(saved, tmp_path):
     assert kinds == {"map", "time", "passes", "limit", "memory", "hops", "length", "size"}
     for expected in ["Made-up GPU (cuda) · a.json", "B (cuda) · b.json", "* extrapolated"]:
         assert expected in texts["time"]
+    assert "textbook: plain cudaMalloc" in texts["time"]
     assert "skipped: needs more" in texts["time"]
     assert "failed" in texts["length"]
 

@@ -67,8 +67,10 @@ def test_a_report_of_version_1_opens_whole(loaded):
     advice["ties"] = [made_up.choice(advice["ranking"][1])]
     advice["contenders"] += advice["ties"]
     advice["break_even"] = advice["ties"][0] | {"passes": 7, "least_passes": 7, "most_passes": 7}
+    advice["lead_over_flattened"] = 1
     old = json.loads(json.dumps(document)) | {"schema_version": 1}
-    del old["advice"][0]["contenders"], old["advice"][0]["uploads"]
+    for added in ("contenders", "uploads", "lead_over_flattened"):
+        del old["advice"][0][added]
     old["advice"][0]["break_even"] = advice["ties"][0] | {"passes": 7}
     assert asdict(loaded(old)) == document | {"schema_version": 1}
 

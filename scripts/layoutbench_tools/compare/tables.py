@@ -36,7 +36,7 @@ def summary(comparisons: list[Comparison]) -> str:
 def _line(comparison: Comparison) -> list[str]:
     old, new = comparison.pair
     schedule = None if new.schedule == "auto" else new.schedule
-    what = [new.job, schedule, "first call" if new.first_call else None]
+    what = [f"first {new.job}" if new.first_call else new.job, schedule]
     notes = ["regression" if comparison.regression else None, new.reason, *caveats(new)]
     if old and comparison.change is not None:
         notes += caveats(old)

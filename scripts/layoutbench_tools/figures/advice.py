@@ -29,7 +29,7 @@ def _answers(reports: list[Report]) -> dict[Question, list[Advice]]:
 
 
 def _named(advice: Advice) -> str:
-    return advice.winner.name.removesuffix(" tuned") if advice.winner else "cannot tell"
+    return advice.winner.short_name if advice.winner else "cannot tell"
 
 
 def _tally(answers: list[Advice]) -> str:

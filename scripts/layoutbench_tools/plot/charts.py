@@ -24,7 +24,6 @@ class Datum:
 class Scale:
     title: str
     format: Callable[[float], str]
-    log_base: int | None = None
 
 
 @dataclass(frozen=True)
@@ -73,6 +72,10 @@ class Stacks:
         return {row: bar for row, bar in self.bars.items() if not bar.value}
 
     @property
+    def rows(self) -> list[Candidate]:
+        return list(self.bars)
+
+    @property
     def data(self) -> list[Datum]:
         return list(self.bars.values())
 
@@ -82,19 +85,32 @@ class Series:
     series: dict[Candidate, dict[float, Datum]]
 
     @property
+    def rows(self) -> list[Candidate]:
+        return list(self.series)
+
+    @property
+    def positions(self) -> list[float]:
+        return sorted({x for points in self.series.values() for x in points})
+
+    def at(self, x: float) -> dict[Candidate, Datum]:
+        return {row: points[x] for row, points in self.series.items() if x in points}
+
+    @property
     def data(self) -> list[Datum]:
         return [point for points in self.series.values() for point in points.values()]
 
 
 @dataclass(frozen=True)
 class Lines(Series):
+    """Bandwidths along a sweep, the best candidate first."""
+
     x: Scale
-    y: Scale
+    drawn: Sequence[Candidate]  # those that get a line
 
 
 @dataclass(frozen=True)
-class Race(Series):
-    """Whole lives by the number of passes."""
+class Passes(Series):
+    """Total times by the number of passes."""
 
     baseline: Candidate  # what the others are held against
     landmarks: Sequence[tuple[float, str]]  # numbers of passes
@@ -133,6 +149,7 @@ class MapRow:
 class Map:
     rows: Sequence[MapRow]
     columns: int  # a longer row wraps
+    legend: dict[str, str]  # what the layouts that it names are
 
     @property
     def data(self) -> list[Cell]:
@@ -154,4 +171,4 @@ class Answer:
     topic: Topic
     title: str
     setting: str
-    chart: Bars | Stacks | Lines | Race | Map
+    chart: Bars | Stacks | Lines | Passes | Map

@@ -9,16 +9,17 @@ from matplotlib.collections import PolyCollection
 from ..report import Candidate
 from . import style
 from .charts import PEER, Bars, Column, Datum
-from .style import LETTER, Sheet
+from .style import BOLD_LETTER, LETTER, Sheet
 
 ROW = 0.235
 HEADING = 0.35
 TICKS = 0.35
-BOLD_LETTER = 0.085
 
 
 def size(chart: Bars) -> tuple[float, float]:
-    width = _names_width(chart) + sum(_labels_width(column) + 0.8 for column in chart.columns)
+    width = style.names_width(chart.rows) + sum(
+        _labels_width(column) + 0.8 for column in chart.columns
+    )
     return width, HEADING + ROW * len(chart.rows) + TICKS
 
 
@@ -27,9 +28,9 @@ def draw(
 ) -> None:
     """`fellows` are all the charts of the picture, which share their scales."""
     rows = chart.rows
-    left = _names_width(chart)
+    left = style.names_width(chart.rows)
     for index, row in enumerate(rows):
-        sheet.text(left - 0.1, _middle(index), _name(row), ha="right")
+        sheet.text(left - 0.1, _middle(index), style.name(row), ha="right")
 
     room = width - left - sum(map(_labels_width, chart.columns))
     bar_width = room / len(chart.columns)
@@ -46,8 +47,9 @@ def draw(
         for index, bar in enumerate(bars):
             # Where there is no bar, its place tells why.
             text = style.label(bar) if bar.value or bar.status == "ok" else bar.status
-            x = left + 0.06 + (bar_width if bar.value else 0)
-            look = style.STATUS_TEXT[bar.status] | ({} if bar.value else {"bbox": style.OVER_GRID})
+            end = min(1, ((bar.value or 0) + bar.error) / axes.get_xlim()[1])
+            x = left + 0.06 + bar_width * end
+            look = style.STATUS_TEXT[bar.status] | {"bbox": style.OVER_GRID}
             sheet.text(x, _middle(index), text, size=8, **look)
         left += bar_width + _labels_width(column)
 
@@ -62,14 +64,6 @@ def _heading(column: Column, width: float) -> str:
     text = style.fit(column.scale.title, 40)
     first, *rest = textwrap.wrap(text, letters) or [""]
     return f"{first}\n{style.fit(' '.join(rest), letters)}" if rest else first
-
-
-def _name(row: Candidate) -> str:
-    return style.fit(f"peer: {row.layout}" if row.recipe == PEER else row.name, 44)
-
-
-def _names_width(chart: Bars) -> float:
-    return style.names_width(map(_name, chart.rows))
 
 
 def _labels_width(column: Column) -> float:

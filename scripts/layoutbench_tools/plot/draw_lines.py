@@ -1,80 +1,59 @@
-"""Draws one line for each candidate."""
+"""Draws a sweep: lines for the few candidates that matter, and a table of them all below."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
 from .. import units
-from ..report import Candidate
 from . import style
 from .charts import Datum, Lines, Scale
-from .style import Sheet
+from .style import LETTER, Sheet
 
-LEFT = 1.05
-LEGEND = 2.9
-LEGEND_ROW = 0.19
+TOP = 0.4
+PLOT = 2.7
+TICKS = 0.65
+HEADING = 0.25
+ROW = 0.21
+GAP = 0.02
+THINNEST, THICKER = 1.3, 0.7  # in points
 
 
 def size(chart: Lines) -> tuple[float, float]:
-    return 0, max(5.4, LEGEND_ROW * (len(chart.series) + 2))
+    width = style.names_width(chart.rows) + len(chart.positions) * _cell_width(chart)
+    return width, TOP + PLOT + TICKS + HEADING + ROW * (1 + len(chart.series))
 
 
 def draw(
     sheet: Sheet, width: float, chart: Lines, fellows: Sequence[Lines], colours: dict[str, str]
 ) -> None:
     """`fellows` are all the charts of the picture, which share their scales."""
-    plot_width, height = width - LEFT - LEGEND, size(chart)[1] - 0.8
-    rivals = len(chart.series) > 1
-    main = sheet.axes(LEFT, 0.25, plot_width, height * (0.58 if rivals else 1))
-    values = [point.value for fellow in fellows for point in fellow.data if point.value]
-    if max(values) > 10 * min(values):
-        _set_y(main, chart.y, min(values) / 1.5, max(values) * 1.5)
-    else:
-        _set_y(main, replace(chart.y, log_base=None), 0, max(values) * 1.1)
-
-    handles = []
-    for place, (row, points) in enumerate(chart.series.items()):
+    left = max(style.names_width(each.rows) for each in fellows)
+    axes = sheet.axes(left, TOP, width - left, PLOT)
+    _set_scales(axes, chart, fellows)
+    for place, row in enumerate(chart.drawn):
+        # Each line is thinner than those under it, so that two with the same values both show.
+        thickness = THINNEST + THICKER * (len(chart.drawn) - 1 - place)
+        points = chart.series[row]
         values = [point.value or math.nan for point in points.values()]
-        handles += main.plot(list(points), values, **_look(row, chart, colours))
-        _mark_points(main, points, colours[row.full_layout], place / len(chart.series))
-    _draw_legend(main, handles, chart)
-
-    plots = [main]
-    if rivals:
-        main.tick_params(labelbottom=False)
-        plots.append(sheet.axes(LEFT, 0.25 + height * 0.64, plot_width, height * 0.36))
-        _draw_ratios(plots[-1], chart, colours)
-    plots[-1].set_xlabel(chart.x.title)
-    positions = sorted({x for each in fellows for points in each.series.values() for x in points})
-    for axes in plots:
-        _set_x(axes, chart.x, positions)
+        axes.plot(list(points), values, linewidth=thickness, **style.line(row, colours))
+    names = [style.fit(row.name, 26) for row in chart.drawn]
+    axes.legend(names, loc="lower left", bbox_to_anchor=(0, 1), ncols=len(names), frameon=False)
+    for row in chart.drawn:
+        _mark_points(axes, chart.series[row], colours[row.full_layout])
+    _draw_table(sheet.moved(left, TOP + PLOT + TICKS), width - left, chart)
 
 
-def _draw_ratios(axes: Axes, chart: Lines, colours: dict[str, str]) -> None:
-    """Lines that span decades hide the few percent that decide."""
-    _set_y(axes, Scale("Against the leader", units.percent), 0, 1.05)
-    lines = chart.series.values()
-    best = {x: max(line[x].value or 0 for line in lines if x in line) for x in set().union(*lines)}
-    for row, points in chart.series.items():
-        ratios = [point.value / best[x] if point.value else math.nan for x, point in points.items()]
-        axes.plot(list(points), ratios, marker=".", **_look(row, chart, colours))
+def _set_scales(axes: Axes, chart: Lines, fellows: Sequence[Lines]) -> None:
+    axes.set_ylim(0, 1.08 * max(point.value or 0 for each in fellows for point in each.data))
+    axes.set_ylabel("Bandwidth, counting only the data")
+    style.set_ticks(axes.yaxis, Scale("", units.bandwidth), most=7)
 
-
-def _set_y(axes: Axes, scale: Scale, low: float, high: float) -> None:
-    axes.set_yscale("log" if scale.log_base else "linear")
-    axes.set_ylim(low, high)
-    axes.set_ylabel(scale.title)
-    style.set_ticks(axes.yaxis, scale, most=8)
-
-
-def _set_x(axes: Axes, scale: Scale, positions: Sequence[float]) -> None:
+    positions = sorted({x for each in fellows for x in each.positions})
     axes.set_xscale("log")
     axes.set_xlim(positions[0] / 1.3, positions[-1] * 1.3)
-    style.set_ticks(axes.xaxis, scale, most=8)
+    axes.set_xlabel(chart.x.title)
+    style.set_ticks(axes.xaxis, chart.x, most=8)
     axes.set_xticks(_spaced(positions))
     axes.grid()
 
@@ -89,41 +68,44 @@ def _spaced(positions: Sequence[float]) -> list[float]:
     return kept
 
 
-def _look(row: Candidate, chart: Lines, colours: dict[str, str]) -> dict[str, Any]:
-    """Each line is thinner than those under it, so that two with the same values both show."""
-    above = len(chart.series) - 1 - list(chart.series).index(row)
-    return style.line(row, colours) | {"linewidth": 1.2 + above * min(1, 3 / len(chart.series))}
-
-
-def _mark_points(axes: Axes, points: dict[float, Datum], colour: str, place: float) -> None:
+def _mark_points(axes: Axes, points: dict[float, Datum], colour: str) -> None:
     for x, point in points.items():
         if point.value:
             fill = "white" if point.caveats else colour
             axes.plot(x, point.value, "o", color=colour, markerfacecolor=fill, markersize=4.5)
-            if point.error:
+            if style.has_whisker(point):
                 ends = [point.value - point.error, point.value + point.error]
                 axes.plot([x, x], ends, color=colour, linewidth=1)
-        elif point.status != "ok":
-            # Stacked above the axis, so that those of several layouts all show.
-            marker = "X" if point.status == "failed" else "x"
-            edge = style.FAILURE if point.status == "failed" else colour
-            where = axes.get_xaxis_transform()
-            axes.plot(x, 0.02 + 0.15 * place, marker, color=colour, mec=edge, transform=where)
 
 
-def _caveats(points: dict[float, Datum]) -> list[str]:
-    return [name for name in style.CAVEATS if any(name in p.caveats for p in points.values())]
+def _draw_table(sheet: Sheet, width: float, chart: Lines) -> None:
+    """It also tells apart what is too close for the lines, or too small for their scale."""
+    heading = "Every layout, in GB/s: the darker, the nearer to the fastest in its column"
+    sheet.text(0, HEADING / 2, heading, weight="bold", size=8.5)
+    tops = {row: HEADING + ROW * (1 + index) for index, row in enumerate(chart.series)}
+    for row, top in tops.items():
+        sheet.text(-0.1, top + ROW / 2, style.name(row), ha="right")
+    step = width / len(chart.positions)
+    for index, x in enumerate(chart.positions):
+        left, middle = step * index, step * (index + 0.5)
+        sheet.text(middle, HEADING + ROW / 2, chart.x.format(x), ha="center", size=8)
+        column = chart.at(x)
+        best = max(point.value or 0 for point in column.values())
+        for row, point in column.items():
+            look = style.STATUS_TEXT[point.status]
+            if point.value:
+                shade = style.shade(point.value / best)
+                sheet.box(left, tops[row], step - GAP, ROW - GAP, facecolor=shade)
+                look = {"weight": "bold" if point.value == best else "normal"}
+            sheet.text(middle, tops[row] + ROW / 2, _text(point), ha="center", size=8, **look)
 
 
-def _draw_legend(axes: Axes, handles: list[Line2D], chart: Lines) -> None:
-    names = [
-        style.fit(row.name, 32) + style.signs(_caveats(points))
-        for row, points in chart.series.items()
-    ]
-    for status, marker, colour in [("skipped", "x", style.MUTED), ("failed", "X", style.FAILURE)]:
-        if any(point.status == status for point in chart.data):
-            handles.append(Line2D([], [], linestyle="", marker=marker, color=colour))
-            names.append(status)
-    axes.legend(
-        handles, names, loc="upper left", bbox_to_anchor=(1.03, 1.02), frameon=False, fontsize=8.5
-    )
+def _text(point: Datum) -> str:
+    if point.value:
+        return units.number(point.value / 1e9) + style.signs(point.caveats)
+    return "" if point.status == "ok" else point.status
+
+
+def _cell_width(chart: Lines) -> float:
+    texts = [*map(_text, chart.data), *map(chart.x.format, chart.positions)]
+    return 0.1 + LETTER * max(map(len, texts))

@@ -5,20 +5,22 @@ from collections.abc import Sequence
 
 from . import style
 from .charts import Cell, Map, MapRow
-from .style import LETTER, SMALL_LETTER, Sheet
+from .style import BOLD_LETTER, SMALL_LETTER, Sheet
 
 TOP = 0.1
 LINE = 0.72
 GAP = 0.07
 STRIPE = 0.06
 INSET = 0.15
-BOLD_LETTER = 0.092
+QUESTION_LETTER = 0.064
+LEGEND_LINE = 0.2
 LONGEST = 34  # letters of a user's name
 
 
 def size(chart: Map) -> tuple[float, float]:
     cell_width = max(map(_cell_width, chart.data))
     height = sum(_height(row, chart) for row in chart.rows)
+    height += LEGEND_LINE * (0.5 + math.ceil(len(chart.legend) / 2))
     return _names_width(chart) + chart.columns * cell_width, TOP + height
 
 
@@ -37,6 +39,12 @@ def draw(sheet: Sheet, width: float, chart: Map, _: Sequence[Map], colours: dict
                 corner = sheet.moved(left + step * column + GAP, top + LINE * line + GAP)
                 _draw_cell(corner, step - GAP, cell, colours)
         top += _height(row, chart)
+    sheet.box(0, top, width, 0.01, facecolor=style.RULE)
+    for index, (layout, meaning) in enumerate(chart.legend.items()):
+        line, column = divmod(index, 2)
+        entry = sheet.moved(column * width / 2, top + LEGEND_LINE * (line + 1))
+        entry.box(0, -0.07, 0.13, 0.13, facecolor=colours[layout])
+        entry.text(0.2, 0, f"{layout}: {meaning}", size=8.5)
 
 
 def _draw_cell(sheet: Sheet, width: float, cell: Cell, colours: dict[str, str]) -> None:
@@ -67,7 +75,9 @@ def _texts(cell: Cell) -> tuple[str, str, str]:
 def _cell_width(cell: Cell) -> float:
     question, verdict, remark = map(len, _texts(cell))
     remark_letter = BOLD_LETTER if cell.leads else SMALL_LETTER
-    return GAP + INSET + max(LETTER * question, BOLD_LETTER * verdict, remark_letter * remark)
+    return (
+        GAP + INSET + max(QUESTION_LETTER * question, BOLD_LETTER * verdict, remark_letter * remark)
+    )
 
 
 def _names_width(chart: Map) -> float:

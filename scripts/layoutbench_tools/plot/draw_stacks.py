@@ -20,7 +20,7 @@ LEAST_BARS = 4
 
 def size(chart: Stacks) -> tuple[float, float]:
     height = sum(_height(bars) for bars in (chart.near, _apart(chart)) if bars)
-    width = style.names_width(_names(chart)) + LEAST_BARS + _labels_width([chart])
+    width = style.names_width(chart.rows) + LEAST_BARS + _labels_width([chart])
     return width, height + ROW * len(chart.absent)
 
 
@@ -28,12 +28,12 @@ def draw(
     sheet: Sheet, width: float, chart: Stacks, fellows: Sequence[Stacks], _: dict[str, str]
 ) -> None:
     """`fellows` are all the charts of the picture, which share their scales."""
-    left = max(style.names_width(_names(each)) for each in fellows)
+    left = max(style.names_width(each.rows) for each in fellows)
     room = width - left - _labels_width(fellows)
     near_end = _end([each.near for each in fellows])
     far_end = _end([each.far for each in fellows])
     _draw_key(sheet.moved(width, HEADING / 2), chart.part_names)
-    far_heading = f"Far behind, on a scale that reaches {units.ratio(far_end / near_end)} as far"
+    far_heading = "Far behind, on a scale of their own"
     top = 0.0
     for heading, bars, end in [
         (chart.scale.title, chart.near, near_end),
@@ -49,7 +49,7 @@ def draw(
         for index, (row, bar) in enumerate(bars.items()):
             y = top + HEADING + ROW * (index + 0.5)
             weight = "bold" if row == chart.advised else "normal"
-            sheet.text(left - 0.1, y, style.fit(row.name, 44), ha="right", weight=weight)
+            sheet.text(left - 0.1, y, style.name(row), ha="right", weight=weight)
             _draw_stack(axes, index, bar, chart.part_names, room / end)
             look = style.STATUS_TEXT[bar.status] | {"bbox": style.OVER_GRID}
             sheet.text(left + 0.07 + room * _reach(bar) / end, y, style.label(bar), size=8, **look)
@@ -57,7 +57,7 @@ def draw(
         top += _height(bars)
     for index, (row, bar) in enumerate(chart.absent.items()):
         y = top + ROW * (index + 0.5)
-        sheet.text(left - 0.1, y, style.fit(row.name, 44), ha="right")
+        sheet.text(left - 0.1, y, style.name(row), ha="right")
         excuse = style.fit(": ".join(filter(None, [bar.status, bar.label])), 110)
         sheet.text(left, y, excuse, size=8, **style.STATUS_TEXT[bar.status])
 
@@ -89,10 +89,6 @@ def _draw_key(sheet: Sheet, names: Sequence[str]) -> None:
         sheet.box(x, -0.07, 0.13, 0.13, facecolor=colour)
         sheet.text(x + 0.17, 0, name, size=8)
         x += width
-
-
-def _names(chart: Stacks) -> list[str]:
-    return [style.fit(row.name, 44) for row in chart.near | chart.far | chart.absent]
 
 
 def _labels_width(charts: Sequence[Stacks]) -> float:

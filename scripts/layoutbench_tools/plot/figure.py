@@ -10,11 +10,13 @@ from functools import partial
 from pathlib import Path
 
 import matplotlib.style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 from ..report import Report
-from . import draw_bars, draw_lines, draw_map, draw_race, draw_stacks, style
-from .charts import Answer, Bars, Datum, Lines, Map, Race, Stacks
+from . import draw_bars, draw_lines, draw_map, draw_passes, draw_stacks, style, terms
+from .charts import PEER, Answer, Bars, Lines, Map, Passes, Stacks
 from .selection import Picture
 from .style import Sheet
 
@@ -24,10 +26,17 @@ TITLE_LETTERS = 92
 TITLE_LINE = 0.23
 SOURCE_LETTERS = 145
 SOURCE_LINE = 0.15
-FOOTER = 0.35
+KEY_LETTERS = 165
+KEY_LINE = 0.16
 PNG_DPI = 110
 MAX_WORKERS = 8
-DRAWERS = {Bars: draw_bars, Stacks: draw_stacks, Lines: draw_lines, Race: draw_race, Map: draw_map}
+DRAWERS = {
+    Bars: draw_bars,
+    Stacks: draw_stacks,
+    Lines: draw_lines,
+    Passes: draw_passes,
+    Map: draw_map,
+}
 
 
 def save_pictures(
@@ -54,8 +63,15 @@ def _save(picture: Picture, origins: dict[str, str], colours: dict[str, str], fo
         # The SVG and the page still show a name in a script that the bundled font lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|.* does not support .* natively")
         figure = _compose(picture, origins, colours)
-        figure.savefig(folder / f"{picture.name}.png", dpi=PNG_DPI)
+        _save_png(figure, folder / f"{picture.name}.png")
         figure.savefig(folder / f"{picture.name}.svg", metadata={"Date": None})
+
+
+def _save_png(figure: Figure, path: Path) -> None:
+    """With a palette, it looks the same and takes a third of the space."""
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    image = Image.frombytes("RGBA", size, pixels).convert("RGB")
+    image.quantize().save(path)
 
 
 def _compose(picture: Picture, origins: dict[str, str], colours: dict[str, str]) -> Figure:
@@ -70,8 +86,10 @@ def _compose(picture: Picture, origins: dict[str, str], colours: dict[str, str])
     }
     title_height = TITLE_LINE * max(map(len, titles.values()))
     header = 0.45 + title_height + SOURCE_LINE * max(map(len, sources.values()))
-    width, height = max(PANEL_WIDTH, *widths), header + max(heights) + FOOTER
-    figure = Figure(figsize=((width + 2 * MARGIN) * len(answers), height + MARGIN))
+    keys = {name: _lines(_key(answer), KEY_LETTERS, " · ") for name, answer in answers.items()}
+    width, footer = max(PANEL_WIDTH, *widths), header + max(heights)
+    height = footer + KEY_LINE * max(map(len, keys.values())) + 0.15
+    figure = Figure(((width + 2 * MARGIN) * len(answers), height + MARGIN), PNG_DPI)
 
     topic = picture.topic
     subject = ", ".join(filter(None, [style.fit(topic.subject, 70), style.fit(topic.job, 30)]))
@@ -82,28 +100,37 @@ def _compose(picture: Picture, origins: dict[str, str], colours: dict[str, str])
         sheet.text(0, 0.17, "\n".join(titles[name]), va="top", size=12, weight="bold")
         source = "\n".join(sources[name])
         sheet.text(0, 0.3 + title_height, source, va="top", color=style.MUTED)
-        sheet.text(0, height - FOOTER / 2, _key(answer), color=style.MUTED, size=8)
+        sheet.text(
+            0, footer, "\n".join(keys[name]), va="top", c=style.MUTED, size=8, linespacing=1.4
+        )
         drawer.draw(sheet.moved(0, header - 0.1), width, answer.chart, charts, colours)
     return figure
 
 
 def _wrap(title: str) -> list[str]:
-    """A long title breaks between its clauses where they fit a line each."""
-    title = style.fit(title, 3 * TITLE_LETTERS)
-    lines = [""]
-    for clause in re.split(r"(?<=;) | (?=and )", title):
-        joined = f"{lines[-1]} {clause}".strip()
-        if len(joined) <= TITLE_LETTERS:
+    clauses = re.split(r"(?<=;) | (?=and )", style.fit(title, 3 * TITLE_LETTERS))
+    return _lines(clauses, TITLE_LETTERS, " ")
+
+
+def _lines(clauses: list[str], letters: int, separator: str) -> list[str]:
+    """They break between the clauses, where those fit a line each."""
+    lines: list[str] = []
+    for clause in clauses:
+        if lines and len(joined := lines[-1] + separator + clause) <= letters:
             lines[-1] = joined
         else:
-            lines += textwrap.wrap(clause, TITLE_LETTERS)
-    return list(filter(None, lines))
+            lines += textwrap.wrap(clause, letters)
+    return lines
 
 
-def _key(answer: Answer) -> str:
-    """Explains the marks that this panel uses."""
-    data = answer.chart.data
-    notes = style.key(data)
-    if any(isinstance(each, Datum) and each.error for each in data):
-        notes.insert(0, "Whiskers: noise")
-    return " · ".join(notes)
+def _key(answer: Answer) -> list[str]:
+    """Explains the words and marks that this panel uses."""
+    chart = answer.chart
+    if isinstance(chart, Map):
+        return style.key(chart.data)
+    recipes = {row.recipe for row in chart.rows}
+    words = [word for word in ("tuned", "textbook", PEER) if word in recipes]
+    if isinstance(chart, Bars) and any(column.limit for column in chart.columns):
+        words.append("limit")
+    whiskers = ["whiskers: noise"] if any(map(style.has_whisker, chart.data)) else []
+    return terms.explain(*words) + style.key(chart.data) + whiskers

@@ -8,10 +8,10 @@ import jinja2
 
 from .. import units
 from ..report import Advice, Report, Shape, caveats
-from . import style
+from . import style, terms
 from .questions.choice import which_layout
 from .questions.common import noise, setting, work
-from .questions.life import lives
+from .questions.total_time import total_times
 from .selection import Picture, leading_workload
 
 
@@ -55,7 +55,9 @@ def write_page(
         setting=setting,
         noise=noise,
         work=work,
-        lives=lives,
+        total_times=total_times,
+        terms=terms,
+        layouts=terms.layouts(sorted({name for each in reports.values() for name in each.layouts})),
         style=style,
     )
     path = folder / "index.html"

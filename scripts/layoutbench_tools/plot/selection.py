@@ -10,10 +10,10 @@ from ..report import Phase, Report, job_of
 from .charts import Answer, Topic
 from .questions.choice import which_layout
 from .questions.hops import what_a_hop_costs
-from .questions.life import when_overtaken, where_time_goes
 from .questions.limit import how_near_the_limit
 from .questions.memory import what_is_wasted
 from .questions.scaling import how_it_scales
+from .questions.total_time import when_overtaken, where_time_goes
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,7 @@ def leading_workload(available: Sequence[str]) -> str:
 
 def _answers(report: Report, workloads: Sequence[str]) -> Iterator[Answer | None]:
     one_shape = len({shape.spec for shape in report.shapes if shape.sweep != "length"}) <= 1
-
-    users_own = {result.job for result in report.results if result.launch}
+    users_own = set(map(job_of, report.kernel_files))
 
     def wanted(jobs: list[str]) -> list[str]:
         if "all" in workloads or (one_shape and not workloads):

@@ -14,10 +14,11 @@ from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from ..report import Candidate
-from .charts import Cell, Datum, Scale
+from .charts import PEER, Cell, Datum, Scale
 
 LETTER = 0.07
 SMALL_LETTER = 0.06
+BOLD_LETTER = 0.092
 LEAST_WHISKER = 0.01  # of its bar: a shorter one is only a speck
 
 INK = "#1b1f24"
@@ -78,23 +79,23 @@ class Caveat(NamedTuple):
 
 
 CAVEATS = {
-    "extrapolated": Caveat("*", "////", "extrapolated from part of the rows"),
-    "modelled placement": Caveat(
-        "†", "||||", "modelled placement: rows spaced as if allocated one by one"
+    "extrapolated": Caveat("*", "////", "timed on some of the rows and scaled up"),
+    "emulated allocations": Caveat(
+        "†", "||||", "one allocation stands in for a cudaMalloc per row"
     ),
-    "disturbed": Caveat("‡", "xxxx", "device busy or throttled"),
+    "disturbed": Caveat("‡", "xxxx", "the device was busy or throttled"),
 }
 
 
 def palette(layouts: Iterable[str]) -> dict[str, str]:
     colours = dict(LAYOUT_COLOURS)
     spare = cycle(SPARE_COLOURS)
-    for name in sorted(set(layouts) - set(colours)):
-        layout, _, fields = name.partition("/")
+    for full in sorted(set(layouts) - set(colours)):
+        layout, _, fields = full.partition("/")
         if layout in LAYOUT_COLOURS and fields in WHITE_IN_FIELDS:
-            colours[name] = _tint(LAYOUT_COLOURS[layout], WHITE_IN_FIELDS[fields])
+            colours[full] = _tint(LAYOUT_COLOURS[layout], WHITE_IN_FIELDS[fields])
         else:
-            colours[name] = next(spare)
+            colours[full] = next(spare)
     return colours
 
 
@@ -108,6 +109,11 @@ def pale(colour: str) -> str:
     return _tint(colour, 0.6)
 
 
+def shade(share: float) -> str:
+    """A ground for text. It darkens fastest near 1, where the contest is."""
+    return _tint(PART_COLOURS[1], 0.96 * (1 - share**3))
+
+
 def line(row: Candidate, colours: dict[str, str]) -> dict[str, Any]:
     return {
         "color": colours[row.full_layout],
@@ -115,8 +121,12 @@ def line(row: Candidate, colours: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def names_width(names: Iterable[str]) -> float:
-    return max(2.1, LETTER * max(map(len, names)) + 0.1)
+def name(row: Candidate) -> str:
+    return fit(f"peer: {row.layout}" if row.recipe == PEER else row.name, 44)
+
+
+def names_width(rows: Iterable[Candidate]) -> float:
+    return max(2.1, LETTER * max(len(name(row)) for row in rows) + 0.1)
 
 
 def label(bar: Datum) -> str:
@@ -125,11 +135,15 @@ def label(bar: Datum) -> str:
     return bar.label + signs(bar.caveats) + ("" if bar.status == "ok" else f", {bar.status}")
 
 
+def has_whisker(bar: Datum) -> bool:
+    return bool(bar.value and bar.error > LEAST_WHISKER * bar.value)
+
+
 def draw_whiskers(axes: Axes, bars: Sequence[Datum]) -> None:
     whiskers = [
         (row, max(0, bar.value - bar.error), bar.value + bar.error)
         for row, bar in enumerate(bars)
-        if bar.value and bar.error > LEAST_WHISKER * bar.value
+        if bar.value and has_whisker(bar)
     ]
     if whiskers:
         # The white rim shows them on dark bars.
@@ -144,7 +158,7 @@ def signs(caveats: Sequence[str]) -> str:
 def key(data: Iterable[Datum | Cell]) -> list[str]:
     """Explains the signs that these use."""
     used = {caveat for each in data for caveat in each.caveats}
-    return [f"{each.sign} {each.meaning}" for name, each in CAVEATS.items() if name in used]
+    return [f"{each.sign} {word}: {each.meaning}" for word, each in CAVEATS.items() if word in used]
 
 
 def fit(text: str, length: int) -> str:
@@ -156,8 +170,8 @@ def fit(text: str, length: int) -> str:
 def set_ticks(axis: Axis, scale: Scale, most: int) -> None:
     if axis.get_scale() == "log":
         low, high = axis.get_view_interval()
-        steps = [1, 3] if scale.log_base == 10 and high < 150 * low else [1]
-        axis.set_major_locator(LogLocator(scale.log_base or 10, steps, numticks=most))
+        steps = [1, 3] if high < 150 * low else [1]
+        axis.set_major_locator(LogLocator(10, steps, numticks=most))
     else:
         axis.set_major_locator(MaxNLocator(most - 1, steps=[1, 2, 5, 10]))
     axis.set_minor_locator(NullLocator())

@@ -1,28 +1,15 @@
 """The map: for each shape and workload, the layout to take and its lead over `flattened`."""
 
-import math
 from collections import Counter
 
 from ... import units
-from ...report import Advice, Life, Report, Shape, caveats
+from ...report import Advice, Report, Shape, caveats
+from .. import terms
 from ..charts import Answer, Cell, Map, MapRow, Topic
-from .common import life_of, payload, plain_flattened, row_count, work
+from .common import payload, row_count, work
 
 MOST_ALIGNED = 7  # workloads that can have a column each
 PACKED = 4  # cells in a line otherwise
-# For the built-in workloads whose names do not say it.
-GLOSSES = {
-    "scale": "each element",
-    "normalize": "by row",
-    "reduce": "row sums",
-    "walk": "plain read loop",
-    "smooth": "plain write loop",
-    "gather": "random reads",
-    "chase": "chained reads",
-    "spmv": "sparse product",
-    "append": "growing rows",
-    "pick": "two fields",
-}
 
 
 def which_layout(report: Report) -> Answer | None:
@@ -33,7 +20,8 @@ def which_layout(report: Report) -> Answer | None:
     return Answer(
         Topic("map", "Which layout?", ""),
         _title(chart.data),
-        f"Leads are over flattened, in the time from allocating to freeing, with {passes}",
+        f"Each cell names the layout to use, and is coloured if that beats flattened. "
+        f"Times run from allocating to freeing, with {passes}",
         chart,
     )
 
@@ -47,15 +35,16 @@ def map_of(report: Report) -> Map:
         and len(workloads) <= MOST_ALIGNED
         and 2 * len(report.advice) > len(shapes) * len(workloads)
     )
-    users_own = {result.workload for result in report.results if result.launch}
-    glosses = {name: gloss for name, gloss in GLOSSES.items() if name not in users_own}
+    glosses = terms.workloads(report)
     rows = []
     for shape in shapes:
         cells = {a.workload: _cell(a, glosses.get(a.workload, "")) for a in report.advice_on(shape)}
         places = [cells.get(name) for name in (workloads if aligned else cells)]
         rows.append(MapRow(shape.name, (_rows(shape), payload(report, shape)), places))
     longest = max((len(row.cells) for row in rows), default=1)
-    return Map(rows, longest if aligned else min(longest, PACKED))
+    winners = [advice.winner.full_layout for advice in report.advice if advice.winner]
+    legend = terms.layouts(["flattened", *winners])
+    return Map(rows, longest if aligned else min(longest, PACKED), legend)
 
 
 def _rows(shape: Shape) -> str:
@@ -67,33 +56,25 @@ def _rows(shape: Shape) -> str:
 def _cell(advice: Advice, gloss: str) -> Cell:
     where = (advice.shape, advice.workload, gloss)
     if not advice.winner:
-        return Cell(*where, None, f"{len(advice.contenders)} still in the race")
-    winner, plain = life_of(advice.winner, advice), plain_flattened(advice)
+        return Cell(*where, None, f"{len(advice.contenders)} could still win")
+    lead, doubts = advice.lead_over_flattened, caveats(advice.life_of(advice.winner))
     if len({life.full_layout for life in advice.ranking}) == 1:
-        return Cell(*where, advice.winner, "the only layout", None, caveats(winner))
-    if plain and _beats(winner, plain, advice):
-        lead = plain.total_s / winner.total_s
-        doubts = list(dict.fromkeys(caveats(winner) + caveats(plain)))
+        return Cell(*where, advice.winner, "the only layout", None, doubts)
+    if lead and lead > 1 and advice.plain_flattened:
+        doubts = list(dict.fromkeys(doubts + caveats(advice.plain_flattened)))
         return Cell(*where, advice.winner, f"{units.ratio(lead)} as fast", lead, doubts)
-    remark = _remark(winner, plain, advice)
-    return Cell(*where, advice.winner, remark, 1 if plain else None, caveats(winner))
+    return Cell(*where, advice.winner, _remark(advice), lead, doubts)
 
 
-def _beats(winner: Life, other: Life, advice: Advice) -> bool:
-    """The rule by which the program's own summary prints a lead."""
-    gain = other.total_s - winner.total_s
-    return gain > math.hypot(winner.noise_s, other.noise_s) and other.candidate not in advice.ties
-
-
-def _remark(winner: Life, plain: Life | None, advice: Advice) -> str:
+def _remark(advice: Advice) -> str:
     """For a winner with no lead over `flattened`."""
-    if not plain:
+    if not advice.plain_flattened:
         return "flattened not ranked"
-    if plain != winner:
-        return "level with flattened"
+    if advice.plain_flattened.candidate != advice.winner:
+        return "no lead over flattened"
     if advice.ties:
         return f"simplest of {len(advice.ties) + 1} in a tie"
-    return "fastest" if winner == advice.ranking[0] else "near the fastest"
+    return "fastest" if advice.winner == advice.ranking[0].candidate else "near the fastest"
 
 
 def _title(cells: list[Cell]) -> str:
@@ -112,9 +93,10 @@ def _title(cells: list[Cell]) -> str:
     if leading:
         best = max(leading, key=lambda cell: cell.lead or 0)
         doubts = f" ({', '.join(best.caveats)})" if best.caveats else ""
+        gloss = f" ({best.gloss})" if best.gloss else ""
         clauses.append(
             f"{best.verdict} is {'up to ' * (len(leading) > 1)}{best.remark}"
-            f"{' as flattened' * (not mostly_level)}{doubts}, on {best.workload}"
+            f"{' as flattened' * (not mostly_level)}{doubts}, on {best.workload}{gloss}"
         )
     if undecided := sum(not cell.winner for cell in cells):
         clauses.append(f"too noisy to tell {f'in {undecided}' if clauses else share(undecided)}")

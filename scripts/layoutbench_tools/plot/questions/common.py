@@ -1,11 +1,12 @@
 """What several questions need from a report."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from ... import units
-from ...report import Advice, Candidate, Life, Measurement, Report, Result, Shape, caveats
+from ...report import Advice, Candidate, Measurement, Report, Result, Shape, caveats
 from ..charts import PEER, Bars, Column, Datum
 
 M = TypeVar("M", bound=Measurement)
@@ -14,7 +15,8 @@ T = TypeVar("T")
 
 def element_type(report: Report, shapes: Iterable[Shape]) -> str:
     results = (result for shape in shapes for result in report.results_of(shape))
-    return "/".join(dict.fromkeys(result.type for result in results))
+    types = "/".join(dict.fromkeys(result.type for result in results))
+    return re.sub(r"\brecord:(\d+)", r"\1-field structs", types)
 
 
 def row_count(shape: Shape) -> str:
@@ -38,17 +40,7 @@ def after_uploads(advice: Advice) -> str:
 
 
 def work(advice: Advice) -> str:
-    return passes(advice.passes) + after_uploads(advice)
-
-
-def life_of(candidate: Candidate, advice: Advice) -> Life:
-    return next(life for life in advice.ranking if life.candidate == candidate)
-
-
-def plain_flattened(advice: Advice) -> Life | None:
-    """What leads are measured against: `flattened` in its faster recipe, with whole structs."""
-    plain = ("flattened", "flattened/aos")
-    return next((life for life in advice.ranking if life.full_layout in plain), None)
+    return f"{passes(advice.passes)} of the kernel" + after_uploads(advice)
 
 
 def cache_state(results: Iterable[Result]) -> list[str]:
@@ -105,7 +97,7 @@ def by_candidate(results: Iterable[Result]) -> dict[Candidate, list[Result]]:
 
 
 def streaming_jobs(results: Iterable[Result]) -> dict[str, list[Result]]:
-    """The results that have a bandwidth, by job in the order of the data's life."""
+    """The results that have a bandwidth, by job in the order in which they run."""
     phases = ["upload", "convert_in", "kernel", "convert_back", "download"]
     steady = [result for result in results if result.phase in phases and not result.first_call]
     jobs: dict[str, list[Result]] = {}
@@ -129,5 +121,5 @@ def measured(data: dict[Candidate, Datum]) -> list[tuple[float, Candidate]]:
 
 def named(row: Candidate, shown: Datum) -> str:
     """A title keeps the caveats of the figure that it quotes."""
-    name = row.layout if row.recipe == PEER else row.name
-    return f"{name} ({', '.join(shown.caveats)})" if shown.caveats else name
+    notes = ", ".join(filter(None, [row.recipe if row.recipe != PEER else "", *shown.caveats]))
+    return f"{row.full_layout} ({notes})" if notes else row.full_layout

@@ -41,18 +41,19 @@ def _column(job: str, results: list[Result]) -> Column:
     scale = (
         Scale(f"{job}: time of a dependent read", units.seconds)
         if dependent
-        else Scale(f"{job}: independent reads a second", units.frequency)
+        else Scale(f"{job}: independent reads per second", units.frequency)
     )
     bars = {}
     for candidate, schedules in by_candidate(results).items():
         result = representative(schedules)
         each = result.median_s / result.reads if result.median_s and result.reads else None
         bars[candidate] = datum(result, each if dependent else each and 1 / each, scale.format)
-    return Column(scale, bars)
+    fastest_first = measured(bars)[:: 1 if dependent else -1]
+    return Column(scale, {row: bars[row] for _, row in fastest_first} | bars)
 
 
 def _title(job: str, column: Column) -> str:
-    """Names the first layout of each step up."""
+    """Of latencies it names the first layout of each step up, and of rates the two ends."""
     bars = join_recipes(column.bars)
     ranked = measured(bars)
     if not ranked:
@@ -65,7 +66,11 @@ def _title(job: str, column: Column) -> str:
     opening = "A dependent read takes" if job == "chase" else "Random reads run at"
     if len(steps) == 1 and len(ranked) > 1:
         return f"{opening} {units.span(low, ranked[-1][0], show)} in every layout measured"
-    title = f"{opening} {show(low)} in {named(first, bars[first])}"
+    lowest = f"{show(low)} in {named(first, bars[first])}"
+    if job != "chase" and len(steps) > 1:
+        high, best = ranked[-1]
+        return f"{opening} {show(high)} in {named(best, bars[best])} and {lowest}"
+    title = f"{opening} {lowest}"
     more = [f"{show(value - low)} more in {named(row, bars[row])}" for value, row in steps[1:]]
     if len(more) > 1:
         title += f", {more[0]}"

@@ -1,4 +1,4 @@
-"""The whole life of the data: its parts, and its growth with the number of passes."""
+"""The total time: its parts, and its growth with the number of passes."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,15 +7,13 @@ import numpy as np
 
 from ... import units
 from ...report import Advice, Candidate, Life, Report, Shape, Status, caveats
-from ..charts import Answer, Datum, Race, Scale, Stacks, Topic
+from ..charts import Answer, Datum, Passes, Scale, Stacks, Topic
 from .common import (
     after_uploads,
     by_candidate,
     join_recipes,
-    life_of,
     named,
     passes,
-    plain_flattened,
     representative,
     setting,
     work,
@@ -30,7 +28,7 @@ MOST_LINES = 4  # unless more are the fastest somewhere
 
 
 def where_time_goes(report: Report, shape: Shape, advice: Advice) -> Answer:
-    chart = lives(report, shape, advice)
+    chart = total_times(report, shape, advice)
     return Answer(
         Topic("time", "Where does the time go?", shape.name, advice.workload),
         _time_title(advice, chart.bars, chart.part_names),
@@ -39,17 +37,17 @@ def where_time_goes(report: Report, shape: Shape, advice: Advice) -> Answer:
     )
 
 
-def lives(report: Report, shape: Shape, advice: Advice) -> Stacks:
+def total_times(report: Report, shape: Shape, advice: Advice) -> Stacks:
     bars = {life.candidate: _bar(life, _reference(advice)) for life in advice.ranking}
     bars |= _unranked(report, shape, advice)
-    contenders = [life_of(each, advice).total_s for each in advice.contenders]
+    contenders = [advice.life_of(each).total_s for each in advice.contenders]
     cut = max(FAR_BEHIND * advice.ranking[0].total_s, *contenders)
-    scale = Scale("Time, from allocating to freeing", units.seconds)
+    scale = Scale("Total time", units.seconds)
     return Stacks(scale, _parts(advice.ranking[0]), bars, cut, advice.winner)
 
 
 def _reference(advice: Advice) -> Life:
-    return life_of(advice.winner, advice) if advice.winner else advice.ranking[0]
+    return advice.life_of(advice.winner) if advice.winner else advice.ranking[0]
 
 
 def _time_title(advice: Advice, bars: dict[Candidate, Datum], parts: Sequence[str]) -> str:
@@ -69,12 +67,11 @@ def _time_title(advice: Advice, bars: dict[Candidate, Datum], parts: Sequence[st
 
 
 def _cannot_tell(advice: Advice) -> str:
-    racing = units.count(len(advice.contenders), "candidate is", "candidates are")
-    return f"The run was too noisy to name a winner; {racing} still in the race"
+    return f"The run was too noisy to name a winner; {len(advice.contenders)} could still win"
 
 
 def when_overtaken(report: Report, shape: Shape, advice: Advice) -> Answer:
-    landmarks = [(advice.passes, "the advice")]
+    landmarks = [(advice.passes, "the advice is for this many")]
     winner = advice.winner
     if not winner:
         title = _cannot_tell(advice)
@@ -86,7 +83,7 @@ def when_overtaken(report: Report, shape: Shape, advice: Advice) -> Answer:
         later = units.seconds(advice.ranking[0].later_pass_s)
         title = f"{winner.name} has no rival in this report; each further pass adds {later}"
     else:
-        title = f"The run shows no sure number of passes at which another overtakes {winner.name}"
+        title = f"No other layout is known to overtake {winner.name} with more passes"
     last = max(LEAST_REACH, *(30 * count for count, _ in landmarks))
     counts = sorted({*np.geomspace(1, last, CURVE_POINTS).tolist(), *(n for n, _ in landmarks)})
     drawn = _worth_a_line(advice, counts)
@@ -104,7 +101,7 @@ def when_overtaken(report: Report, shape: Shape, advice: Advice) -> Answer:
         Topic("passes", "When does another layout overtake?", shape.name, advice.workload),
         title,
         setting(report, shape) + (f", passes{after_uploads(advice)}" if advice.uploads > 1 else ""),
-        Race(series, _reference(advice).candidate, landmarks, absent),
+        Passes(series, _reference(advice).candidate, landmarks, absent),
     )
 
 
@@ -113,7 +110,7 @@ def _worth_a_line(advice: Advice, counts: Sequence[float]) -> list[Life]:
     fastest = [min(advice.ranking, key=partial(_total_at, n, advice=advice)) for n in counts]
     overtaker = advice.break_even and advice.break_even.candidate
     rivals = [life for life in advice.ranking if life.candidate == overtaker]
-    needed = filter(None, [_reference(advice), *rivals, plain_flattened(advice), *fastest])
+    needed = filter(None, [_reference(advice), *rivals, advice.plain_flattened, *fastest])
     drawn = dict.fromkeys(needed)
     for life in advice.ranking:
         if len(drawn) < MOST_LINES and life.total_s < FAR_BEHIND * advice.ranking[0].total_s:
@@ -122,7 +119,7 @@ def _worth_a_line(advice: Advice, counts: Sequence[float]) -> list[Life]:
 
 
 def _unranked(report: Report, shape: Shape, advice: Advice) -> dict[Candidate, Datum]:
-    """Why the other candidates have no whole life."""
+    """Why the other candidates have no total time."""
     ranked = {life.candidate for life in advice.ranking}
     needed = (r for r in report.results_of(shape) if r.workload in (None, advice.workload))
     excuses = {}

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from .. import units
 from ..report import Candidate
 from . import style
-from .charts import Race, Scale
+from .charts import Passes, Scale
 from .style import Sheet
 
 LEFT = 0.8
@@ -23,12 +23,12 @@ NOTE_LINE = 0.16
 NOTE_LETTERS = 155
 
 
-def size(chart: Race) -> tuple[float, float]:
+def size(chart: Passes) -> tuple[float, float]:
     return 0, TOP + PLOT + TICKS + NOTE_LINE * len(_notes(chart))
 
 
 def draw(
-    sheet: Sheet, width: float, chart: Race, fellows: Sequence[Race], colours: dict[str, str]
+    sheet: Sheet, width: float, chart: Passes, fellows: Sequence[Passes], colours: dict[str, str]
 ) -> None:
     """`fellows` are all the charts of the picture, which share their scales."""
     axes = sheet.axes(LEFT, TOP, width - LEFT - NAMES, PLOT)
@@ -48,7 +48,7 @@ def draw(
         sheet.text(0, TOP + PLOT + TICKS + NOTE_LINE * (index + 0.5), text, size=8, **look)
 
 
-def _ratios(chart: Race) -> dict[Candidate, list[float]]:
+def _ratios(chart: Passes) -> dict[Candidate, list[float]]:
     baseline = chart.series[chart.baseline]
     return {
         row: [(point.value or np.nan) / (baseline[x].value or np.nan) for x, point in line.items()]
@@ -56,7 +56,7 @@ def _ratios(chart: Race) -> dict[Candidate, list[float]]:
     }
 
 
-def _set_scales(axes: Axes, chart: Race, fellows: Sequence[Race]) -> None:
+def _set_scales(axes: Axes, chart: Passes, fellows: Sequence[Passes]) -> None:
     ratios = [1, *(r for each in fellows for line in _ratios(each).values() for r in line)]
     low, high = np.nanmin(ratios), np.nanmax(ratios)
     if high > 10 * low:
@@ -65,8 +65,8 @@ def _set_scales(axes: Axes, chart: Race, fellows: Sequence[Race]) -> None:
     else:
         margin = max(0.05, 0.06 * (high - low))
         axes.set_ylim(max(0, low - margin), high + margin)
-    axes.set_ylabel(f"Time ÷ that of {style.fit(chart.baseline.name, 28)}")
-    style.set_ticks(axes.yaxis, Scale("", units.ratio, 10), most=8)
+    axes.set_ylabel(f"Total time ÷ that of {style.fit(chart.baseline.name, 24)}")
+    style.set_ticks(axes.yaxis, Scale("", units.ratio), most=8)
 
     baseline = chart.series[chart.baseline]
     totals = [point.value or 0 for point in baseline.values()]
@@ -79,13 +79,13 @@ def _set_scales(axes: Axes, chart: Race, fellows: Sequence[Race]) -> None:
 
     axes.set_xscale("log")
     axes.set_xlim(1, max(x for each in fellows for x in each.series[each.baseline]))
-    style.set_ticks(axes.xaxis, Scale("", tick, 10), most=8)
-    axes.set_xlabel(f"Kernel passes, and the time of {style.fit(chart.baseline.name, 44)}")
+    style.set_ticks(axes.xaxis, Scale("", tick), most=8)
+    axes.set_xlabel(f"Passes of the kernel, and the total time of {style.name(chart.baseline)}")
     axes.grid()
 
 
 def _name_lines(
-    axes: Axes, chart: Race, ends: dict[Candidate, float], colours: dict[str, str]
+    axes: Axes, chart: Passes, ends: dict[Candidate, float], colours: dict[str, str]
 ) -> None:
     """Each name stands at its line's end, or as near to it as the other names allow."""
     rows = sorted(ends, key=lambda row: ends[row])
@@ -103,11 +103,11 @@ def _name_lines(
         axes.text(1.06, below, name, transform=axes.transAxes, va="center", weight=weight)
 
 
-def _notes(chart: Race) -> list[tuple[str, str]]:
+def _notes(chart: Passes) -> list[tuple[str, str]]:
     """Lines that name the candidates without a line, and the status in which to print each."""
     groups: dict[str, list[str]] = {}
     for row, status in chart.absent.items():
-        groups.setdefault(status, []).append(style.fit(row.name, 44))
+        groups.setdefault(status, []).append(style.name(row))
     openings = {"ok": "Not drawn, and never the fastest", "skipped": "Skipped", "failed": "Failed"}
     return [
         (line, status)
