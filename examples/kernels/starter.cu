@@ -6,7 +6,8 @@
 // Optional. Without it, --type decides.
 using element = float;  // or: struct element { float x, y, z; int id; };
 
-// Optional: a power of two, up to 1024. With 32, a warp shares each row.
+// Optional: a power of two, up to 1024. With 32, each row gets a warp, and your loop must then
+// split the row among those threads, as examples/kernels/search_warp.cu does.
 constexpr int threads_per_row = 1;
 
 // Optional, for a kernel whose speed depends on the values:
