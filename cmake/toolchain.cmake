@@ -55,5 +55,18 @@ if(LAYOUTBENCH_SANITIZE)
   add_link_options(-fsanitize=${LAYOUTBENCH_SANITIZE})
 endif()
 
-# This sets only the host compiler's level; kernels are always fully optimised.
+# This sets only the host compiler's level; nvcc optimises kernels fully at each.
 set(CMAKE_CUDA_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+# For .ci/run where no kernel can run. It is no option in the cache, so that the next run of CMake
+# goes back to a build that is fit to be timed.
+if(no_gpu_in_sight AND "$ENV{LAYOUTBENCH_DRAFT_WITHOUT_GPU}")
+  set(draft ON)
+  message(STATUS "layoutbench: there is no GPU, so this draft build leaves CUDA code unoptimised")
+  set(CMAKE_CUDA_FLAGS_RELEASE "-O0 -DNDEBUG")
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.9)
+    add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--Ofast-compile=max>)
+  endif()
+else()
+  set(draft OFF)
+endif()
