@@ -43,9 +43,11 @@ need_python() { # REQUIREMENT MODULE...
   }
 }
 
+build_packages=(g++=c++ cmake=cmake ninja-build=ninja
+  libbenchmark-dev libcli11-dev libfmt-dev libgtest-dev nlohmann-json3-dev)
+
 build() { # FOLDER TARGET [CMAKE_OPTION...]
-  need_packages g++=c++ cmake=cmake ninja-build=ninja \
-    libbenchmark-dev libcli11-dev libfmt-dev libgtest-dev nlohmann-json3-dev
+  need_packages "${build_packages[@]}"
   if [ -e "$1/build.ninja" ] || [ -e "$1/Makefile" ]; then
     # The folder may have been built on another machine, for another GPU or for none.
     cmake -S "$root" -B "$1" "${@:3}" </dev/null | sed -n 's/^-- \(layoutbench: \)/\1/p' >&2
