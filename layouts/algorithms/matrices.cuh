@@ -34,10 +34,35 @@ inline void require_same(const nesting& one, const nesting& other, const char* w
   if (!one.same_as(other)) throw shape_error(std::string("in each product of matmul, ") + what);
 }
 
-/// Whether both are one view of one array.
-template <class One, class Other>
-bool same_batch(const One& one, const Other& other) {
-  return std::is_same_v<One, Other> && one.plan.other_tiles == other.plan.other_tiles;
+/// Whether two views of one array show the same member of its records, or both the whole.
+template <class View>
+bool same_member(const View& one, const View& other) {
+  if constexpr (requires { one.make.index; }) {
+    return one.make.index == other.make.index && same_member(one.views.first, other.views.first);
+  } else if constexpr (requires { one.views; }) {
+    return false;  // a zip's plan tells nothing of its other arrays
+  } else if constexpr (requires { +one.values; }) {
+    return one.values == other.values;
+  } else {
+    return true;
+  }
+}
+
+/// As far as the host can tell. It knows the addresses of packed rows only.
+template <class A, class B, class Space>
+bool surely_overlap(const matrix_batch<A, Space>& a, const matrix_batch<B, Space>& b) {
+  if (a.plan.shape.elements == 0 || b.plan.shape.elements == 0) return false;
+  if constexpr (packable_view<A> && packable_view<B>) {
+    const auto begin = [](const auto& batch) {
+      return batch.view.values + batch.plan.tiles.origin;
+    };
+    const auto end = [&](const auto& batch) { return begin(batch) + batch.plan.shape.elements; };
+    if (a.view.packed() && b.view.packed())
+      return address_of(begin(a)) < address_of(end(b)) && address_of(begin(b)) < address_of(end(a));
+  }
+  if constexpr (std::is_same_v<A, B>)
+    return a.plan.other_tiles == b.plan.other_tiles && same_member(a.view, b.view);
+  return false;
 }
 
 }  // namespace detail
@@ -97,7 +122,7 @@ void matmul(const A& a, const B& b, const C& c, const launch& how = {}) {
     detail::require_same(b.columns(), c.columns(), "c must have b's width");
     if (a.plan.device != c.plan.device || b.plan.device != c.plan.device)
       throw error("matmul needs all its batches on one device");
-    if (detail::same_batch(a, c) || detail::same_batch(b, c))
+    if (detail::surely_overlap(a, c) || detail::surely_overlap(b, c))
       throw error("matmul cannot write its products over a or b");
     detail::run_matmul(a, b, c, how);
   }

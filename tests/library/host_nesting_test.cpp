@@ -13,6 +13,12 @@ TEST(HostNesting, MultipliesMatrices) {
   check_matvec<host>();
 }
 
+TEST(HostNesting, MultipliesMembersOfOneArray) {
+  check_product_of_members<layouts::flattened<operands, host>>();
+  check_product_of_members<layouts::flattened<layouts::soa<operands>, host>>();
+  check_product_of_members<layouts::sliced<layouts::soa<operands>, host>>();
+}
+
 TEST(HostNesting, HoldsThreeLevels) {
   check_three_levels<flat>();
   check_three_levels<layouts::sorted_sliced<entry, host>>();

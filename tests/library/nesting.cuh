@@ -49,8 +49,7 @@ void check_product(const size_list& left, std::uint32_t more, const layouts::opt
   layouts::matmul(on_left.batch(), on_right.batch(), out.batch());
   nested<T> found;
   out.download(found);
-  ASSERT_TRUE(found == expected) << left.size() << " matrices, the first " << left[0].height << "x"
-                                 << left[0].width;
+  ASSERT_TRUE(found == expected) << left.size() << " matrices";
 }
 
 template <class A, class B = A, class C = A>
@@ -62,12 +61,37 @@ void check_products() {
   check_product<A, B, C>(size_list(2, {32, 32}), 0);
   if (!under_sanitizer) check_product<A, B, C>(size_list(2, {130, 101}), 1);
   for (const size_list& sizes : mixed_sizes()) check_product<A, B, C>(sizes, 1);
+  check_product<A, B, C>({}, 0);
   check_product<A, B, C>(drawn_sizes(20, {0, 0}, {6, 6}), 2, {.recipe = recipe::textbook});
 }
 
+struct operands {
+  float factors[2];
+  float product;
+};
+
+/// Each batch is one member of the same records.
+template <class Array>
+void check_product_of_members() {
+  const nested<operands> rows{{{{1, 5}}, {{2, 6}}, {{3, 7}}, {{4, 8}}}, {{{2, 3}}}};
+  const layouts::matrices<Array> data(rows, size_list{{2, 2}, {1, 1}});
+  const auto factor = [&](int which) {
+    return layouts::as_batch(layouts::field<&operands::factors>(data.view(), which));
+  };
+  const auto product = layouts::as_batch(layouts::field<&operands::product>(data.view()));
+  layouts::matmul(factor(0), factor(1), product);
+  std::vector<float> found;
+  for (const auto& row : rows_in(data, {})) {
+    for (const operands& each : row) found.push_back(each.product);
+  }
+  EXPECT_EQ(found, (std::vector<float>{19, 22, 43, 50, 6}));
+  EXPECT_NO_THROW(layouts::matmul(factor(0), factor(0), factor(1)));
+  EXPECT_THROW(layouts::matmul(factor(0), factor(1), factor(1)), layouts::error);
+  EXPECT_THROW(layouts::matmul(product, factor(1), product), layouts::error);
+}
+
 template <class Space>
-void check_matvec() {
-  const size_list sizes = drawn_sizes(100, {0, 0}, {20, 33});
+void check_matvec(const size_list& sizes) {
   const nested<entry> rows = filled<entry>(lengths_of(sizes), 1);
   const layouts::matrices<layouts::flattened<entry, Space>> data(rows, sizes);
   std::vector<entry> vectors;
@@ -92,6 +116,13 @@ void check_matvec() {
   output<entry, Space> again(expected.size());
   layouts::matvec(layouts::as_batch(converted.view()), placed.view().values, again.data());
   EXPECT_TRUE(again.fetch() == expected);
+}
+
+template <class Space>
+void check_matvec() {
+  check_matvec<Space>(drawn_sizes(100, {0, 0}, {20, 33}));
+  check_matvec<Space>({{0, 3}, {2, 0}});
+  check_matvec<Space>({});
 }
 
 /// Deals the items out to parents of 0 to `most` children, or of `most` each.
@@ -188,6 +219,8 @@ void check_three_levels() {
     data.download(back, {.staging = &staging});
     ASSERT_TRUE(back == parents);
   }
+  const std::vector<nested<entry>> only_empty_rows{{{}, {}}, {{}}};
+  expect_folds<Space>(layouts::nested<Array>(only_empty_rows).outer(), only_empty_rows);
 }
 
 template <class Space>

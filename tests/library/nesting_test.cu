@@ -2,7 +2,8 @@
 
 namespace tests {
 
-class Nesting : public on_gpu {};
+using Nesting = on_gpu;
+using Large = on_gpu;
 
 TEST_F(Nesting, MultipliesFlattenedMatrices) {
   check_products<layouts::flattened<float>>();
@@ -13,6 +14,9 @@ TEST_F(Nesting, MultipliesMatricesOfDifferentLayouts) {
                  layouts::double_pointer<float>>();
 }
 TEST_F(Nesting, MultipliesInterleavedMatrices) { check_products<layouts::sorted_sliced<float>>(); }
+TEST_F(Nesting, MultipliesMembersOfOneArray) {
+  check_product_of_members<layouts::flattened<layouts::soa<operands>>>();
+}
 TEST_F(Nesting, MultipliesByVectors) { check_matvec<layouts::device>(); }
 
 TEST_F(Nesting, MultipliesBorrowedMatricesThatStartAnywhere) {
@@ -30,11 +34,16 @@ TEST_F(Nesting, MultipliesBorrowedMatricesThatStartAnywhere) {
     layouts::matmul(own.batch(), own.batch(), out.batch());
     out.download(found[1]);
     EXPECT_EQ(found[0], found[1]);
+
+    // The products' own memory under another name. The offsets start at 1.
+    const auto twin = layouts::borrow(out.view().values - 1, offsets.view().values, 3);
+    EXPECT_THROW(layouts::matmul(layouts::as_batch(twin.as_matrices(sizes).view()), own.batch(),
+                                 out.batch()),
+                 layouts::error);
   }
 }
 
-TEST_F(Nesting, MultipliesATallMatrixBesideAWideOne) {
-  if (under_sanitizer) GTEST_SKIP() << "it takes half a million elements";
+TEST_F(Large, ATallMatrixIsMultipliedBesideAWideOne) {
   constexpr std::uint32_t side = 1 << 18;
   using batch = layouts::matrices<layouts::flattened<float>>;
   const batch a(nested<float>{std::vector<float>(side, 2), {5}}, size_list{{side, 1}, {1, 1}});
