@@ -86,28 +86,25 @@ class storage {
 
   /// If it throws for a wrong length, the host's rows are as they were.
   void download(const source& rows, const transfer& how) {
-    if (!rows.resizes_rows())
-      return download_checked(rows, how, [&, this] { require_lengths(rows, *staging_); });
+    download(rows, how, [&, this] {
+      if (!rows.resizes_rows()) require_lengths(rows, *staging_);
+    });
+  }
+
+  /// The same with the caller's own `check`, which comes before the host's rows change.
+  void download(const source& rows, const transfer& how, function_ref<void()> check) {
     require_tables();
     const std::scoped_lock one_transfer(mutex_);
     const typename Space::guard own(device_);
     prepare(rows, how);
     try {
-      run(direction::download, rows, how, [] {});
+      run(direction::download, rows, how, check);
     } catch (const shape_error&) {
-      // No length is wrong for such rows, so they are spared a pass that would check them first.
+      // No length is wrong for rows that resize, so they are spared a pass that checks them first.
+      if (!rows.resizes_rows()) throw;
       resize(rows);
-      run(direction::download, rows, how, [] {});
+      run(direction::download, rows, how, check);
     }
-  }
-
-  /// `check` stands in for require_lengths, and the rows then get the array's lengths.
-  void download_checked(const source& rows, const transfer& how, function_ref<void()> check) {
-    require_tables();
-    const std::scoped_lock one_transfer(mutex_);
-    const typename Space::guard own(device_);
-    prepare(rows, how);
-    run(direction::download, rows, how, check);
   }
 
   void require_lengths(const source& rows, staging& with) const {
@@ -115,7 +112,6 @@ class storage {
     host_side{design_.shape(), rows, host_bytes(rows)}.check_all(with.threads());
   }
 
-  bool has_tables() const { return has_tables_; }
   void require_tables() const {
     if (!has_tables_) throw error("the array has had no upload yet");
   }

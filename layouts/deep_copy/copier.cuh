@@ -201,8 +201,8 @@ class copier {
     if (std::ranges::any_of(levels_, is_deep)) check_once();
     for (std::size_t number = levels_.size(); number-- > 0;) {
       if (!levels_[number].writable || levels_[number].is_table) continue;
-      arrays_[number]->download_checked(level_rows(on_host(structs), number, direction::download),
-                                        how, check_once);
+      arrays_[number]->download(level_rows(on_host(structs), number, direction::download), how,
+                                check_once);
     }
   }
 
