@@ -33,7 +33,8 @@ struct sliced_view {
     for (std::size_t other = row - lane; other < lesser(row - lane + slice_rows, count); ++other)
       longest = greater(longest, lengths[other]);
     const std::uint32_t used = row < count ? lengths[row] : 0;
-    return {&(*this)[row - lane][used] + lane, longest - used, slice_rows};
+    return {(*this)[row - lane].first + std::size_t{used} * slice_rows + lane, longest - used,
+            slice_rows};
   }
 
   LAYOUTS_HD static std::size_t slots(std::uint32_t /*length*/, std::uint32_t slice_longest) {

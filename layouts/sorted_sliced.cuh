@@ -64,7 +64,8 @@ struct sorted_sliced_view {
     const strided_row<T> longest = stored_at(n - n % slice_rows);
     if (longest.stride == 1) return {values, 0, 1};
     const std::uint32_t used = n < count ? lengths[n] : 0;
-    return {&longest[used] + n % slice_rows, longest.length - used, slice_rows};
+    return {longest.first + used * longest.stride + n % slice_rows, longest.length - used,
+            slice_rows};
   }
 
   LAYOUTS_HD static std::size_t slots(std::uint32_t length, const slice_summary& slice) {

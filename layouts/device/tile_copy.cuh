@@ -19,9 +19,11 @@ class neighbour_copy {
         {static_cast<const std::byte*>(from), bytes});
     std::byte* to = buffer + shift_;
     if (in_bulk_) {
-      start_bulk_copy<Threads>(to + cut.head, &cut.row[cut.head], cut.count * packet_bytes, evict);
+      start_bulk_copy<Threads>(to + cut.head, cut.row.elements + cut.head, cut.count * packet_bytes,
+                               evict);
     } else {
-      start_packet_copy<Threads>(to + cut.head, &cut.row[cut.head], cut.count * packet_bytes);
+      start_packet_copy<Threads>(to + cut.head, cut.row.elements + cut.head,
+                                 cut.count * packet_bytes);
     }
     const std::uint32_t single =
         threadIdx.x < cut.head ? threadIdx.x : cut.tail() + (threadIdx.x - cut.head);

@@ -51,7 +51,7 @@ __device__ void store_neighbours(T* to, const T* from, std::uint32_t count, unsi
                                   [&](std::uint32_t i) { cut.row[i] = source[i]; });
   }
   constexpr std::uint32_t line_bytes = 128;
-  const std::uint32_t lead = address_of(&cut.row[cut.head]) % line_bytes / packet_bytes;
+  const std::uint32_t lead = address_of(cut.row.elements + cut.head) % line_bytes / packet_bytes;
   store_aligned<Workers>(lead, cut.count, worker, [&](std::uint32_t p) {
     store_streaming(&cut.row[cut.index_of(p)], load_aligned<words::size>(source + cut.index_of(p)));
   });
