@@ -6,15 +6,7 @@ using layouts::device;
 using Append = on_gpu;
 
 template <class View>
-class AppendLayout : public on_gpu {
- protected:
-  // Sanitizers take a second over each layout's tables, which other tests have built already.
-  void SetUp() override {
-    if (under_sanitizer && !std::is_same_v<View, layouts::padded_view<item>>)
-      GTEST_SKIP() << "one layout is enough here";
-    on_gpu::SetUp();
-  }
-};
+class AppendLayout : public on_gpu {};
 TYPED_TEST_SUITE(AppendLayout, every_layout);
 
 TYPED_TEST(AppendLayout, CountsThenFills) { check_count_then_fill<TypeParam, device>(); }

@@ -92,7 +92,9 @@ inline nested<item> rows_to_extend(std::size_t count) {
 
 template <class View, class Space>
 void check_count_then_fill() {
-  for (const auto& [rows, count] : {std::pair{1, 1}, {33, 0}, {33, 2049}, {4097, 2048}}) {
+  std::vector<std::pair<int, int>> cases{{33, 300}};
+  if (!under_sanitizer) cases = {{0, 0}, {1, 0}, {1, 1}, {33, 0}, {33, 2049}, {4097, 2048}};
+  for (const auto& [rows, count] : cases) {
     const nested<item> before = rows_to_extend(rows);
     layouts::array<View, Space> data(before);
     const new_items<Space> added(count, rows, 100);

@@ -24,7 +24,7 @@ struct device_csr {
 
 template <class View>
 void expect_sums(const View& view, const nested<word>& rows) {
-  for (const schedule kind : schedules_in<device>())
+  for (const schedule kind : schedules_for<device>(layouts::shape_of(rows).extent()))
     ASSERT_TRUE(device_sums(view, {kind}) == sums_of(rows))
         << layouts::schedule_names[static_cast<int>(kind)];
 }

@@ -140,7 +140,7 @@ TEST_F(Device, FloatsRepeatBitForBitOnAnyStream) {
     layouts::reduce_rows(data.view(), sums[i].data(), 0, layouts::plus{}, reciprocal{},
                          {schedule::balanced, streams[i % 2].get()});
   }
-  check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+  synchronize();
   EXPECT_GT(sums[0].fetch()[1], 70'000 / 97);
   for (auto& each : sums) EXPECT_EQ(each.fetch(), sums[0].fetch());
 }

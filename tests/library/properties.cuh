@@ -19,9 +19,6 @@ using layouts::schedule;
 template <class T>
 using nested = std::vector<std::vector<T>>;
 
-// Sanitizers are slow, and initcheck would report the unwritten bytes between tables.
-inline const bool under_sanitizer = std::getenv("LAYOUTBENCH_TEST_ROWS") != nullptr;
-
 /// Has no default constructor, and fits no packet.
 struct triple {
   std::uint32_t a, b, c;
@@ -132,6 +129,18 @@ std::vector<schedule> schedules_in() {
           schedule::warp,      schedule::block,  schedule::balanced};
 }
 
+/// Under a sanitizer, a few threads would take minutes over a long row, and a block for each of
+/// many rows only repeats what other shapes show.
+template <class Space>
+std::vector<schedule> schedules_for(const layouts::extent& rows) {
+  std::vector<schedule> kinds = schedules_in<Space>();
+  std::erase_if(kinds, [&](schedule kind) {
+    if (!under_sanitizer || kind == schedule::automatic || kind == schedule::balanced) return false;
+    return kind == schedule::block ? rows.rows > 500 : rows.longest > 5000;
+  });
+  return kinds;
+}
+
 /// So small that a few hundred kilobytes cross many batches.
 struct small_staging : layouts::staging {
   small_staging() : staging({.bytes = least_bytes, .threads = 3}) { expect_reuse(); }
@@ -157,11 +166,8 @@ void check_kernels(Array& data, nested<T> rows, layouts::staging& staging) {
   std::vector<affine> expected;
   for (const auto& row : rows)
     expected.push_back(std::accumulate(row.begin(), row.end(), start, advance{}));
-  std::vector<schedule> kinds = schedules_in<Space>();
-  // Under a sanitizer, a few threads would take minutes over such a row.
-  if (under_sanitizer && data.view().plan.shape.longest > 5000) {
-    kinds = {schedule::automatic, schedule::block, schedule::balanced};
-  } else {
+  const std::vector<schedule> kinds = schedules_for<Space>(data.extent());
+  if (!under_sanitizer || std::ranges::count(kinds, schedule::thread) > 0) {
     output<affine, Space> folded(rows.size());
     layouts::for_each_row(data.view(), fold_row{folded.data(), start});
     ASSERT_TRUE(folded.fetch() == expected);
@@ -240,7 +246,9 @@ void check_layout() {
       SCOPED_TRACE(name + ", way " + std::to_string(&how - ways.data()));
       array data(rows, how);
       ASSERT_EQ(data.view().rows(), rows.size());
-      check_kernels(data, rows, staging);
+      // Without records, both recipes leave the kernels the same memory.
+      if (!under_sanitizer || size.has_records || how.recipe == recipe::tuned)
+        check_kernels(data, rows, staging);
       check_new_values(data, filled<T>(sizes, 2), rows, staging);
       ++checked;
     }
@@ -311,13 +319,14 @@ template <class View, class Space>
 void check_matrices() {
   using T = typename View::value_type;
   std::vector<size_list> batches = mixed_sizes();
-  batches.insert(batches.end(), {size_list(5, {4, 4}), size_list(1, {1, 1}), size_list(33, {3, 5}),
-                                 size_list(900, {10, 10}), size_list(100, {8, 128})});
+  batches.insert(batches.end(),
+                 {size_list{}, size_list(5, {4, 4}), size_list(1, {1, 1}), size_list(33, {3, 5}),
+                  size_list(under_sanitizer ? 90 : 900, {10, 10}), size_list(100, {8, 128})});
   small_staging staging;
   for (const size_list& sizes : batches) {
     const nested<T> rows = filled<T>(lengths_of(sizes), 3);
     if constexpr (requires { View::capacity; }) {
-      if (std::ranges::max(lengths_of(sizes)) > View::capacity) continue;
+      if (layouts::shape_of(rows).extent().longest > View::capacity) continue;
     }
     const std::vector<affine> expected = folds_of_lines(rows, sizes);
     for (layouts::options how :
@@ -347,6 +356,7 @@ template <class Array, class T>
 void expect_padding(const Array& data, const T& padding) {
   using View = typename Array::view_type;
   if constexpr (layouts::has_padding<View> && sizeof(T) == sizeof(std::uint32_t)) {
+    // initcheck would report the unwritten bytes between the tables.
     if (data.allocations().empty() || under_sanitizer) return;
     std::vector<T> memory(data.allocations().back().size() / sizeof(T), T(0));
     layouts::move_bytes<typename Array::space>(layouts::direction::download, memory.data(),

@@ -107,18 +107,9 @@ struct id_of {
   }
 };
 
-/// Under a sanitizer, a few threads would take minutes over a long row.
-template <class Space>
-std::vector<schedule> quick_schedules(const lengths& sizes) {
-  if (under_sanitizer && !sizes.empty() && std::ranges::max(sizes) > 5000)
-    return {schedule::automatic, schedule::balanced};
-  return schedules_in<Space>();
-}
-
 /// `view` holds `ids`, as `id` finds them.
 template <class Space, class View, class Id>
-void check_reductions(const View& view, const lengths& sizes, const nested<std::uint32_t>& ids,
-                      Id id) {
+void check_reductions(const View& view, const nested<std::uint32_t>& ids, Id id) {
   std::vector<affine> placed(ids.size(), start);
   std::vector<std::uint32_t> sums(ids.size());
   for (std::size_t row = 0; row < ids.size(); ++row) {
@@ -127,7 +118,7 @@ void check_reductions(const View& view, const lengths& sizes, const nested<std::
       sums[row] += ids[row][i];
     }
   }
-  for (const schedule kind : quick_schedules<Space>(sizes)) {
+  for (const schedule kind : schedules_for<Space>(view.plan.shape)) {
     SCOPED_TRACE(layouts::schedule_names[static_cast<int>(kind)]);
     output<affine, Space> reduced(ids.size());
     layouts::reduce_rows(view, reduced.data(), start, compose{}, placed_term{}, {kind});
@@ -162,10 +153,10 @@ void check_fields() {
     nested<hit> rows = hits_of(ids);
     if (layouts::array<View, Space>::footprint(layouts::shape_of(rows)).bytes > 100 << 20) continue;
     layouts::array<View, Space> data(rows, {.staging = &staging});
-    check_reductions<Space>(data.view(), sizes, ids, id_of{});
-    check_reductions<Space>(field<&hit::id>(data.view()), sizes, ids, layouts::identity{});
+    check_reductions<Space>(data.view(), ids, id_of{});
+    check_reductions<Space>(field<&hit::id>(data.view()), ids, layouts::identity{});
 
-    const std::vector<schedule> kinds = quick_schedules<Space>(sizes);
+    const std::vector<schedule> kinds = schedules_for<Space>(data.extent());
     for (const schedule kind : kinds) {
       layouts::transform_elements(field<&hit::id>(data.view()), change{}, {kind});
       layouts::for_each_element(field<&hit::adc>(data.view(), 1), change{}, {kind});
@@ -246,8 +237,8 @@ void check_zip() {
     const layouts::array<First, Space> first(ids);
     const layouts::array<Second, Space> second(others);
     const auto both = layouts::zip(first.view(), second.view());
-    check_reductions<Space>(both, sizes, ids, id_of{});
-    for (const schedule kind : quick_schedules<Space>(sizes)) {
+    check_reductions<Space>(both, ids, id_of{});
+    for (const schedule kind : schedules_for<Space>(first.extent())) {
       layouts::transform_elements(both, add_second_to_first{}, {kind});
       layouts::for_each_element(both, add_second_to_first{}, {kind});
       for (std::size_t row = 0; row < sizes.size(); ++row) {

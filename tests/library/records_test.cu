@@ -6,7 +6,7 @@ namespace tests {
 using layouts::soa;
 using layouts::tiled;
 
-class Records : public on_gpu {};
+using Records = on_gpu;
 
 TEST_F(Records, SoaHoldsAnyRows) { check_layout<layouts::flattened_view<soa<awkward>>, device>(); }
 TEST_F(Records, TiledHoldsAnyRows) {
@@ -38,21 +38,20 @@ TEST_F(Records, TheTransformGetsEachNumbersPlace) {
   for (const auto& [name, sizes] : shapes_for(sizeof(word))) {
     SCOPED_TRACE(name);
     const nested<word> ids = filled<word>(sizes, 1);
-    check_reductions<device>(layouts::flattened<word>(ids).view(), sizes, ids, layouts::identity{});
+    check_reductions<device>(layouts::flattened<word>(ids).view(), ids, layouts::identity{});
   }
 }
 
 // The views outlive the temporaries that they were made of.
 TEST_F(Records, BorrowedArraysGoSideBySideWhereverTheyStart) {
-  const lengths sizes = with_long_rows();
-  const nested<word> ids = filled<word>(sizes, 1);
+  const nested<word> ids = filled<word>(with_long_rows(), 1);
   const flat_copy<word> flat(ids);
   const on_device values(flat.values);
   const on_device offsets(flat.offsets);
   const layouts::flattened<word> owned(ids);
   const auto both =
       layouts::zip(layouts::borrow(values.data(), offsets.data(), ids.size()).view(), owned.view());
-  check_reductions<device>(both, sizes, ids, id_of{});
+  check_reductions<device>(both, ids, id_of{});
 }
 
 template <std::size_t Count>

@@ -241,6 +241,13 @@ void check_groups() {
   for (const schedule kind : {schedule::subwarp, schedule::block}) check({}, kind);
   EXPECT_TRUE(rows_in(data, {}) == rows);
 
+  for (const lengths& empty : {lengths{}, lengths(3, 0)}) {
+    const layouts::array<View, Space> nothing(filled<std::uint32_t>(empty, 1));
+    output<affine, Space> found(empty.size());
+    layouts::for_each_row(nothing.view(), layouts::groups{}, use_group{found.data()});
+    EXPECT_TRUE(found.fetch() == std::vector(empty.size(), affine{start.shift, 0}));
+  }
+
   const use_group unused{nullptr};
   for (const unsigned threads : {3, 64, 512})
     EXPECT_THROW(layouts::for_each_row(data.view(), {threads}, unused), layouts::error);
@@ -428,9 +435,11 @@ void check_new_rows() {
   EXPECT_EQ(strings_in(layouts::make_rows<layouts::sliced<char, Space>>(
                 words.view(), layouts::groups{8}, doubled_length{}, write_doubled{})),
             expected);
-  EXPECT_EQ(strings_in(layouts::make_rows<text>(text(strings{}).view(), doubled_length{},
-                                                write_doubled{})),
-            strings{});
+  for (const strings& empty : {strings{}, strings(3)}) {
+    EXPECT_EQ(
+        strings_in(layouts::make_rows<text>(text(empty).view(), doubled_length{}, write_doubled{})),
+        empty);
+  }
   EXPECT_THROW(
       layouts::make_rows<text>(text(strings{"a", "-"}).view(), doubled_length{}, write_doubled{}),
       layouts::shape_error);

@@ -14,6 +14,10 @@ namespace tests {
 
 using lengths = std::vector<std::uint32_t>;
 
+/// tests/sanitize sets it to the most rows that a shape may have.
+inline const char* const sanitizer_rows = std::getenv("LAYOUTBENCH_TEST_ROWS");
+inline const bool under_sanitizer = sanitizer_rows != nullptr;
+
 struct named_lengths {
   std::string name;
   lengths rows;
@@ -35,6 +39,33 @@ inline lengths around(const lengths& centres) {
   return near;
 }
 
+inline lengths random_lengths(std::size_t elements, std::mt19937& random) {
+  lengths choices(6);
+  for (std::uint32_t& choice : choices) choice = random() % (2U << random() % 11);
+  choices[0] += 8;
+  return draw(choices, elements, random);
+}
+
+inline lengths mostly_empty(std::size_t elements, std::mt19937& random) {
+  lengths choices(300, 0);
+  choices[0] = 700;
+  return draw(choices, elements, random);
+}
+
+/// Leaves out the shapes that reach no kernel of their own, and keeps the middle rows of the
+/// others.
+inline void shorten_for_sanitizer(std::vector<named_lengths>& all) {
+  std::erase_if(all, [](const named_lengths& shape) {
+    return shape.name.starts_with("random") || shape.name == "around cache lines" ||
+           shape.name == "equal 1024" || shape.name == "one long row" || shape.name == "sorted";
+  });
+  for (auto& [name, rows] : all) {
+    const std::size_t kept = std::min<std::size_t>(rows.size(), std::stoul(sanitizer_rows));
+    rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>((rows.size() - kept) / 2));
+    rows.resize(kept);
+  }
+}
+
 /// Most are just large enough to take the pipeline.
 inline std::vector<named_lengths> shapes_for(std::size_t element_bytes) {
   std::mt19937 random(7);
@@ -45,8 +76,6 @@ inline std::vector<named_lengths> shapes_for(std::size_t element_bytes) {
   giant[4501] = 5;
   lengths sorted = draw(around({1, 4, 30, 200, 900}), enough, random);
   std::ranges::sort(sorted);
-  lengths mostly_empty(300, 0);
-  mostly_empty[0] = 700;
   std::vector<named_lengths> all{
       {"no rows", {}},
       {"only empty rows", lengths(70, 0)},
@@ -64,22 +93,10 @@ inline std::vector<named_lengths> shapes_for(std::size_t element_bytes) {
       {"giant among empty rows", giant},
       {"one long row", {40 * tile.size + 1}},
       {"sorted", sorted},
-      {"mostly empty", draw(mostly_empty, enough / 4, random)}};
-  for (int i = 0; i < 3; ++i) {
-    lengths choices(6);
-    for (std::uint32_t& choice : choices) choice = random() % (2U << random() % 11);
-    choices[0] += 8;
-    all.push_back({"random " + std::to_string(i), draw(choices, enough, random)});
-  }
-  // Sanitizers take long over each row, so tests/sanitize keeps only those in the middle.
-  if (const char* limit = std::getenv("LAYOUTBENCH_TEST_ROWS")) {
-    for (auto& [name, rows] : all) {
-      const std::size_t kept = std::min<std::size_t>(rows.size(), std::stoul(limit));
-      rows.erase(rows.begin(),
-                 rows.begin() + static_cast<std::ptrdiff_t>((rows.size() - kept) / 2));
-      rows.resize(kept);
-    }
-  }
+      {"mostly empty", mostly_empty(enough / 4, random)}};
+  for (int i = 0; i < 3; ++i)
+    all.push_back({"random " + std::to_string(i), random_lengths(enough, random)});
+  if (under_sanitizer) shorten_for_sanitizer(all);
   return all;
 }
 

@@ -66,14 +66,13 @@ TEST_F(Sort, RunsInAGraphOnBorrowedMemory) {
   graph([&](cudaStream_t stream) {
     layouts::sort_rows(data.rows.view(), {.stream = stream});
   }).launch();
-  check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+  synchronize();
   for (auto& row : rows) std::ranges::sort(row);
   data.expect(rows);
   EXPECT_THROW(layouts::sort_rows(data.rows.view(), {schedule::warp}), layouts::error);
 }
 
 TEST_F(Sort, HandsGiantRowsToCub) {
-  if (under_sanitizer) GTEST_SKIP() << "it takes millions of elements";
   constexpr std::uint32_t giant = (1 << 22) + 5;
   nested<word> sorted(2, std::vector<word>(giant));
   nested<word> rows = sorted;
@@ -81,8 +80,9 @@ TEST_F(Sort, HandsGiantRowsToCub) {
     sorted[0][i] = rows[0][i * 1'000'003ULL % giant] = i * 1000;
     sorted[1][i] = rows[1][i * 7919ULL % giant] = i * 999;
   }
-  // Once the rows differ in length, CUB gets only one, and the other is merged.
-  for (int round = 0; round < 2; ++round) {
+  // Once the rows differ in length, CUB gets only one, and the other is merged. Sanitizers see
+  // merges in the other tests.
+  for (int round = 0; round < (under_sanitizer ? 1 : 2); ++round) {
     const borrowed_rows data{flat_copy<word>(rows)};
     layouts::sort_rows(data.rows.view());
     data.expect(sorted);

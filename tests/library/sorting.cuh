@@ -21,6 +21,7 @@ inline std::vector<named_lengths> sort_shapes(std::size_t element_bytes, std::ui
   };
   std::vector<named_lengths> all{
       {"no rows", {}},
+      {"only empty rows", lengths(70, 0)},
       {"nothing to sort", {0, 1, 0, 1}},
       {"tiny", draw({0, 1, 2, 3, 4, 5, 7, 8}, elements / 4, random)},
       {"one run", draw({0, run / 4, run / 4 + 1, run / 2, run - 1, run}, elements / 4, random)},
@@ -30,8 +31,6 @@ inline std::vector<named_lengths> sort_shapes(std::size_t element_bytes, std::ui
     all.push_back({"a row too long for its tile", {tile.size * 3 / 4, tile.size}});
     return all;
   }
-  lengths mostly_empty(300, 0);
-  mostly_empty[0] = 700;
   all.insert(all.end(),
              {{"tiles", shuffled(around({1, tile.slack, tile.size / 2, tile.size}))},
               {"merge passes", {3, 1024 * run + 1, 0, 512 * run + 1}},
@@ -40,13 +39,9 @@ inline std::vector<named_lengths> sort_shapes(std::size_t element_bytes, std::ui
                {2, 2560 * run + 7, 768 * run, 1024 * run, 600 * run, 200 * run, 600 * run}},
               {"equal 32", lengths(elements / 32, 32)},
               {"equal 1024", lengths(elements / 1024 + 1, 1024)},
-              {"mostly empty", draw(mostly_empty, elements / 4, random)}});
-  for (int i = 0; i < 3; ++i) {
-    lengths choices(6);
-    for (std::uint32_t& choice : choices) choice = random() % (2U << random() % 11);
-    choices[0] += 8;
-    all.push_back({"random " + std::to_string(i), draw(choices, elements, random)});
-  }
+              {"mostly empty", mostly_empty(elements / 4, random)}});
+  for (int i = 0; i < 3; ++i)
+    all.push_back({"random " + std::to_string(i), random_lengths(elements, random)});
   return all;
 }
 
@@ -96,7 +91,7 @@ void check_sort(std::uint32_t run, const Make& make, const Sort& sort, const Bef
       if (layouts::shape_of(rows).extent().longest > View::capacity) continue;
     }
     // Gaps between a pointer layout's rows take another path than neighbours do.
-    const array data(rows, {.record_alignment = checked++ % 2 == 0 ? 0U : 64U});
+    const array data(rows, {.record_alignment = ++checked % 2 == 0 ? 0U : 64U});
     sort(data.view());
     auto found = rows;
     data.download(found);
