@@ -55,7 +55,7 @@ struct room_rule {
 };
 
 template <class View>
-struct plan_room {
+struct choose_room {
   appender<View> rows;
   room_rule rule;
   std::uint32_t* capacities;
@@ -178,7 +178,8 @@ class growable<Array> {
     if constexpr (detail::check_items<value_type, Index, T>()) {
       const typename Space::guard own(device_number());
       Space::refuse_capture(how.stream, "an append");
-      append(detail::scatter<Space, Index, T>({rows, items, count}, this->rows(), launch_for(how)),
+      append(detail::scatter<Space, Index, T>({rows, items, count}, this->rows(),
+                                              detail::launch_on(how)),
              how);
     }
   }
@@ -189,10 +190,8 @@ class growable<Array> {
     require_all_kept(sizes(), how);
     const used_view<View> used{room_.view(), sizes()};
     if constexpr (std::is_same_v<Space, host>) {
-      const auto read = [&](std::size_t first, std::size_t count, std::uint32_t* out) {
-        std::memcpy(out, sizes() + first, count * sizeof(*out));
-      };
-      const shape found(rows(), read, staging::or_default(how.staging)->threads());
+      const shape found = detail::shape_from(rows(), detail::listed_length<std::uint32_t>{sizes()},
+                                             staging::or_default(how.staging)->threads());
       return planned<used_view<View>, host>{used, {.shape = found.extent()}};
     } else {
 #ifdef __CUDACC__
@@ -226,10 +225,6 @@ class growable<Array> {
     if constexpr (requires { View::capacity; }) return View::capacity;
     return std::size_t{0};
   }();
-
-  static launch launch_for(const transfer& how) {
-    return {.stream = how.stream, .staging = how.staging};
-  }
 
   static std::uint32_t checked_length(std::size_t length) {
     detail::require_row_length(length);
@@ -266,7 +261,7 @@ class growable<Array> {
   template <class Visit>
   void for_each_counter(const Visit& visit, const transfer& how) const {
     const typename Space::guard own(device_number());
-    for_each_index<Space>(rows() + 1, visit, launch_for(how));
+    for_each_index<Space>(rows() + 1, visit, detail::launch_on(how));
   }
 
   counters copy_of_sizes(const transfer& how) const {
@@ -282,9 +277,9 @@ class growable<Array> {
     const detail::temporary<detail::overflow, Space> total(1, how.stream);
     for_each_index<Space>(sizeof(detail::overflow) / sizeof(std::uint32_t),
                           detail::set_sizes{reinterpret_cast<std::uint32_t*>(total.get())},
-                          launch_for(how));
+                          detail::launch_on(how));
     for_each_counter(detail::find_overflow<View>{{room_.view(), of_sizes}, total.get()}, how);
-    const auto found = detail::read_in<Space>(total.get(), how.stream);
+    const auto found = Space::read(total.get(), how.stream);
     detail::require_named_rows(found.strays, rows());
     return found;
   }
@@ -302,8 +297,8 @@ class growable<Array> {
     const counters capacities(rows(), how.stream);
     if (fixed_capacity > 0) rule.most = fixed_capacity;
     if (equal_room) rule.least = greater(rule(longest), fixed_capacity);
-    for_each_index<Space>(rows(), detail::plan_room<View>{counted_room(), rule, capacities.get()},
-                          launch_for(how));
+    for_each_index<Space>(rows(), detail::choose_room<View>{counted_room(), rule, capacities.get()},
+                          detail::launch_on(how));
     Array grown = detail::lengthened(room_, kept, capacities.get(), options_for(how));
     for_each_counter(detail::set_sizes{sizes(), kept}, how);
     Space::wait(how.stream);  // the old memory may go back on another stream

@@ -1,5 +1,4 @@
-// Sorting within each row. all.cuh leaves this header out, since it brings CUB's radix sort with
-// it.
+// Sorting within each row. all.cuh leaves this header out, since CUB is slow to compile.
 #pragma once
 
 #include <algorithm>

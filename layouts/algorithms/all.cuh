@@ -37,19 +37,14 @@ consteval bool check_reduction() {
   using Acc = std::remove_pointer_t<Out>;
   if constexpr (!std::is_pointer_v<Out> || std::is_const_v<Acc> || std::is_void_v<Acc>) {
     static_assert(sizeof(Out) == 0, "out must point to where the results go, in the data's memory");
-  } else if constexpr (std::is_same_v<Op, stream_t> || std::is_same_v<Term, stream_t>) {
-    static_assert(sizeof(Op) == 0, "a stream goes in braces: {.stream = stream}");
-  } else if constexpr (!combines<Op, Acc>) {
-    static_assert(
-        sizeof(Op) == 0,
-        "op must take two values of the type that out points to, and return one, as a const call");
+  } else if constexpr (!check_operator<Op, Acc>()) {
+  } else if constexpr (std::is_same_v<Term, stream_t>) {
+    static_assert(sizeof(Term) == 0, "a stream goes in braces: {.stream = stream}");
   } else if constexpr (!is_term<Term, Arguments...>) {
     static_assert(sizeof...(Arguments) != 1,
                   "transform must take (T x) or (T x, size_t row, unsigned i)");
     static_assert(sizeof...(Arguments) == 1,
                   "term must take (T x, size_t matrix, unsigned column)");
-  } else if constexpr (std::is_same_v<Op, plus> && !requires(Acc a) { a + a; }) {
-    static_assert(sizeof(Op) == 0, "the results' type has no +, so give an op");
   } else if constexpr (std::is_same_v<Term, identity> && !(casts_to<Arguments, Acc> && ...)) {
     static_assert(sizeof(Term) == 0,
                   "an element does not convert to the results' type, so give a transform");

@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "layouts/core/operators.cuh"
 #include "layouts/core/plan.cuh"
 #include "layouts/core/view.cuh"
 #include "layouts/schedule/schedule.hpp"
@@ -141,10 +142,27 @@ concept visits_elements =
     is_stand_in<Function> ||
     requires(Function& call, typename View::value_type& x) { call(x, std::size_t{}, 0U); };
 
-template <class Function, class View>
-concept visits_rows = is_stand_in<Function> || requires(const Function& call, const View& data) {
-  call(data[0], std::size_t{});
-};
+template <class Function, class View, class... More>
+concept visits_rows =
+    is_stand_in<Function> || requires(const Function& call, const View& data, const More&... more) {
+      call(data[0], std::size_t{}, more...);
+    };
+
+/// An `op` that combines two values of type Acc.
+template <class Op, class Acc>
+consteval bool check_operator() {
+  if constexpr (std::is_same_v<Op, stream_t>) {
+    static_assert(sizeof(Op) == 0, "a stream goes in braces: {.stream = stream}");
+  } else if constexpr (!combines<Op, Acc>) {
+    static_assert(sizeof(Op) == 0,
+                  "op must take two values of the results' type, and return one, as a const call");
+  } else if constexpr (std::is_same_v<Op, plus> && !requires(Acc a) { a + a; }) {
+    static_assert(sizeof(Op) == 0, "the results' type has no +, so give an op");
+  } else {
+    return true;
+  }
+  return false;
+}
 
 template <class View, class Space>
 const planned<View, Space>& with_any_plan(const planned<View, Space>& data, const launch& /*how*/) {

@@ -192,7 +192,7 @@ void run_filter(const planned<View, device>& data, const Keep& keep,
   const auto by_tiles = [&] {
     if constexpr (can_stage<T>) {
       start("filter_by_tile", filter_by_tile<View, Keep>, data.plan.tiles.count, filter_threads,
-            data.plan.tiles, data.plan.packed && data.plan.one_allocation);
+            data.plan.tiles, data.plan.copies_in_bulk());
     }
   };
   dispatch(profile_of_filter(data), how, by_groups, by_tiles);

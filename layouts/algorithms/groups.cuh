@@ -67,12 +67,6 @@ namespace detail {
 template <class Space>
 using group_in = std::conditional_t<std::is_same_v<Space, host>, host_group, group>;
 
-template <class Function, class View, class... More>
-concept takes_row =
-    is_stand_in<Function> || requires(const Function& call, const View& data, const More&... more) {
-      call(data[0], std::size_t{}, more...);
-    };
-
 /// The launch for a number of threads, whose schedule then needs no plan.
 inline launch launch_for(groups each, launch how) {
   if (how.schedule == schedule::balanced)
@@ -102,7 +96,7 @@ template <class View, class Visit>
 void for_each_row(const View& data, groups each, Visit visit, const launch& how = {}) {
   using Space = detail::space_of<View>;
   if constexpr (!detail::check_view<View>()) {
-  } else if constexpr (!detail::takes_row<Visit, View, detail::group_in<Space>>) {
+  } else if constexpr (!detail::visits_rows<Visit, View, detail::group_in<Space>>) {
     static_assert(sizeof(Visit) == 0,
                   "the function must take (auto row, size_t number, auto group)");
   } else if constexpr (detail::check_runs_in<Space, Visit>()) {

@@ -12,13 +12,6 @@
 
 namespace layouts::detail {
 
-inline constexpr std::size_t largest_tiled_accumulator = 32;
-
-template <class T, class Acc>
-inline constexpr bool can_reduce_tiles =
-    sizeof(T) <= tiling::largest_element && alignof(T) <= packet_bytes &&
-    sizeof(Acc) <= largest_tiled_accumulator;
-
 /// A tile holds the terms of structs, which are smaller than they, and numbers as they are.
 template <class View, class Acc>
 inline constexpr bool stages_terms =
@@ -97,7 +90,7 @@ void reduce_in_tiles(const planned<View, device>& data, Acc* out, const Acc& ini
     tiles = tiles_sized(data, reduced_bytes<View, Acc>, stream);
   const gpu_properties& gpu = device::properties(known.device);
   const bool prefetch = can_prefetch_all(gpu);
-  const tile_reads reads{known.packed && known.one_allocation, prefetch,
+  const tile_reads reads{known.copies_in_bulk(), prefetch,
                          !prefetch && tiles.count * tiling::bytes > 2 * gpu.cache_bytes};
   const auto start = [&](const carry_table& carries) {
     launch_kernel("reduce_by_tile", reduce_by_tile<View, Acc, Op, Transform>, tiles.count,

@@ -16,7 +16,7 @@ struct line_reduction {
 
   matrix_batch<View, device> batch;
   Acc* out;
-  Term multiply;
+  Term any_term;
   std::uint64_t reciprocal = batch.height <= 1 ? 0 : UINT64_MAX / batch.height + 1;
 
   std::size_t count() const { return round_up(batch.size(), side_by_side) * batch.height; }
@@ -57,7 +57,7 @@ struct line_reduction {
     return out[lines().first(matrix_of(item)) + line_of(item)];
   }
   __device__ matrix_term<Acc, Term> term(std::size_t item) const {
-    return {multiply, columns(), matrix_of(item)};
+    return {any_term, columns(), matrix_of(item)};
   }
 };
 
@@ -172,7 +172,8 @@ struct vector_rows {
   }
 };
 
-/// They go through shared memory too, or each line's thread would wait for them several times.
+/// A matvec's vectors go through shared memory too, or each line's thread would wait for them
+/// often.
 template <class View, class Term>
 inline constexpr bool stages_vectors = std::is_same_v<Term, times_vector<value_of<View>>>;
 

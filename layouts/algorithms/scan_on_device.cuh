@@ -115,16 +115,16 @@ void run_scan(const planned<From, device>& from, const planned<To, device>& to, 
     visit_in_groups<From>(from, map, row_scan<To, Init, Op>{to, init, op}, how.stream);
   };
   const auto by_tiles = [&] {
-    if constexpr (fits_strips<T, T>) {
+    if constexpr (can_reduce_tiles<T, T>) {
       const std::size_t words = from.plan.tiles.count * words_in<T>;
       with_carries(from.plan, sizeof(T), words, how.stream, [&](const carry_table& carries) {
         launch_kernel("scan_by_tile", scan_by_tile<From, To, Init, Op>, from.plan.tiles.count,
                       strip<T>::threads, how.stream, from, to, from.plan.tiles, to.plan.tiles,
-                      carries, from.plan.packed && from.plan.one_allocation, init, op);
+                      carries, from.plan.copies_in_bulk(), init, op);
       });
     }
   };
-  dispatch(profile_of_writer(from, fits_strips<T, T>), how, by_groups, by_tiles);
+  dispatch(profile_of_writer(from, can_reduce_tiles<T, T>), how, by_groups, by_tiles);
 }
 
 }  // namespace layouts::detail

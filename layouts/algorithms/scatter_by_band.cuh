@@ -12,7 +12,7 @@ namespace layouts::detail {
 struct banding {
   static constexpr std::uint32_t bands = 1024;
   /// A block's items mostly come from one band or two. It deals those of so many rows.
-  static constexpr std::uint32_t window = 2048;
+  static constexpr std::uint32_t dealt_rows = 2048;
 
   std::uint32_t rows;
   unsigned shift = log2_up(divide_up(rows, bands));
@@ -90,7 +90,7 @@ struct into_bands {
 
 template <class Out, class T>
 struct into_rows {
-  using dealer_type = dealer<T, banding::window>;
+  using dealer_type = dealer<T, banding::dealt_rows>;
   static constexpr bool only_counts = std::is_same_v<Out, item_counter>;
 
   const addressed<T>* banded;
@@ -116,13 +116,13 @@ struct into_rows {
   }
 };
 
-template <class Plan>
-__global__ void __launch_bounds__(deal_threads) deal_items(Plan plan, std::size_t count) {
-  using dealer_type = typename Plan::dealer_type;
+template <class Route>
+__global__ void __launch_bounds__(deal_threads) deal_items(Route route, std::size_t count) {
+  using dealer_type = typename Route::dealer_type;
   const std::size_t first = std::size_t{blockIdx.x} * dealer_type::capacity;
-  plan.start_at(first);
+  route.start_at(first);
   dynamic_shared<dealer_type>()->deal(lesser<std::size_t>(count - first, dealer_type::capacity),
-                                      plan);
+                                      route);
 }
 
 /// A copy of the items in the order of their bands.
@@ -133,7 +133,7 @@ class banded_items {
   static constexpr bool suits_type = sizeof(T) <= 16;
   static bool pays_for(std::size_t count) {
     return count >= 1 << 17 && count <= UINT32_MAX &&
-           sizeof(dealer<T, banding::window>) <= most_shared_bytes();
+           sizeof(dealer<T, banding::dealt_rows>) <= most_shared_bytes();
   }
 
   template <class Index>
@@ -163,11 +163,11 @@ class banded_items {
     return reinterpret_cast<addressed<T>*>(memory_.get() + cursor_bytes);
   }
 
-  template <class Plan>
-  void deal(const Plan& plan) const {
-    using dealer_type = typename Plan::dealer_type;
-    launch_sharing("deal_items", deal_items<Plan>, divide_up(count_, dealer_type::capacity),
-                   deal_threads, sizeof(dealer_type), stream_, plan, count_);
+  template <class Route>
+  void deal(const Route& route) const {
+    using dealer_type = typename Route::dealer_type;
+    launch_sharing("deal_items", deal_items<Route>, divide_up(count_, dealer_type::capacity),
+                   deal_threads, sizeof(dealer_type), stream_, route, count_);
   }
 
   banding cut_;

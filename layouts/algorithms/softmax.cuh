@@ -25,7 +25,7 @@ LAYOUTS_HD Real exponential(Real x) {
   return std::exp(x);
 }
 
-/// Or else 0.
+/// 0 for an infinity or NaN.
 template <class Real>
 LAYOUTS_HD Real one_if_finite(Real x) {
 #ifdef __CUDA_ARCH__

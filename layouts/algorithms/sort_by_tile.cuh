@@ -224,7 +224,7 @@ void run_sort(const planned<View, device>& data, const Keys& keys, const launch&
         known.shape, lesser(Sizes::longest, Sizes::overhang), how.stream);
     launch_sharing("sort_by_tile", sort_by_tile<View, Keys, Row>, known.tiles.count, Sizes::threads,
                    merges ? merge_bytes<Keys>(Sizes::threads) : 0, how.stream, data, known.tiles,
-                   known.packed && known.one_allocation, long_rows.lists(), keys);
+                   known.copies_in_bulk(), long_rows.lists(), keys);
     long_rows.finish(keys);
   };
   // Where rows fill little of a run, its whole network would cost more than staging them does.

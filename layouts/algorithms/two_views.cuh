@@ -4,7 +4,6 @@
 #include <string>
 
 #include "layouts/algorithms/arguments.cuh"
-#include "layouts/core/operators.cuh"
 #include "layouts/host/error.hpp"
 
 namespace layouts::detail {
@@ -42,22 +41,6 @@ void with_plans(const std::string& call, const From& from, const To& to, const l
     throw shape_error(call + " needs the same row lengths on both sides");
   if (source.plan.device != target.plan.device) throw error(call + " stays on one device");
   run(source, target);
-}
-
-/// An `op` that combines two values of type Acc.
-template <class Op, class Acc>
-consteval bool check_operator() {
-  if constexpr (std::is_same_v<Op, stream_t>) {
-    static_assert(sizeof(Op) == 0, "a stream goes in braces: {.stream = stream}");
-  } else if constexpr (!combines<Op, Acc>) {
-    static_assert(sizeof(Op) == 0,
-                  "op must take two values of the results' type, and return one, as a const call");
-  } else if constexpr (std::is_same_v<Op, plus> && !requires(Acc a) { a + a; }) {
-    static_assert(sizeof(Op) == 0, "the results' type has no +, so give an op");
-  } else {
-    return true;
-  }
-  return false;
 }
 
 }  // namespace layouts::detail

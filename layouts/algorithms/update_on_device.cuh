@@ -26,7 +26,7 @@ __device__ void update_together(const From& from, const To& to, std::uint32_t be
       });
 }
 
-/// It has a total for each row that has elements in the tile.
+/// A block's shared memory, with a total for each row that has elements in the tile.
 template <class T, class Acc>
 using update_memory =
     strip_scan<T, Acc, tiling(sizeof(T)).capacity() / (1 + tiling(sizeof(T)).row_weight) + 2>;
@@ -34,7 +34,7 @@ using update_memory =
 template <class T, class Acc>
 consteval bool can_update_tiles() {
   constexpr std::size_t shared_on_any_gpu = 63 << 10;  // and a little for stage()
-  if constexpr (fits_strips<T, Acc>) return sizeof(update_memory<T, Acc>) <= shared_on_any_gpu;
+  if constexpr (can_reduce_tiles<T, Acc>) return sizeof(update_memory<T, Acc>) <= shared_on_any_gpu;
   return false;
 }
 
@@ -172,7 +172,7 @@ void run_update(const planned<From, device>& from, const planned<To, device>& to
       launch_sharing("update_by_tile", update_by_tile<From, To, Acc, Op, Transform, Update>,
                      tiles.count, strip<T>::threads, sizeof(update_memory<T, Acc>), how.stream,
                      from, to, tiles, to.plan.tiles, carries, long_totals,
-                     from.plan.packed && from.plan.one_allocation, init, op, transform, update);
+                     from.plan.copies_in_bulk(), init, op, transform, update);
       if (!has_long_rows) return;
       launch_kernel("update_long_rows", update_long_rows<From, To, Acc, Update>,
                     divide_up(tiles.count, tiles_at_once), tile_threads, how.stream, from, to,

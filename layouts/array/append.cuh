@@ -3,37 +3,11 @@
 
 #include "layouts/algorithms/scatter.cuh"
 #include "layouts/array/array.cuh"
+#include "layouts/memory/temporary.cuh"
 
 namespace layouts {
 
 namespace detail {
-
-/// Numbers for the length of one call, where the rows are.
-template <class Number, class Space>
-class temporary {
- public:
-  temporary(std::size_t count, [[maybe_unused]] stream_t stream) {
-    if constexpr (std::is_same_v<Space, host>) {
-      memory_ = allocate_in<host>(count * sizeof(Number));
-    } else {
-#ifdef __CUDACC__
-      memory_ = workspace(count * sizeof(Number), stream);
-#endif
-    }
-  }
-  Number* get() const { return reinterpret_cast<Number*>(memory_.get()); }
-
- private:
-  unique_memory<Space> memory_;
-};
-
-template <class Space, class T>
-T read_in(const T* value, stream_t stream) {
-  T found;
-  Space::copy(&found, value, sizeof(T), direction::download, stream);
-  Space::wait(stream);
-  return found;
-}
 
 /// From null, it fills with `value`.
 struct set_sizes {
@@ -69,32 +43,25 @@ struct keep_element {
 };
 
 template <class Array>
-Array array_of_lengths(const std::uint32_t* lengths, std::size_t rows, int device_number,
-                       const options& how) {
-  using lengths_type = structure<listed_length<std::uint32_t>, typename Array::space>;
-  return Array(lengths_type{{lengths}, {.rows = rows}, false, device_number}, how);
-}
-
-template <class Array>
 Array equal_rows(std::size_t rows, std::uint32_t length, const options& how) {
   using Space = typename Array::space;
   require_row_count(rows);
   const int number = how.device < 0 ? Space::current() : how.device;
   const typename Space::guard own(number);
   const temporary<std::uint32_t, Space> lengths(rows, how.stream);
-  for_each_index<Space>(rows, set_sizes{lengths.get(), nullptr, length},
-                        {.stream = how.stream, .staging = how.staging});
-  return array_of_lengths<Array>(lengths.get(), rows, number, how);
+  for_each_index<Space>(rows, set_sizes{lengths.get(), nullptr, length}, launch_on(how));
+  return Array(listed_lengths<Space>(lengths.get(), rows, number), how);
 }
 
 /// An array with these lengths, whose rows start with up to `sizes` elements of the old one's.
 template <class Array>
 Array lengthened(const Array& old, const std::uint32_t* sizes, const std::uint32_t* lengths,
                  const options& how) {
-  auto made = array_of_lengths<Array>(lengths, old.extent().rows, old.device_number(), how);
+  Array made(listed_lengths<typename Array::space>(lengths, old.extent().rows, old.device_number()),
+             how);
   if (old.extent().elements > 0) {
     for_each_element(old.view(), keep_element<typename Array::view_type>{made.view(), sizes},
-                     {.stream = how.stream, .staging = how.staging});
+                     launch_on(how));
   }
   return made;
 }
@@ -136,7 +103,7 @@ void append(array<View, Space>& data, const Index* rows, const T* items, std::si
       throw shape_error("so many items could make a row too long; append them in parts");
     const typename Space::guard own(data.device_number());
     Space::refuse_capture(how.stream, "an append");
-    const launch order{.stream = how.stream, .staging = how.staging};
+    const launch order = detail::launch_on(how);
     const detail::scatter<Space, Index, T> push({rows, items, count}, shape.rows, order);
 
     const detail::temporary<std::uint32_t, Space> sizes(shape.rows + 1, how.stream);

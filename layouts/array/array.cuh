@@ -207,7 +207,7 @@ class array {
   template <class From>
   void convert(const From& from, const std::optional<matrix_sizes>& size, const options& how) {
     if constexpr (detail::check_copy<From, planned<View, Space>>()) {
-      const launch order{.stream = how.stream, .staging = how.staging};
+      const launch order = detail::launch_on(how);
       const auto& source = detail::with_plan(from, order);
       build(structure_of(source), size, how);
       detail::run_copy(source, view(), order);
@@ -222,11 +222,8 @@ class array {
     if constexpr (!std::is_same_v<Other, Space>) {
       static_assert(sizeof(Length) == 0, "the lengths must be in the same memory as the array");
     } else if constexpr (std::is_same_v<Space, host>) {
-      const auto read = [&](std::size_t first, std::size_t count, std::uint32_t* out) {
-        for (std::size_t i = 0; i < count; ++i) out[i] = detail::saturated(rows.length(first + i));
-      };
-      const layouts::shape found(rows.shape.rows, read,
-                                 staging::or_default(how.staging)->threads());
+      const layouts::shape found = detail::shape_from(rows.shape.rows, rows.length,
+                                                      staging::or_default(how.staging)->threads());
       allocate(size ? found.as_matrices(*size) : found, how);
       storage_->build_tables(how.transfer());
     } else {

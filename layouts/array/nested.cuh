@@ -45,10 +45,8 @@ consteval bool resizes_all() {
 template <class View>
 planned<View, host> make_plan(host /*space*/, const View& rows, int /*device*/,
                               const transfer& how) {
-  const auto read = [&](std::size_t first, std::size_t count, std::uint32_t* out) {
-    for (std::size_t i = 0; i < count; ++i) out[i] = saturated(length_in<View>{rows}(first + i));
-  };
-  const shape found(rows.rows(), read, staging::or_default(how.staging)->threads());
+  const shape found =
+      shape_from(rows.rows(), length_in<View>{rows}, staging::or_default(how.staging)->threads());
   return {rows, {.shape = found.extent(), .packed = always_flat<View>}};
 }
 
@@ -74,8 +72,7 @@ placed_nesting<Space> nesting_of(const planned<View, Space>& rows, const transfe
   std::vector<std::uint32_t> lengths(rows.rows());
   const std::size_t bytes = lengths.size() * sizeof(std::uint32_t);
   const unique_memory<Space> written = allocate_in<Space>(bytes);
-  for_each_row(rows, write_length{reinterpret_cast<std::uint32_t*>(written.get())},
-               {.stream = how.stream, .staging = how.staging});
+  for_each_row(rows, write_length{reinterpret_cast<std::uint32_t*>(written.get())}, launch_on(how));
   Space::copy(lengths.data(), written.get(), bytes, direction::download, how.stream);
   Space::wait(how.stream);
   const auto read = [&](std::size_t first, std::size_t count, std::uint32_t* out) {

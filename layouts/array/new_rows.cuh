@@ -5,10 +5,7 @@
 #include "layouts/algorithms/filter.cuh"
 #include "layouts/algorithms/groups.cuh"
 #include "layouts/array/array.cuh"
-
-#ifdef __CUDACC__
-#include "layouts/memory/workspace.cuh"
-#endif
+#include "layouts/memory/temporary.cuh"
 
 namespace layouts {
 
@@ -17,38 +14,15 @@ struct flattened_view;
 
 namespace detail {
 
-inline unique_memory<host> workspace_in(host /*space*/, std::size_t bytes, stream_t /*stream*/) {
-  return allocate_in<host>(bytes);
+/// An Array with a row for each of the view's, whose lengths count(Length*) writes on its device.
+template <class Array, class Length, class View, class Space, class Count>
+Array with_counted_rows(const planned<View, Space>& data, const options& how, const Count& count) {
+  const typename Space::guard own(data.plan.device);
+  Space::refuse_capture(how.stream, "the making of an array");
+  const temporary<Length, Space> lengths(data.rows(), how.stream);
+  count(lengths.get());
+  return Array(listed_lengths<Space>(lengths.get(), data.rows(), data.plan.device), how);
 }
-
-#ifdef __CUDACC__
-inline unique_memory<device> workspace_in(device /*space*/, std::size_t bytes, stream_t stream) {
-  return workspace(bytes, stream);
-}
-#endif
-
-/// A length for each of a view's rows, on its device, until an array has been made from them.
-template <class Length, class Space>
-class new_lengths {
- public:
-  template <class View>
-  new_lengths(const planned<View, Space>& data, stream_t stream)
-      : own_(data.plan.device), rows_(data.rows()), device_(data.plan.device) {
-    Space::refuse_capture(stream, "the making of an array");
-    memory_ = workspace_in(Space{}, rows_ * sizeof(Length), stream);
-  }
-
-  Length* table() const { return reinterpret_cast<Length*>(memory_.get()); }
-  structure<listed_length<Length>, Space> rows() const {
-    return {{table()}, {.rows = rows_}, false, device_};
-  }
-
- private:
-  typename Space::guard own_;
-  std::size_t rows_;
-  int device_;
-  unique_memory<Space> memory_;
-};
 
 /// 1 for an element that is kept. It takes what `keep` takes.
 template <class Keep>
@@ -65,10 +39,11 @@ struct kept_count {
 
 template <class View, class Space, class Keep>
 auto filter_to_array(const planned<View, Space>& data, const Keep& keep, const options& how) {
-  const launch order{.stream = how.stream, .staging = how.staging};
-  const new_lengths<std::uint32_t, Space> lengths(data, how.stream);
-  run_reduce(data, lengths.table(), 0U, plus{}, kept_count<Keep>{keep}, order);
-  array<flattened_view<value_of<View>>, Space> made(lengths.rows(), how);
+  const launch order = launch_on(how);
+  auto made = with_counted_rows<array<flattened_view<value_of<View>>, Space>, std::uint32_t>(
+      data, how, [&](std::uint32_t* lengths) {
+        run_reduce(data, lengths, 0U, plus{}, kept_count<Keep>{keep}, order);
+      });
   run_filter(data, keep, {made.view().values, made.extent().elements, nullptr, 0}, order);
   return made;
 }
@@ -144,7 +119,7 @@ consteval bool check_new_rows() {
     static_assert(
         sizeof(Count) == 0,
         "count must take (auto row, size_t number), then any group, and return an integer");
-  } else if constexpr (!takes_row<Write, View, row_of<typename Array::view_type>, Group...>) {
+  } else if constexpr (!visits_rows<Write, View, row_of<typename Array::view_type>, Group...>) {
     static_assert(sizeof(Write) == 0,
                   "write must take (auto row, size_t number, auto new_row), then any group");
   } else {
@@ -156,12 +131,12 @@ consteval bool check_new_rows() {
 template <class Array, bool Grouped, class View, class Count, class Write>
 Array count_then_write(const View& view, groups each, const Count& count, const Write& write,
                        const options& how) {
-  const launch order = launch_for(each, {.stream = how.stream, .staging = how.staging});
+  const launch order = launch_for(each, launch_on(how));
   const auto& data = with_any_plan(view, order);
   // In 64 bits, so that a negative length shows.
-  const new_lengths<std::uint64_t, space_of<View>> lengths(data, how.stream);
-  run_groups(data, each.threads, count_step<Grouped, Count>{lengths.table(), count}, order);
-  Array made(lengths.rows(), how);
+  auto made = with_counted_rows<Array, std::uint64_t>(data, how, [&](std::uint64_t* lengths) {
+    run_groups(data, each.threads, count_step<Grouped, Count>{lengths, count}, order);
+  });
   run_groups(data, each.threads,
              write_step<Grouped, typename Array::view_type, Write>{made.view(), write}, order);
   return made;

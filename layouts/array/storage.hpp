@@ -119,7 +119,7 @@ class storage {
   /// Comes before the tables are built.
   void upload_sizes(stream_t stream) const { sizes_.upload(stream); }
 
-  /// From the shape alone.
+  /// For an array that gets no upload, from its shape alone.
   void build_tables(const transfer& how) {
     if (on_device && !placed_.memory.per_record()) {
       const indexed_rows no_values{extent().rows,
@@ -211,7 +211,7 @@ class storage {
     if (fill_ != nullptr && has_tables_) fill_(*this, padding_.get(), stream);
   }
 
-  /// Of one element.
+  /// The size of one element of the host's rows.
   std::size_t host_bytes(const source& rows) const {
     return rows.chosen != nullptr ? rows.chosen->host_bytes : design_.layout().element_bytes;
   }

@@ -54,8 +54,8 @@ template <class Out, class T>
 LAYOUTS_HD bool put_in_place(const Out& out, std::uint32_t row, std::uint32_t place,
                              const T& item) {
   if (row < out.rows()) {
-    if (const auto slots = out.room[row]; place < slots.size()) {
-      slots[place] = item;
+    if (const auto room = out.room[row]; place < room.size()) {
+      room[place] = item;
       return true;
     }
   }
@@ -72,15 +72,6 @@ struct item_counter {
   LAYOUTS_HD void push_back(std::size_t row, const T& /*item*/) const {
     take_ticket(sizes, static_cast<std::uint32_t>(lesser(row, rows)));
   }
-};
-
-template <class Row>
-struct row_prefix {
-  Row row;
-  std::uint32_t length;
-
-  LAYOUTS_HD std::uint32_t size() const { return length; }
-  LAYOUTS_HD decltype(auto) operator[](std::size_t i) const { return row[i]; }
 };
 
 }  // namespace detail
@@ -110,13 +101,13 @@ struct used_view {
 
   LAYOUTS_HD std::size_t rows() const { return room.rows(); }
   LAYOUTS_HD auto operator[](std::size_t row) const {
-    auto slots = room[row];
-    const auto length = lesser<std::uint32_t>(slots.size(), sizes[row]);
-    if constexpr (requires { slots.length = length; }) {
-      slots.length = length;
-      return slots;
+    auto whole = room[row];
+    const auto length = lesser<std::uint32_t>(whole.size(), sizes[row]);
+    if constexpr (requires { whole.length = length; }) {
+      whole.length = length;
+      return whole;
     } else {
-      return detail::row_prefix<decltype(slots)>{slots, length};
+      return detail::row_part<decltype(whole)>{whole, 0, length};
     }
   }
 };

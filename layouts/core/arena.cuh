@@ -68,7 +68,7 @@ class arena {
     return base_ == nullptr ? nullptr : reinterpret_cast<T*>(base_ + start);
   }
 
-  /// Has longer rows refused.
+  /// An array of longer rows then throws shape_error.
   LAYOUTS_HD void limit_rows_to(std::size_t capacity) { capacity_ = capacity; }
 
   LAYOUTS_HD std::size_t capacity() const { return capacity_; }

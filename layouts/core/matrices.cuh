@@ -20,17 +20,6 @@ struct matrix_storage<View> {
   using type = typename View::for_matrices;
 };
 
-/// Part of a row of a kind that the library does not know.
-template <class Row>
-struct row_part {
-  Row row;
-  std::uint32_t first;
-  std::uint32_t length;
-
-  LAYOUTS_HD std::uint32_t size() const { return length; }
-  LAYOUTS_HD decltype(auto) operator[](std::size_t i) const { return row[first + i]; }
-};
-
 }  // namespace detail
 
 /// The view in which View's layout keeps matrices: its own, unless it keeps each line apart.

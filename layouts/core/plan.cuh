@@ -18,7 +18,7 @@ namespace detail {
 /// longer than `slack` are ever split.
 struct tiling {
   static constexpr std::size_t bytes = 16 << 10;
-  static constexpr std::size_t largest_element = 256;  // that a reduction copies to shared memory
+  static constexpr std::size_t largest_element = 256;  // that a tile copies to shared memory
 
   std::uint32_t size;
   std::uint32_t slack;
@@ -55,6 +55,10 @@ struct tiling {
 template <class T>
 inline constexpr bool can_stage = sizeof(T) <= tiling::largest_element && alignof(T) <= 16;
 
+/// Whether shared memory has room for a block's accumulators too.
+template <class T, class Acc>
+inline constexpr bool can_reduce_tiles = can_stage<T> && sizeof(Acc) <= 32;
+
 struct tile_table {
   position* starts = nullptr;  // count + 1 of them; null if there are no tiles
   std::size_t count = 0;
@@ -81,11 +85,14 @@ struct plan {
   bool packed = false;  // the rows lie back to back, even if kernels find them through pointers
   bool sparse = false;  // most start far apart
   detail::tile_table tiles{};
-  bool one_allocation = false;  // so a bulk copy may run across packed rows
+  bool one_allocation = false;
   int device = 0;
   // These two are the array's or the borrower's, on the host.
   detail::tile_cache* other_tiles = nullptr;
   const matrix_sizes* sizes = nullptr;
+
+  /// Whether one TMA copy may run across rows. It must stay within an allocation.
+  LAYOUTS_HD bool copies_in_bulk() const { return packed && one_allocation; }
 };
 
 /// A view as an array hands it out. It converts to the plain View, which is all that a kernel of

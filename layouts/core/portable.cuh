@@ -86,7 +86,7 @@ LAYOUTS_HD inline std::uintptr_t address_of(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
 }
 
-/// Into the GPU's second-level cache. It is only a hint, so any address will do.
+/// Into the GPU's L2 cache. It is only a hint, so any address will do.
 LAYOUTS_HD inline void prefetch_on_device([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));

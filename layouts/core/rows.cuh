@@ -1,5 +1,4 @@
-// The kinds of row that kernels know how to read fast. Any type with size() and operator[] is a
-// row.
+// The kinds of row that kernels read fast. Any type with size() and operator[] is a row.
 #pragma once
 
 #include "layouts/core/proxy.cuh"
@@ -54,6 +53,17 @@ template <class Row>
 concept indirect = requires { Row::is_interleaved; };
 
 namespace detail {
+
+/// Part of a row of a kind that the library does not know.
+template <class Row>
+struct row_part {
+  Row row;
+  std::uint32_t first;
+  std::uint32_t length;
+
+  LAYOUTS_HD std::uint32_t size() const { return length; }
+  LAYOUTS_HD decltype(auto) operator[](std::size_t i) const { return row[first + i]; }
+};
 
 /// The row of `length` elements from a pointer of either kind on.
 template <class T>

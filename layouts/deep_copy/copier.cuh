@@ -248,18 +248,16 @@ class copier {
     }
     std::vector<std::size_t> words;
     std::vector<std::size_t> sizes;
-    std::vector<std::pair<std::size_t, std::size_t>> spans;
+    byte_ranges ranges;
     for (const buffer& each : mapped_) {
       if (each.level != number) continue;
-      if (each.bytes > 0) spans.emplace_back(address_of(each.device), each.bytes);
+      if (each.bytes > 0) ranges.emplace_back(address_of(each.device), each.bytes);
       words.push_back(address_of(each.device));
       sizes.push_back(each.bytes / levels_[number].element_bytes);
     }
     words.insert(words.end(), sizes.begin(), sizes.end());
     buffer_table table{sizes.size()};
-    std::ranges::sort(spans);
-    const auto reaches = [](const auto& a, const auto& b) { return a.first + a.second > b.first; };
-    table.overlaps = std::ranges::adjacent_find(spans, reaches) != spans.end();
+    table.overlaps = sort_and_find_overlap(ranges);
     device::copy(table.memory.get(), words.data(), words.size() * sizeof(words[0]),
                  direction::upload, stream);
     device::wait(stream);

@@ -6,6 +6,7 @@
 #include "layouts/deep_copy/levels.cuh"
 #include "layouts/deep_copy/members.hpp"
 #include "layouts/flattened.cuh"
+#include "layouts/host/invoke.hpp"
 
 namespace layouts::detail {
 

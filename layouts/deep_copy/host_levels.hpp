@@ -2,7 +2,6 @@
 // pointers leads to, what a pointer in that leads to, and so on.
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <memory>
 #include <span>

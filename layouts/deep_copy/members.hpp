@@ -5,8 +5,6 @@
 #include <string>
 #include <tuple>
 
-#include "layouts/host/invoke.hpp"
-
 namespace layouts {
 
 namespace detail {

@@ -10,12 +10,21 @@
 
 namespace layouts::detail {
 
+/// Each is an address and its bytes, which are not 0.
+using byte_ranges = std::vector<std::pair<std::uintptr_t, std::size_t>>;
+
+inline bool sort_and_find_overlap(byte_ranges& ranges) {
+  std::ranges::sort(ranges);
+  const auto overlap = [](const auto& a, const auto& b) { return b.first - a.first < a.second; };
+  return std::ranges::adjacent_find(ranges, overlap) != ranges.end();
+}
+
 /// It settles small copies on the host, and finds heavy sharing before memory is taken for every
 /// buffer.
 class overlap_sample {
  public:
   explicit overlap_sample(std::span<const std::byte> structs)
-      : spans_{{address_of(structs.data()), structs.size()}} {}
+      : ranges_{{address_of(structs.data()), structs.size()}} {}
 
   /// Adds some of a level's buffers.
   bool overlaps_with(const host_levels& host, std::size_t number) {
@@ -23,7 +32,7 @@ class overlap_sample {
     constexpr std::size_t sample_of_many = 256;
     const auto note = [&](const element_run& holders) {
       host.for_each_buffer(number, holders, [&](const std::byte* place, std::size_t bytes) {
-        if (bytes > 0) spans_.emplace_back(address_of(pointer_at(place)), bytes);
+        if (bytes > 0) ranges_.emplace_back(address_of(pointer_at(place)), bytes);
       });
     };
     const std::size_t buffers = host.buffers_in(number);
@@ -31,15 +40,13 @@ class overlap_sample {
     is_whole_ = is_whole_ && all;
     for (std::size_t i = 0; i < buffers; i += all ? buffers : buffers / sample_of_many)
       host.for_each_run(host.levels[number].parent, i, all ? buffers : 1, note);
-    std::ranges::sort(spans_);
-    const auto overlap = [](const auto& a, const auto& b) { return b.first - a.first < a.second; };
-    return std::ranges::adjacent_find(spans_, overlap) != spans_.end();
+    return sort_and_find_overlap(ranges_);
   }
 
   bool is_whole() const { return is_whole_; }
 
  private:
-  std::vector<std::pair<std::uintptr_t, std::size_t>> spans_;
+  byte_ranges ranges_;
   bool is_whole_ = true;
 };
 

@@ -14,7 +14,7 @@ __device__ inline unsigned shared_address(const void* place) {
   return static_cast<unsigned>(__cvta_generic_to_shared(place));
 }
 
-/// The barrier on which the engine counts the bytes that have arrived.
+/// The mbarrier on which the TMA counts the bytes that have arrived.
 __device__ inline unsigned arrivals() {
   __shared__ std::uint64_t barrier;
   return shared_address(&barrier);

@@ -77,8 +77,8 @@ __device__ void join_pieces(const carry_table& carries, std::size_t first_tile, 
 }
 
 /// The same for a scan, in which every tile needs what came before it: `earlier` gets that in lane
-/// 0. Which pieces are taken depends only on the tile's number
-/// and never on timing, unlike in a decoupled look-back, so floats repeat bit for bit.
+/// 0. Which pieces are taken depends only on the tile's number and never on timing, unlike in a
+/// decoupled look-back, so floats repeat bit for bit.
 template <class Acc, class Op>
 __device__ void look_back(const carry_table& carries, std::size_t first_tile, const Acc& piece,
                           bool goes_on, Acc& earlier, const Op& op) {

@@ -21,18 +21,18 @@ struct dealer {
   static constexpr auto per_thread = static_cast<std::uint32_t>(80 / sizeof(addressed<T>));
   static constexpr std::uint32_t capacity = per_thread * deal_threads;
 
-  /// All threads call it, for `count` items. `plan` gives:
+  /// All threads call it, for `count` items. `route` gives:
   ///
   ///   load(i)                   the i-th item
   ///   pile_of(row)              its pile; one of Piles or more goes to put_alone(item)
   ///   reserve(pile, count)      the first of so many places
   ///   put(item, place)          unless it only counts
-  template <class Plan>
-  __device__ void deal(std::uint32_t count, const Plan& plan) {
+  template <class Route>
+  __device__ void deal(std::uint32_t count, const Route& route) {
     uninitialized<addressed<T>, per_thread> own;
 #pragma unroll
     for (std::uint32_t k = 0; k < per_thread; ++k)
-      own[k] = plan.load(lesser(threadIdx.x + k * deal_threads, count - 1));
+      own[k] = route.load(lesser(threadIdx.x + k * deal_threads, count - 1));
     for (std::uint32_t pile = threadIdx.x; pile < Piles; pile += deal_threads) piles_[pile] = 0;
     __syncthreads();
 
@@ -42,25 +42,25 @@ struct dealer {
     for (std::uint32_t k = 0; k < per_thread; ++k) {
       ranks[k] = no_rank;
       if (threadIdx.x + k * deal_threads >= count) continue;
-      if (const std::uint32_t pile = plan.pile_of(own[k].row); pile < Piles) {
+      if (const std::uint32_t pile = route.pile_of(own[k].row); pile < Piles) {
         ranks[k] = atomicAdd(piles_ + pile, 1);
       } else {
-        plan.put_alone(own[k]);
+        route.put_alone(own[k]);
       }
     }
     __syncthreads();
-    const std::uint32_t dealt = reserve(plan);
-    if constexpr (!Plan::only_counts) {
+    const std::uint32_t dealt = reserve(route);
+    if constexpr (!Route::only_counts) {
       __syncthreads();
 #pragma unroll
       for (std::uint32_t k = 0; k < per_thread; ++k) {
-        if (ranks[k] != no_rank) sorted_[starts_[plan.pile_of(own[k].row)] + ranks[k]] = own[k];
+        if (ranks[k] != no_rank) sorted_[starts_[route.pile_of(own[k].row)] + ranks[k]] = own[k];
       }
       __syncthreads();
 #pragma unroll 2
       for (std::uint32_t i = threadIdx.x; i < dealt; i += deal_threads) {
         const addressed<T> next = sorted_[i];
-        plan.put(next, i + piles_[plan.pile_of(next.row)]);
+        route.put(next, i + piles_[route.pile_of(next.row)]);
       }
     }
   }
@@ -68,8 +68,8 @@ struct dealer {
  private:
   /// Turns each pile's size into the step from its place in sorted_ to the one that it reserves.
   /// Returns the sum of the sizes.
-  template <class Plan>
-  __device__ std::uint32_t reserve(const Plan& plan) {
+  template <class Route>
+  __device__ std::uint32_t reserve(const Route& route) {
     constexpr std::uint32_t each = Piles / deal_threads;
     std::uint32_t sizes[each];
     std::uint32_t places[each];
@@ -77,7 +77,7 @@ struct dealer {
 #pragma unroll
     for (std::uint32_t k = 0; k < each; ++k) {
       sizes[k] = piles_[threadIdx.x * each + k];
-      places[k] = sizes[k] > 0 ? plan.reserve(threadIdx.x * each + k, sizes[k]) : 0;
+      places[k] = sizes[k] > 0 ? route.reserve(threadIdx.x * each + k, sizes[k]) : 0;
       sum += sizes[k];
     }
     auto [start, total] = scan_block<deal_threads>(sum, warp_totals_);

@@ -29,14 +29,14 @@ struct block_matrices {
   static constexpr bool equal = Equal;
   using table = std::uint32_t[Threads + 1];
 
-  round_plan plan;
+  round_plan rounds;
   std::size_t first;
   std::uint32_t count;
 
-  __device__ block_matrices(const round_plan& rounds, std::size_t all)
-      : plan(rounds),
-        first(std::size_t{blockIdx.x} * rounds.per_block),
-        count(static_cast<std::uint32_t>(lesser<std::size_t>(all - first, rounds.per_block))) {}
+  __device__ block_matrices(const round_plan& cut, std::size_t all)
+      : rounds(cut),
+        first(std::size_t{blockIdx.x} * cut.per_block),
+        count(static_cast<std::uint32_t>(lesser<std::size_t>(all - first, cut.per_block))) {}
 
   /// The matrix whose size this thread tells to number().
   __device__ std::size_t own() const { return first + lesser(threadIdx.x, count - 1); }
@@ -57,7 +57,7 @@ struct block_matrices {
   __device__ std::uint32_t round_end(std::uint32_t begin, const Batches&... batches) const {
     if (Equal) return count;
     const bool fits = threadIdx.x >= begin && threadIdx.x < count &&
-                      (batches.between(begin, threadIdx.x + 1) + ...) <= plan.capacity;
+                      (batches.between(begin, threadIdx.x + 1) + ...) <= rounds.capacity;
     return begin + __syncthreads_count(fits);
   }
 };
@@ -92,7 +92,7 @@ class staged_batch {
   /// Numbers the elements. Returns whether this thread finds its matrices where they would be if
   /// all lay back to back.
   __device__ bool survey(typename Block::table& starts) {
-    elements_ = own_.number(lesser(own_length_, own_.plan.capacity + 1), starts);
+    elements_ = own_.number(lesser(own_length_, own_.rounds.capacity + 1), starts);
     bool packed = true;
     if constexpr (has_packets) {
       if (origin_ == nullptr || surely_packed || threadIdx.x >= own_.count) return true;
@@ -159,10 +159,10 @@ class staged_batch {
     if constexpr (has_packets) {
       if (origin_ != nullptr) return copy_packed(move_packet, move);
     }
-    const std::uint32_t lanes = 1U << own_.plan.lane_bits;
+    const std::uint32_t lanes = 1U << own_.rounds.lane_bits;
 #pragma unroll 1
-    for (std::uint32_t m = begin_ + (threadIdx.x >> own_.plan.lane_bits); m < end_;
-         m += Block::threads >> own_.plan.lane_bits) {
+    for (std::uint32_t m = begin_ + (threadIdx.x >> own_.rounds.lane_bits); m < end_;
+         m += Block::threads >> own_.rounds.lane_bits) {
       const auto row = view_[own_.first + m];
       T* staged = (*this)[m];
       if constexpr (folded<row_of<View>>) {

@@ -125,6 +125,8 @@ struct packets {
 
   __device__ std::uint32_t index_of(std::uint32_t p) const { return head + p * size; }
   __device__ std::uint32_t tail() const { return index_of(count); }
+  /// For a contiguous row, which may be empty and null.
+  __device__ auto* first_packet() const { return row.begin() + std::size_t{head}; }
 
   /// Whether each packet is one access, or a struct a few wide ones.
   __device__ bool is_aligned() const {
@@ -152,8 +154,8 @@ struct packets {
     return same_bytes<packet>(loaded);
   }
 
-  /// For a thread that will read on alone: DRAM delivers whole lines far faster than halves.
-  __device__ packet load_with_line(std::size_t p) const {
+  /// For a thread that will read on alone: DRAM delivers whole cache lines far faster than halves.
+  __device__ packet load_with_cache_line(std::size_t p) const {
 #if __CUDA_ARCH__ >= 750
     if constexpr (wide && contiguous<Row>) {
       packet loaded;
@@ -167,7 +169,7 @@ struct packets {
     return load(p);
   }
 
-  /// Into the second-level cache, if it is below `end`.
+  /// Into the L2 cache, if it is below `end`.
   __device__ void prefetch([[maybe_unused]] std::uint32_t p,
                            [[maybe_unused]] std::uint32_t end) const {
     if constexpr (contiguous<Row>) {
@@ -253,7 +255,7 @@ class burst {
   __device__ explicit burst(const cut& body) : body_(body) {}
 
   /// Starts loading from packet `first` on, and stops short of `end`.
-  template <bool WholeLines = false>
+  template <bool WholeCacheLines = false>
   __device__ void load(std::uint32_t first, std::uint32_t end) {
     first_ = first;
     left_ = end - lesser(first, end);
@@ -261,7 +263,8 @@ class burst {
 #pragma unroll
       for (std::size_t u = 0; u < size; ++u) {
         if (u >= left_) continue;
-        loaded_[u] = WholeLines ? body_.load_with_line(first + u) : body_.load(first + u);
+        loaded_[u] =
+            WholeCacheLines ? body_.load_with_cache_line(first + u) : body_.load(first + u);
       }
     };
     // Compiled once for each answer: a branch between the loads would make them wait in turn.
@@ -302,7 +305,7 @@ __device__ void read_in_slice(const T* next, std::uint32_t length, const Visit& 
     for (std::uint32_t u = 0; u < in_flight; ++u) {
       if (u < left) values[u] = next[std::size_t{u} * warp_threads];
     }
-    // Each lane asks for one line of the next round.
+    // Each lane asks for one cache line of the next round.
     const std::uint32_t ahead = in_flight + threadIdx.x % in_flight;
     if (ahead < left) prefetch_on_device(next + std::size_t{ahead} * warp_threads);
 #pragma unroll
@@ -327,7 +330,7 @@ __device__ void read_in_order(const Row& row, const Visit& visit) {
 #pragma unroll 1
   for (std::uint32_t first = 0; first < body.count; first += next.size) {
     next.for_each(visit);
-    next.template load</*WholeLines=*/true>(first + next.size, body.count);
+    next.template load</*WholeCacheLines=*/true>(first + next.size, body.count);
   }
   tail.for_each(visit);
 }

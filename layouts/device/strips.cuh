@@ -93,10 +93,10 @@ struct strip {
 /// Put it in shared memory. All threads make each call that is not const. It has room for Totals.
 template <class T, class Acc, unsigned Totals = 1>
 class strip_scan {
-  using shape = strip<T>;
+  using strip_type = strip<T>;
 
  public:
-  static constexpr unsigned threads = shape::threads;
+  static constexpr unsigned threads = strip_type::threads;
 
   /// Stages the tile, and gives each thread its strip.
   template <class View>
@@ -113,11 +113,11 @@ class strip_scan {
     if (threadIdx.x == 0 && own.from().skip == 0) marks_[staged.begin] = 1;
     const std::uint32_t unused =
         threadIdx.x < staged.begin ? threadIdx.x : staged.end + (threadIdx.x - staged.begin);
-    if (unused < round_up(staged.end, shape::length))
+    if (unused < round_up(staged.end, strip_type::length))
       staged.values[unused] = staged.values[staged.begin];
     __syncthreads();
-    return {staged.values + threadIdx.x * shape::length,
-            shape::below(staged.end) & ~shape::below(staged.begin), read_marks()};
+    return {staged.values + threadIdx.x * strip_type::length,
+            strip_type::below(staged.end) & ~strip_type::below(staged.begin), read_marks()};
   }
 
   /// Writes the first `count` elements to the same tile of any view.
@@ -147,7 +147,8 @@ class strip_scan {
       const Acc earlier = shuffle_up(tail, distance);
       if (own.used != 0 && distance <= reach) tail = op(earlier, tail);
     }
-    if (own.used != 0 && (lane == warp_threads - 1 || threadIdx.x == (end - 1) / shape::length)) {
+    if (own.used != 0 &&
+        (lane == warp_threads - 1 || threadIdx.x == (end - 1) / strip_type::length)) {
       warp_tails_[threadIdx.x / warp_threads] = tail;
       warp_starts_[threadIdx.x / warp_threads] = starters != 0;
     }
@@ -164,7 +165,7 @@ class strip_scan {
   template <class Op>
   __device__ Acc last_piece(std::uint32_t end, const Op& op) const {
     prefix piece;
-    add_warps_before(divide_up(end, shape::length * warp_threads), piece, op);
+    add_warps_before(divide_up(end, strip_type::length * warp_threads), piece, op);
     return piece.total[0];
   }
 
@@ -172,11 +173,11 @@ class strip_scan {
   __device__ Acc* totals() { return totals_; }
 
  private:
-  static constexpr unsigned mark_bytes = round_up(threads * shape::length + 1, packet_bytes);
+  static constexpr unsigned mark_bytes = round_up(threads * strip_type::length + 1, packet_bytes);
 
   __device__ std::uint32_t read_marks() const {
-    const std::uint8_t* own = marks_ + threadIdx.x * shape::length;
-    constexpr unsigned in_words = shape::length % 4 == 0 ? shape::length : 0;
+    const std::uint8_t* own = marks_ + threadIdx.x * strip_type::length;
+    constexpr unsigned in_words = strip_type::length % 4 == 0 ? strip_type::length : 0;
     std::uint32_t bits = 0;
     if constexpr (in_words > 0) {
 #pragma unroll
@@ -186,7 +187,7 @@ class strip_scan {
       }
     }
 #pragma unroll
-    for (unsigned i = in_words; i <= shape::length; ++i) bits |= std::uint32_t{own[i]} << i;
+    for (unsigned i = in_words; i <= strip_type::length; ++i) bits |= std::uint32_t{own[i]} << i;
     return bits;
   }
 
@@ -201,7 +202,7 @@ class strip_scan {
     }
   }
 
-  tile_buffer<T, shape::length> buffer_;
+  tile_buffer<T, strip_type::length> buffer_;
   union {
     alignas(packet_bytes) std::uint8_t marks_[mark_bytes];
     Acc totals_[Totals];
@@ -209,9 +210,5 @@ class strip_scan {
   uninitialized<Acc, threads / warp_threads> warp_tails_;
   bool warp_starts_[threads / warp_threads];
 };
-
-/// Whether strips can take these elements and accumulators.
-template <class T, class Acc>
-inline constexpr bool fits_strips = can_stage<T> && sizeof(Acc) <= 32;
 
 }  // namespace layouts::detail

@@ -12,18 +12,16 @@ namespace layouts::detail {
 template <unsigned Threads>
 class neighbour_copy {
  public:
-  __device__ neighbour_copy(std::byte* buffer, const void* from, std::uint32_t bytes,
-                            bool one_allocation, bool evict = false)
-      : shift_(address_of(from) % packet_bytes), in_bulk_(one_allocation) {
+  __device__ neighbour_copy(std::byte* buffer, const void* from, std::uint32_t bytes, bool in_bulk,
+                            bool evict = false)
+      : shift_(address_of(from) % packet_bytes), in_bulk_(in_bulk) {
     const packets<contiguous_row<const std::byte>> cut(
         {static_cast<const std::byte*>(from), bytes});
     std::byte* to = buffer + shift_;
     if (in_bulk_) {
-      start_bulk_copy<Threads>(to + cut.head, cut.row.elements + cut.head, cut.count * packet_bytes,
-                               evict);
+      start_bulk_copy<Threads>(to + cut.head, cut.first_packet(), cut.count * packet_bytes, evict);
     } else {
-      start_packet_copy<Threads>(to + cut.head, cut.row.elements + cut.head,
-                                 cut.count * packet_bytes);
+      start_packet_copy<Threads>(to + cut.head, cut.first_packet(), cut.count * packet_bytes);
     }
     const std::uint32_t single =
         threadIdx.x < cut.head ? threadIdx.x : cut.tail() + (threadIdx.x - cut.head);

@@ -50,8 +50,8 @@ __device__ void store_neighbours(T* to, const T* from, std::uint32_t count, unsi
     return store_aligned<Workers>(address_of(to) / sizeof(word) % warp_threads, cut.length, worker,
                                   [&](std::uint32_t i) { cut.row[i] = source[i]; });
   }
-  constexpr std::uint32_t line_bytes = 128;
-  const std::uint32_t lead = address_of(cut.row.elements + cut.head) % line_bytes / packet_bytes;
+  constexpr std::uint32_t gpu_cache_line = 128;
+  const std::uint32_t lead = address_of(cut.first_packet()) % gpu_cache_line / packet_bytes;
   store_aligned<Workers>(lead, cut.count, worker, [&](std::uint32_t p) {
     store_streaming(&cut.row[cut.index_of(p)], load_aligned<words::size>(source + cut.index_of(p)));
   });

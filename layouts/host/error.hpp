@@ -5,7 +5,7 @@
 
 namespace layouts {
 
-/// A CUDA call or an allocation failed. The message names the call and its sizes.
+/// The base of all. If a CUDA call failed, the message names the call and its sizes.
 struct error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };

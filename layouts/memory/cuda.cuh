@@ -184,7 +184,7 @@ void launch_kernel(const char* name, void (*kernel)(Parameters...), std::size_t 
                  {&arguments...});
 }
 
-/// That a block can have on the current device.
+/// The shared memory that one block can have on the current device.
 inline std::size_t most_shared_bytes() {
   int most = 0;
   check(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, current_device()),

@@ -56,6 +56,10 @@ struct host {
     }
   }
   static void wait(stream_t /*stream*/) {}
+  template <class T>
+  static T read(const T* value, stream_t /*stream*/) {
+    return *value;
+  }
   static void refuse_capture(stream_t /*stream*/, const char* /*what*/) {}
   static int current() { return 0; }
   static detail::gpu_properties properties(int /*device*/) { return {}; }

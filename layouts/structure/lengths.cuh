@@ -35,6 +35,12 @@ struct listed_length {
   }
 };
 
+template <class Space, class Index>
+structure<listed_length<Index>, Space> listed_lengths(const Index* lengths, std::size_t rows,
+                                                      int device) {
+  return {{lengths}, {.rows = rows}, /*is_measured=*/false, device};
+}
+
 template <class View>
 struct length_in {
   View view;
@@ -93,10 +99,8 @@ structure<detail::length_in<View>, device> structure_of(const View& data) {
 template <std::integral Index>
 structure<detail::listed_length<Index>, device> device_lengths(const Index* lengths,
                                                                std::size_t rows) {
-  return {{lengths},
-          {.rows = rows},
-          false,
-          rows == 0 ? device::current() : device::holding(lengths, "the lengths")};
+  return detail::listed_lengths<device>(
+      lengths, rows, rows == 0 ? device::current() : device::holding(lengths, "the lengths"));
 }
 
 #endif

@@ -244,11 +244,18 @@ class shape {
 
 namespace detail {
 
-inline shape shape_for(const matrix_sizes& sizes, thread_pool& threads) {
+/// length(row) may give 64 bits.
+template <class Length>
+shape shape_from(std::size_t rows, const Length& length, thread_pool& threads) {
   const auto read = [&](std::size_t first, std::size_t count, std::uint32_t* out) {
-    for (std::size_t i = 0; i < count; ++i) out[i] = saturated(sizes.length(first + i));
+    for (std::size_t i = 0; i < count; ++i) out[i] = saturated(length(first + i));
   };
-  return shape(sizes.count(), read, threads).as_matrices(sizes);
+  return {rows, read, threads};
+}
+
+inline shape shape_for(const matrix_sizes& sizes, thread_pool& threads) {
+  const auto length = [&](std::size_t matrix) { return sizes.length(matrix); };
+  return shape_from(sizes.count(), length, threads).as_matrices(sizes);
 }
 
 }  // namespace detail

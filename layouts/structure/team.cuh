@@ -47,8 +47,8 @@ inline constexpr unsigned team_threads = 256;
 /// Each call ends with a barrier.
 struct one_block {
   static constexpr std::uint32_t digit_bits = 4;
-  static constexpr std::uint32_t part_rows =
-      window_rows / team_threads + 1;  // odd: no bank conflicts
+  // An odd number has no bank conflicts.
+  static constexpr std::uint32_t part_rows = window_rows / team_threads + 1;
 
   template <class Work>
   __device__ static void for_each(std::size_t count, const Work& work) {

@@ -192,8 +192,8 @@ LAYOUTS_HD std::uint64_t hash_of_row(const View& view, std::size_t index) {
 
 #ifdef __CUDACC__
 
-/// A block for each window from windows.first on. `windows` gives start(window) and length(window,
-/// i).
+/// A block for each window from windows.first on.
+/// `windows` gives start(window) and length(window, i).
 template <class View, class Windows>
 __global__ void __launch_bounds__(team_threads)
     link_kernel(View view, extent shape, tile_table tiles, Windows windows) {

@@ -32,7 +32,7 @@ inline const std::byte* address_after(const void* address, std::size_t ahead) {
   return reinterpret_cast<const std::byte*>(reinterpret_cast<std::uintptr_t>(address) + ahead);
 }
 
-/// Into the second-level cache, which can have more reads under way than the first.
+/// Into the L2 cache, which can have more reads under way than L1.
 inline void prefetch(const void* address, std::size_t ahead = 0) {
   __builtin_prefetch(address_after(address, ahead), 0, 2);
   asm volatile("");  // or GCC drops calls to functions that only prefetch

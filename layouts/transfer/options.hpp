@@ -1,6 +1,7 @@
 // Choices for making an array and for moving its values.
 #pragma once
 
+#include "layouts/schedule/schedule.hpp"
 #include "layouts/transfer/staging.hpp"
 
 namespace layouts {
@@ -36,4 +37,13 @@ struct footprint {
   bool has_records;         // the recipes place the rows differently
 };
 
+namespace detail {
+
+/// On the stream, or the threads, of a `transfer` or of `options`.
+template <class How>
+launch launch_on(const How& how) {
+  return {.stream = how.stream, .staging = how.staging};
+}
+
+}  // namespace detail
 }  // namespace layouts

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <cstring>
 #include <span>
 #include <string>
 
@@ -18,7 +17,7 @@ struct host_side {
   std::size_t element_bytes;
   bool lengths_checked = false;  // so the shape's are used, whatever the rows say by then
 
-  /// Of each element.
+  /// How much of each element crosses the bus.
   std::size_t moved_bytes() const {
     return rows.chosen != nullptr ? rows.chosen->moved_bytes : element_bytes;
   }

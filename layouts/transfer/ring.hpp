@@ -1,4 +1,4 @@
-// The pipeline's clockwork. All threads fill or empty the same few buffers, a small piece each,
+// The pipeline's ring buffer. All threads fill or empty the same few buffers, a small piece each,
 // while the calling thread alone drives the bus. It knows nothing of CUDA.
 #pragma once
 

@@ -1,4 +1,4 @@
-// The host side of the pipeline, with a thread in place of the link. Meant for ThreadSanitizer too.
+// The host side of the pipeline, with a thread in place of the bus. Meant for ThreadSanitizer too.
 #include <gtest/gtest.h>
 #include <sys/wait.h>
 
@@ -19,14 +19,16 @@ using layouts::detail::position;
 /// Moves `rows` to or from `far` through three small buffers.
 void pipe(direction way, nested<std::uint32_t>& rows, const layouts::shape& shape,
           std::vector<std::uint32_t>& far, layouts::thread_pool& threads) {
-  constexpr std::size_t slots = 3;
+  constexpr std::size_t ring_size = 3;
   constexpr std::size_t batch_pieces = 4;
   constexpr std::size_t piece_work = 1501;
   constexpr std::size_t batch_work = batch_pieces * piece_work;
   const layouts::detail::source_of source(rows);
   const layouts::detail::host_side side{shape, source, sizeof(std::uint32_t)};
-  std::vector<std::uint32_t> buffers(slots * batch_work);
-  const auto buffer_of = [&](std::size_t batch) { return &buffers[batch % slots * batch_work]; };
+  std::vector<std::uint32_t> buffers(ring_size * batch_work);
+  const auto buffer_of = [&](std::size_t batch) {
+    return &buffers[batch % ring_size * batch_work];
+  };
   const auto first_of = [&](std::size_t batch) { return side.locate(batch * batch_work).element; };
   std::map<std::size_t, std::future<void>> crossings;
   const auto work = [&](std::size_t piece) {
@@ -50,7 +52,7 @@ void pipe(direction way, nested<std::uint32_t>& rows, const layouts::shape& shap
     return crossings[batch].wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   };
   const layouts::detail::ring_job job{
-      way,        layouts::divide_up(side.work(), batch_work), batch_pieces, slots, work, start,
+      way,        layouts::divide_up(side.work(), batch_work), batch_pieces, ring_size, work, start,
       has_crossed};
   layouts::detail::ring(job).run(threads, 1 << 30);
 }
