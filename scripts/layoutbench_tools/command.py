@@ -1,10 +1,12 @@
-"""What the three commands have in common: their way to refuse."""
+"""What the commands have in common: their way to refuse."""
 
 import signal
 import sys
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
+
+STANDARD_STREAM = Path("-")
 
 
 class InputError(Exception):
@@ -34,5 +36,11 @@ def run_command(command: Callable[[], int]) -> int:
     try:
         return command()
     except (InputError, OSError) as error:
-        print(f"{Path(sys.argv[0]).name}:", *str(error).split(), file=sys.stderr)
+        print(f"{Path(sys.argv[0]).name}:", *_message(error).split(), file=sys.stderr)
         return 2
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
-from .command import InputError
+from .command import STANDARD_STREAM, InputError
 
 SCHEMA_VERSION = 2
 
@@ -287,11 +287,20 @@ def caveats(item: Measurement | Life) -> list[str]:
     return [word for flag, word in words.items() if getattr(item, flag, False)]
 
 
+def report_path(text: str) -> Path:
+    """A folder stands for the report that scripts/run left in it."""
+    path = Path(text)
+    return path / "report.json" if path.is_dir() else path
+
+
 def load_report(path: Path) -> Report:
     try:
-        document = json.loads(path.read_bytes())
+        content = sys.stdin.buffer.read() if path == STANDARD_STREAM else path.read_bytes()
+        document = json.loads(content)
     except ValueError as error:
-        raise InputError(f"{path} is truncated or is not JSON ({error})") from error
+        raise InputError(
+            f"{path} is truncated or is not JSON ({error}); layoutbench --json FILE writes a report"
+        ) from error
     if not isinstance(document, dict) or "schema_version" not in document:
         raise InputError(f"{path} is not a layoutbench report: write one with --json FILE")
     if document["schema_version"] not in (1, SCHEMA_VERSION):

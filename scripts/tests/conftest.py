@@ -5,6 +5,7 @@ import pytest
 
 import made_up
 from layoutbench_tools.lengths.main import main
+from layoutbench_tools.plot.selection import choose_pictures
 from layoutbench_tools.report import load_report
 
 
@@ -17,6 +18,16 @@ def saved(tmp_path):
 @pytest.fixture
 def loaded(saved, tmp_path):
     return lambda document: load_report(tmp_path / saved(document))
+
+
+@pytest.fixture
+def few_pictures(monkeypatch):
+    """plot.py works out all its pictures but draws only the first of each kind, to save time."""
+
+    def choose(*arguments):
+        return list({each.topic.kind: each for each in choose_pictures(*arguments)[::-1]}.values())
+
+    monkeypatch.setattr("layoutbench_tools.plot.main.choose_pictures", choose)
 
 
 @pytest.fixture

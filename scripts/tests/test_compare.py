@@ -149,6 +149,11 @@ def test_other_devices_and_incomplete_runs_are_pointed_out(compare):
     assert "The new report is incomplete." in output
 
 
+def test_a_folder_stands_for_its_report(saved, tmp_path, capsys):
+    assert main([str(tmp_path), saved(made_up.report())]) == 0
+    assert "36 results in common" in capsys.readouterr().out
+
+
 def test_one_name_at_two_sizes_is_not_compared(compare):
     status, output = compare(made_up.report(), made_up.report([made_up.shape(rows=1000)]))
     assert status == 2

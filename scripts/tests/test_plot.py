@@ -1,4 +1,6 @@
 import csv
+import io
+import json
 import re
 import subprocess
 import sys
@@ -6,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from PIL import Image
 
 import made_up
 from layoutbench_tools.plot.main import main
@@ -264,6 +267,8 @@ def test_every_question_is_drawn_side_by_side_with_its_marks(saved, tmp_path):
     assert "textbook: plain cudaMalloc" in texts["time"]
     assert "skipped: needs more" in texts["time"]
     assert "failed" in texts["length"]
+    with Image.open(tmp_path / "map.png") as image:
+        assert (image.mode, image.convert("RGB").getpixel((0, 0))) == ("P", (255, 255, 255))
 
 
 @pytest.mark.parametrize(
@@ -310,6 +315,22 @@ def test_bad_options_are_refused_before_anything_is_written(saved, tmp_path, cap
     assert main([path, "-o", str(tmp_path / "out"), "--workloads", "sort"]) == 2
     assert "choose from: chase, scale, all" in capsys.readouterr().err
     assert [file.read_text()[0] for file in tmp_path.iterdir()] == ["{"]
+
+
+def test_a_report_comes_from_a_pipe_and_the_csv_goes_to_one(tmp_path, capsys, monkeypatch):
+    document = made_up.report() | {"results": [], "advice": []}
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(json.dumps(document).encode())))
+    assert main(["-", "--csv", "-", "-o", "out"]) == 0
+    [row] = csv.DictReader(io.StringIO(capsys.readouterr().out))
+    assert row["peer"] == "all threads flatten"
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+def test_a_folder_stands_for_its_report_and_a_list_may_have_spaces(saved, tmp_path):
+    path = saved(made_up.report())
+    assert main([str(tmp_path), "--csv", str(tmp_path / "a"), "--workloads", "scale, chase,"]) == 0
+    assert main([str(tmp_path), "--csv", path]) == 2
 
 
 def test_plotting_needs_neither_pyarrow_nor_jsonschema():

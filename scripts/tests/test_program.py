@@ -16,24 +16,13 @@ from layoutbench_tools.compare.main import main as compare
 from layoutbench_tools.lengths.formats import FORMATS
 from layoutbench_tools.lengths.request import COMPRESSIONS
 from layoutbench_tools.plot.main import main as plot
+from program import PROGRAM, ROOT, measure, needs_program
 from schema import violations
 
-ROOT = Path(__file__).parents[2]
-PROGRAM = Path(os.environ.get("LAYOUTBENCH", ROOT / "build/layoutbench"))
 GOOGLE_COMPARE = Path(os.environ.get("BENCHMARK_COMPARE", "/usr/share/benchmark/compare.py"))
-SMALL = "--shape uniform:1-31 --size 1MiB"
+SMALL = "--shape uniform:1-31 --size 256KiB"
 
-pytestmark = pytest.mark.skipif(
-    "LAYOUTBENCH" not in os.environ and not PROGRAM.exists(),
-    reason=f"needs {PROGRAM}: build it, or set LAYOUTBENCH",
-)
-
-
-def measure(folder, options, *more, given=None):
-    path = folder / "report.json"
-    command = [PROGRAM, "--device", "cpu", "--quick", "--json", path, *options.split(), *more]
-    subprocess.run(command, input=given, check=True)
-    return path
+pytestmark = needs_program
 
 
 @pytest.mark.parametrize(
@@ -45,6 +34,7 @@ def measure(folder, options, *more, given=None):
         "--shape giant --sweep-size 64KiB,1MiB --layouts flattened --workloads scale",
     ],
 )
+@pytest.mark.usefixtures("few_pictures")
 def test_a_report_fits_the_schema_and_the_scripts(tmp_path, options):
     path = measure(tmp_path, options)
     assert violations(json.loads(path.read_text())) == []

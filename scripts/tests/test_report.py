@@ -85,7 +85,7 @@ def test_the_scripts_run_from_anywhere_and_refuse_in_one_line(tmp_path, command)
     line = [sys.executable, Path(__file__).parents[1] / script, *arguments]
     done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (2, "")
-    assert done.stderr == f"{script}: [Errno 2] No such file or directory: 'a'\n"
+    assert done.stderr == f"{script}: a: No such file or directory\n"
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,13 @@ import pytest
 
 from layoutbench_tools.compare.main import main as compare
 from layoutbench_tools.plot.main import main as plot
+from program import PROGRAM, ROOT, needs_program
 from schema import violations
-from test_program import PROGRAM, ROOT, pytestmark  # noqa: F401
 
 ROWS = "--device cpu --quick --shape uniform:0-40 --rows 2000"
 ALL_FIELDS = {"aos", "soa", "tiled"}
+
+pytestmark = needs_program
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +51,7 @@ def measured(document, key, **wanted):
     return {each[key] for each in found}
 
 
+@pytest.mark.usefixtures("few_pictures")
 def test_records_rank_under_all_fields_and_the_scripts_tell_them_apart(report, tmp_path):
     document = report(f"{ROWS} --type record:8")
     assert {each["status"] for each in document["results"]} == {"ok"}

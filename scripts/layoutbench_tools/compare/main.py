@@ -7,11 +7,10 @@ report, and with 2 on bad input.
 import argparse
 import math
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from .. import markdown, units
 from ..command import InputError, run_command
-from ..report import Report, load_report
+from ..report import Report, load_report, report_path
 from . import tables
 from .matching import join_recipes, missing_results, pair_results, resized_shapes
 from .outcome import doubts, headline
@@ -27,13 +26,24 @@ def percentage(text: str) -> float:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("old", type=Path, metavar="OLD")
-    parser.add_argument("new", type=Path, metavar="NEW")
+    parser.add_argument(
+        "old",
+        type=report_path,
+        metavar="OLD",
+        help="a report from layoutbench --json, or a folder from scripts/run",
+    )
+    parser.add_argument(
+        "new", type=report_path, metavar="NEW", help="the same, or - for standard input"
+    )
     parser.add_argument("--all", action="store_true", help="list the unchanged results too")
     for option, default, meaning in [
         ("--threshold", Tolerance.threshold, "a slowdown past this is a regression"),
-        ("--kernel-drift", Tolerance.kernel_drift, "kernels may differ this much between runs"),
-        ("--host-drift", Tolerance.host_drift, "and the other phases this much"),
+        (
+            "--kernel-drift",
+            Tolerance.kernel_drift,
+            "how far a kernel may move between two runs",
+        ),
+        ("--host-drift", Tolerance.host_drift, "the same for allocations and transfers"),
     ]:
         words = f"{meaning} (default: {100 * default:g})"
         parser.add_argument(option, type=percentage, default=default, metavar="PERCENT", help=words)

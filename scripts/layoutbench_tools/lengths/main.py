@@ -18,7 +18,7 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from .. import units
-from ..command import InputError, run_command
+from ..command import STANDARD_STREAM, InputError, run_command
 from .counts import could_be_offsets
 from .formats import FORMATS, format_of, is_compressed
 from .request import NUMBER_MEANINGS, TEXT_UNITS, Entries, Reading, Request
@@ -47,14 +47,21 @@ def level(text: str) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     add, switch = parser.add_argument, argparse.BooleanOptionalAction
-    add("file", type=Path, metavar="FILE")
-    add("--format", choices=FORMATS, help="default: from the file's name")
+    add(
+        "file", type=Path, metavar="FILE", help="a table, a matrix, a graph, an array or other data"
+    )
+    add("--format", choices=FORMATS, metavar="FORMAT", help="%(choices)s (default: by the suffix)")
     add(
         "--column",
         metavar="NAME",
         help="a column, or a path such as event.hits or tree/branch; for edges, two: from,to",
     )
-    add("--level", type=level, metavar="N", help="of lists in lists; 1 is the outermost")
+    add(
+        "--level",
+        type=level,
+        metavar="N",
+        help="which of nested lists to measure; 1 is the outermost",
+    )
     add(
         "--as",
         dest="meaning",
@@ -62,7 +69,7 @@ def _parser() -> argparse.ArgumentParser:
         help="what numbers mean, or what to count in text (default: UTF-8 bytes)",
     )
     add("--missing", choices=["empty", "skip"], help="a missing value is an empty row, or no row")
-    add("--by", choices=["row", "column"], help="of a matrix (default: row)")
+    add("--by", choices=["row", "column"], help="which way to count a matrix (default: row)")
     add("--quotes", action=switch, help="whether quotes enclose a table's cells, or are text")
     add("--units", action=switch, help="whether a table has a row of units below its header")
     add("--undirected", action="store_true", default=None, help="count an edge at both ends")
@@ -73,12 +80,12 @@ def _parser() -> argparse.ArgumentParser:
         default=None,
         help="also print the column indices of a matrix or an edge list, for spmv",
     )
-    add("--encoding", default=Request.encoding, help="of text (default: UTF-8)")
+    add("--encoding", default=Request.encoding, help="how text is encoded (default: UTF-8)")
     return parser
 
 
 def _print_lengths(request: Request, format_name: str | None) -> int:
-    if request.file == Path("-") or request.file.is_fifo():
+    if request.file == STANDARD_STREAM or request.file.is_fifo():
         raise InputError(f"{request.file}: needs a file that it can seek in, not a pipe")
     request.file.stat()  # every library words a missing file differently
     if not (format_name := format_name or format_of(request.file)):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
 
 from .. import units
 from ..report import Candidate
@@ -73,7 +74,10 @@ def _draw_stack(axes: Axes, row: int, bar: Datum, names: Sequence[str], inches: 
     for name, amount, colour in zip(names, bar.parts, style.PART_COLOURS, strict=False):
         fill = colour if bar.status == "ok" else style.pale(colour)
         hatch = style.CAVEATS[bar.caveats[0]].hatch[:2] if bar.caveats else None
-        axes.barh(row, amount, THICKNESS, start, fc=fill, ec="white", linewidth=0, hatch=hatch)
+        corner = start, row - THICKNESS / 2
+        axes.add_artist(
+            Rectangle(corner, amount, THICKNESS, fc=fill, ec="white", lw=0, hatch=hatch)
+        )
         text = f"{name} {units.percent(amount / (sum(bar.parts) or 1))}"
         if SMALL_LETTER * len(text) < inches * amount:
             ground = {"facecolor": fill, "linewidth": 0, "pad": 1}

@@ -1,12 +1,13 @@
 """Turns reports into PNG and SVG pictures and index.html, a page that works offline."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from .. import units
-from ..command import InputError, run_command
-from ..report import load_report
+from ..command import STANDARD_STREAM, InputError, run_command
+from ..report import load_report, report_path
 from .figure import save_pictures
 from .page import write_page
 from .selection import choose_pictures
@@ -16,17 +17,24 @@ from .table import write_csv
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "reports", type=Path, nargs="+", metavar="REPORT", help="several are drawn side by side"
+    add = parser.add_argument
+    add(
+        "reports",
+        type=report_path,
+        nargs="+",
+        metavar="REPORT",
+        help="a file from layoutbench --json, a folder from scripts/run, or - for standard input; "
+        "several are drawn side by side",
     )
-    parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="for pictures and page")
-    parser.add_argument("--csv", type=Path, metavar="FILE", help="export the results")
-    parser.add_argument(
+    add("-o", "--output", type=Path, metavar="DIR", help="the folder for the pictures and the page")
+    add("--csv", type=Path, metavar="FILE", help="export every result; - is standard output")
+    add(
         "--workloads",
-        type=lambda text: text.split(","),
+        type=lambda text: [name.strip() for name in text.split(",") if name.strip()],
         default=[],
         metavar="A,B|all",
-        help="those with pictures of their own (default: all for one shape, else the leading one)",
+        help="the workloads that get pictures of their own (default: all in a report of one shape; "
+        "otherwise one for each shape, and your kernel files)",
     )
     options = parser.parse_args(arguments)
     if not (options.output or options.csv):
@@ -40,16 +48,20 @@ def _plot(paths: list[Path], folder: Path | None, csv: Path | None, workloads: l
     short_names = len({path.name for path in paths}) == len(paths)
     reports = {path.name if short_names else str(path): load_report(path) for path in paths}
     pictures = choose_pictures(reports, workloads)
-    if csv:
-        if csv.exists() and any(csv.samefile(path) for path in paths):
+    if csv == STANDARD_STREAM:
+        write_csv(reports, sys.stdout)
+    elif csv:
+        if csv.exists() and any(path.exists() and csv.samefile(path) for path in paths):
             raise InputError(f"--csv {csv} would overwrite a report")
         csv.parent.mkdir(parents=True, exist_ok=True)
-        write_csv(reports, csv)
+        with csv.open("w", newline="", encoding="utf-8") as stream:
+            write_csv(reports, stream)
         print(f"Wrote {csv}")
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
         colours = palette(layout for report in reports.values() for layout in report.layouts)
         save_pictures(pictures, reports, colours, folder)
         page = write_page(reports, pictures, colours, folder)
-        print(f"Wrote {page} and {units.count(len(pictures), 'picture', 'pictures')}")
+        note = f"Wrote {page} and {units.count(len(pictures), 'picture', 'pictures')}"
+        print(note, file=sys.stderr if csv == STANDARD_STREAM else sys.stdout)
     return 0

@@ -65,9 +65,8 @@ class _Loss:
         self.worth = np.where(times["mib"] >= 16, 1, 0.4)
         # Most programs use `flattened`, and every other layout is measured against it.
         self.worth = self.worth * np.where(times["layout"] == "flattened", 4, 1)
-        self.worth = self.worth * np.where(
-            times["workload"] == "matvec", 6, 1
-        )  # few shapes have it
+        # Few shapes have matvec, so each counts for more.
+        self.worth = self.worth * np.where(times["workload"] == "matvec", 6, 1)
         unfit = best.to_numpy() / (4 + 0.7 * times["mib"].to_numpy()) / 4
         self.weight = times["us"].notna().to_numpy() * self.worth
         self.weight /= (1 + (behind / 0.3) ** 2) * (1 + unfit**2)

@@ -84,9 +84,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("times", type=Path, nargs="+", help="CSV files from time_candidates")
     parser.add_argument(
-        "-o", "--output", type=Path, help="the header to write; else nothing is fitted"
+        "-o", "--output", type=Path, help="the header to write; without it, nothing is fitted"
     )
-    parser.add_argument("--steps", type=int, default=400, help="of each stage of the search")
+    parser.add_argument(
+        "--steps", type=int, default=400, help="the most in each stage of the search (default: 400)"
+    )
     options = parser.parse_args(arguments)
 
     def tune() -> int:
