@@ -19,6 +19,17 @@ TEST(HostNesting, MultipliesMembersOfOneArray) {
   check_product_of_members<layouts::sliced<layouts::soa<operands>, host>>();
 }
 
+TEST(HostNesting, ConvertsMatricesWithTheirSizes) {
+  using pitched = layouts::matrices<layouts::pitched<entry, host>>;
+  for (const size_list& sizes : {size_list(2, {2, 3}), size_list{{1, 2}, {3, 2}}}) {
+    const nested<entry> rows = filled<entry>(lengths_of(sizes), 1);
+    const layouts::matrices<flat> from(rows, sizes);
+    expect_lines(pitched(from).batch(), folds_of_lines(rows, sizes));
+    expect_lines(pitched(from.view()).batch(), folds_of_lines(rows, sizes));
+    EXPECT_THROW(pitched{flat(rows)}, shape_error);
+  }
+}
+
 TEST(HostNesting, HoldsThreeLevels) {
   check_three_levels<flat>();
   check_three_levels<layouts::sorted_sliced<entry, host>>();
