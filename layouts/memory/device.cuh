@@ -29,7 +29,7 @@ struct device {
 
   struct deleter {
     detail::context made_in;
-    allocator from;
+    allocator from = {};  // NOLINT(readability-redundant-member-init): or -Wextra warns
     std::size_t bytes = 0;
     stream_t stream = nullptr;
     int device = 0;
