@@ -16,6 +16,9 @@ void multiplies() {
   layouts::matmul(a.batch(), b.batch(), c.batch());
   EXPECT(downloaded(c) == jagged<float>{{2, 1, 4, 3}, {10, 12}});
 
+  const layouts::matrices<layouts::padded<float>> converted(c);
+  EXPECT(downloaded(converted) == downloaded(c) && converted.batch().height == 2);
+
   const device_vector<float> x{1, 1, 1, 0};  // {1, 1} for the first matrix, {1, 0} for the second
   const device_vector<float> y(3);
   layouts::matvec(a.batch(), x.data(), y.data());
