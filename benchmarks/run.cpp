@@ -21,6 +21,7 @@
 #include "benchmarks/modules/missing_cases.hpp"
 #include "benchmarks/output/describe.hpp"
 #include "benchmarks/output/tables.hpp"
+#include "benchmarks/output/text.hpp"
 #include "benchmarks/suite.hpp"
 
 namespace layoutbench {
@@ -93,6 +94,7 @@ void describe(const options& asked, registry cases) {
     }
     print_description(std::cout, rows, memory);
   }
+  print_wrapped(std::cout, what_recipes_are, 0);
 }
 
 std::unique_ptr<backend> open_backend(const options& asked, const registry& cases,
@@ -158,8 +160,7 @@ void note_what_does_not_apply(const std::vector<subject>& subjects) {
     if (workloads_for(run, rows).empty()) {
       std::cerr << "No workload that you chose suits " << rows.name << " of " << run.type.name
                 << ", so it gets no advice. matvec and matmul need matrices, normalize f32 or f64, "
-                   "and pick "
-                   "records.\n";
+                   "and pick --type record:N.\n";
     }
   }
 }

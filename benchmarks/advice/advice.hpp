@@ -1,4 +1,4 @@
-// Which layout and recipe to use, judged by the whole life of the data.
+// Which layout and recipe to use, judged by the total time from allocating to freeing.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,7 @@
 
 namespace layoutbench {
 
-/// One recommendation for each workload that has a candidate with every part of its life
+/// One recommendation for each workload that has a candidate with every part of its total
 /// measured and verified. `measured_s` and `code` are left for the caller.
 ///
 /// The recommended candidate is the simplest that is within the margin of the fastest, so it need
@@ -22,11 +22,22 @@ std::vector<recommendation> advise(const shape_summary& data,
 /// Leaves the advice with no winner, but with `why` and the contenders.
 void withdraw(recommendation& advice, const std::string& why);
 
-/// The fastest that is clearly slower than `winner` and no tie, or null.
-const life* next_slower(const recommendation& advice, const life& winner);
+/// The fastest plain `flattened` of the ranking, or null.
+const total_time* fastest_flattened(const recommendation& advice);
 
-/// The part of the life in which `winner` gains most on `loser`, with its name.
-std::pair<std::string_view, double life::*> largest_gain(const life& winner, const life& loser);
+/// How many times as long `other` takes as the winner, or 1 if that lead is not sure. Nothing
+/// without both.
+std::optional<double> lead_over(const recommendation& advice, const total_time* other);
+
+/// The fastest over which the winner has a sure lead, or null.
+const total_time* next_slower(const recommendation& advice);
+
+/// The part of the total in which `winner` gains most on `loser`, with its name.
+std::pair<std::string_view, double total_time::*> largest_gain(const total_time& winner,
+                                                               const total_time& loser);
+
+/// The first few, and how many more.
+std::string list_some(names all, std::size_t most_named);
 
 /// "100 passes of reduce", and the uploads if there are several.
 std::string work_of(const recommendation& advice);

@@ -16,7 +16,7 @@ struct case_results : candidate {
 
   [[nodiscard]] bool has(outcome status) const;
 
-  /// A phase other than a kernel, as a first or a later call. One allocation serves as both.
+  /// A phase other than a kernel, as a first or a later transfer. One allocation serves as both.
   /// Null unless it is ok.
   [[nodiscard]] const result* phase(phase_kind kind, bool first_call) const;
 
@@ -33,15 +33,11 @@ std::vector<case_results> cases_of(const findings& run, std::string_view shape);
 /// The workloads that have an ok result on the shape, in the order of their first results.
 names workloads_of(const std::vector<case_results>& cases);
 
-inline bool same_choice(const candidate& a, const candidate& b) {
-  return a.layout == b.layout && a.recipe == b.recipe;
-}
-
 /// The one of `items` that has the layout and recipe of `choice`, or null.
 template <class Items>
 auto* find_choice(Items& items, const candidate& choice) {
   const auto found =
-      std::ranges::find_if(items, [&](const candidate& each) { return same_choice(each, choice); });
+      std::ranges::find_if(items, [&](const candidate& each) { return each == choice; });
   return found == items.end() ? nullptr : &*found;
 }
 

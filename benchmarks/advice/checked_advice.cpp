@@ -24,25 +24,27 @@ std::vector<recommendation> race_on_device(const bench& run, recorder& record) {
   int heats = 0;
   double spent_s = 0;
   double last_s = 0;
-  const race_track track{
-      .cases = [&] { return cases_of(record.found(), about.name); },
-      .run_heat =
-          [&](const heat& wanted) {
-            last_s = seconds_of([&] { record.measure_again(wanted); });
-            spent_s += last_s;
-            ++heats;
-          },
-      .has_time =
-          [&] {
-            return heats < most_heats && spent_s + (last_s / 2) < run.allowed.heats_s &&
-                   !interrupted() && record.fatal_error().empty();
-          },
-      .live = [&](const recommendation& advice, const result& kernel) -> std::optional<double> {
-        const double predicted_s = advice.predicted_s.value_or(0);
-        if (predicted_s > run.allowed.longest_check_s) return std::nullopt;
-        return record.check_life({advice, advice.workload, kernel.schedule_to_ask(), predicted_s,
-                                  kernel.launch.value_or(launch_facts{}).threads_per_block});
-      }};
+  const race_track track{.cases = [&] { return cases_of(record.found(), about.name); },
+                         .run_heat =
+                             [&](const heat& wanted) {
+                               last_s = seconds_of([&] { record.measure_again(wanted); });
+                               spent_s += last_s;
+                               ++heats;
+                             },
+                         .has_time =
+                             [&] {
+                               return heats < most_heats &&
+                                      spent_s + (last_s / 2) < run.allowed.heats_s &&
+                                      !interrupted() && record.fatal_error().empty();
+                             },
+                         .end_to_end = [&](const recommendation& advice,
+                                           const result& kernel) -> std::optional<double> {
+                           const double predicted_s = advice.predicted_s.value_or(0);
+                           if (predicted_s > run.allowed.longest_check_s) return std::nullopt;
+                           return record.check_end_to_end(
+                               {advice, advice.workload, kernel.schedule_to_ask(), predicted_s,
+                                kernel.launch.value_or(launch_facts{}).threads_per_block});
+                         }};
   return race(about, terms_of(run, record.found().ceilings), run.cases.layout_names, track);
 }
 

@@ -1,4 +1,4 @@
-// Advice that has been tried: the winner's life is run for real before it is given.
+// Advice that has been tried: the winner is run end to end before it is given.
 #pragma once
 
 #include "benchmarks/advice/recommendation.hpp"

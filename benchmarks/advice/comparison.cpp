@@ -6,7 +6,7 @@
 namespace layoutbench {
 namespace {
 
-double noise_between(const life& a, const life& b) {
+double noise_between(const total_time& a, const total_time& b) {
   const double all = std::hypot(a.noise_s, b.noise_s);
   // Recipes that place the data alike share one kernel measurement, and so its error.
   if (a.layout != b.layout || a.kernels_s != b.kernels_s) return all;
@@ -14,27 +14,27 @@ double noise_between(const life& a, const life& b) {
   return std::sqrt(std::max(0.0, (all - shared) * (all + shared)));
 }
 
-double pass_gain_s(const life& rival, const life& leader) {
+double pass_gain_s(const total_time& rival, const total_time& leader) {
   return leader.later_pass_s - rival.later_pass_s;
 }
 
-double pass_noise_between(const life& a, const life& b) {
+double pass_noise_between(const total_time& a, const total_time& b) {
   return std::hypot(a.pass_noise_s, b.pass_noise_s);
 }
 
 }  // namespace
 
-double least_behind_s(const life& a, const life& b) {
+double least_behind_s(const total_time& a, const total_time& b) {
   return a.total_s - b.total_s - noise_between(a, b);
 }
 
-double most_behind_s(const life& a, const life& b) {
+double most_behind_s(const total_time& a, const total_time& b) {
   return a.total_s - b.total_s + noise_between(a, b);
 }
 
-bool is_tie(const life& a, const life& b, const terms& asked) {
-  const life& faster = a.total_s < b.total_s ? a : b;
-  const life& slower = a.total_s < b.total_s ? b : a;
+bool is_tie(const total_time& a, const total_time& b, const terms& asked) {
+  const total_time& faster = a.total_s < b.total_s ? a : b;
+  const total_time& slower = a.total_s < b.total_s ? b : a;
   const double margin_s = asked.margin_s(faster);
   return least_behind_s(slower, faster) <= margin_s &&
          most_behind_s(slower, faster) <= 2 * margin_s;
@@ -45,11 +45,12 @@ bool misses(double predicted_s, double measured_s, const terms& asked) {
          (asked.miss_share * std::min(predicted_s, measured_s)) + asked.slack_s();
 }
 
-bool gains_on(const life& rival, const life& leader) {
+bool gains_on(const total_time& rival, const total_time& leader) {
   return pass_gain_s(rival, leader) > 3 * pass_noise_between(rival, leader);
 }
 
-std::optional<overtaking> overtakes(const life& rival, const life& leader, std::size_t passes) {
+std::optional<overtaking> overtakes(const total_time& rival, const total_time& leader,
+                                    std::size_t passes) {
   const double behind_s = rival.total_s - leader.total_s;
   if (behind_s < 0 || !gains_on(rival, leader)) return std::nullopt;
   const double gain_s = pass_gain_s(rival, leader);

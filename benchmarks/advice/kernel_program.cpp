@@ -7,7 +7,6 @@
 #include <fstream>
 #include <iterator>
 #include <numeric>
-#include <sstream>
 
 #include "benchmarks/input/shape_spec.hpp"
 #include "benchmarks/kernel_files/headers.hpp"
@@ -140,13 +139,6 @@ std::string put_on_device(const std::string& type) {
                      type);
 }
 
-std::string indented(const std::string& statements) {
-  std::string text;
-  std::istringstream lines(statements);
-  for (std::string line; std::getline(lines, line);) text += "  " + line + "\n";
-  return text;
-}
-
 std::string fill_on_device(const kernel_file& file) {
   if (file.make_elements_symbol.empty()) return "";
   const bool takes_random = file.facts.make_element_arguments == 3;
@@ -252,7 +244,7 @@ int main() {{
       file.result ? out_allocator : "", timer, winner.type, data.rows);
   text += size_rows(data) + fill_on_host(file);
   if (winner.from_device) text += put_on_device(winner.type);
-  text += "\n" + indented(array_declaration(winner));
+  text += "\n" + indented(array_declaration(winner), 2);
   if (!file.setup_symbol.empty())
     text += fmt::format("  setup<<<{}, {}>>>();\n", setup_grid.blocks, setup_grid.threads);
   const std::string view = winner.layout == borrowed_layout
@@ -263,7 +255,7 @@ int main() {{
   if (uploads_again && !file.make_elements_symbol.empty()) text += "  data.download(rows);\n";
   text += "  using View = " + view + ";\n  const View view = data.view();\n" +
           time_kernel(file, launch, uploads_again);
-  if (in_place) text += indented(hand_back(winner));
+  if (in_place) text += indented(hand_back(winner), 2);
   if (file.result) text += "  cudaFree(out);\n";
   return text + "}\n";
 }

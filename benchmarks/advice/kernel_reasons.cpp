@@ -18,8 +18,6 @@ double seconds(const result* kernel) { return kernel->time.median_s; }
 
 launch_facts launch_of(const result& kernel) { return kernel.launch.value_or(launch_facts{}); }
 
-std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
-
 /// The workload's results in every layout that can be ranked, fastest first.
 kernels kernels_of(const std::vector<case_results>& cases, const std::string& workload) {
   kernels found;
@@ -44,22 +42,25 @@ names advantages(const result& fast, const result& slow, const shape_summary& da
   names found;
   if (theirs.warps.lines_per_load > 1.5 * ours.warps.lines_per_load) {
     found.push_back(fmt::format(
-        "its loads are better coalesced, touching {:.1f} cache lines a warp against {:.1f}",
+        "its loads are better coalesced, touching {:.1f} cache lines per warp against {:.1f}",
         ours.warps.lines_per_load, theirs.warps.lines_per_load));
   }
   if (theirs.warps.idle_lanes > ours.warps.idle_lanes + 0.1) {
     found.push_back(fmt::format("{} of its lanes are idle against {}",
-                                percent(ours.warps.idle_lanes), percent(theirs.warps.idle_lanes)));
+                                format_percent(ours.warps.idle_lanes),
+                                format_percent(theirs.warps.idle_lanes)));
   }
   if (padding(slow, data) > padding(fast, data) + 0.1) {
     found.push_back(fmt::format("{} of its memory is padding against {}",
-                                percent(padding(fast, data)), percent(padding(slow, data))));
+                                format_percent(padding(fast, data)),
+                                format_percent(padding(slow, data))));
   }
   const std::size_t our_tables = fast.table_bytes.value_or(0);
   const std::size_t their_tables = slow.table_bytes.value_or(0);
   if (their_tables > our_tables + data.payload_bytes / 50) {
-    found.push_back(fmt::format("it loads {:.0f} bytes of tables a row against {:.0f}",
-                                ratio(our_tables, data.rows), ratio(their_tables, data.rows)));
+    found.push_back(
+        fmt::format("it loads {:.0f} bytes of pointers and offsets per row against {:.0f}",
+                    ratio(our_tables, data.rows), ratio(their_tables, data.rows)));
   }
   // Up to this many, registers never limit how many threads a multiprocessor holds.
   constexpr unsigned free_registers = 32;
@@ -103,13 +104,14 @@ std::optional<std::string> mapping_line(const result& best, const shape_summary&
   const launch_facts launch = launch_of(best);
   if (best.fraction_of_limit.value_or(0) > 0.5) return std::nullopt;
   const std::string mapping = launch.threads_per_row == 1
-                                  ? "A thread a row"
+                                  ? "One thread per row"
                                   : fmt::format("Giving a row {} threads", launch.threads_per_row);
   const double longest_steps = ratio(data.max_length, launch.threads_per_row);
   const double even_steps = ratio(data.elements, launch.device_threads);
   if (longest_steps > std::max(256.0, 8 * even_steps)) {
     return fmt::format(
-        "{} is itself the trouble, and no layout mends it: the longest row takes {} steps, where "
+        "{} is itself the bottleneck, and no layout fixes it: the longest row takes {} steps, "
+        "where "
         "the work spread over the whole GPU would take {}. {}",
         mapping, format_count(static_cast<std::size_t>(longest_steps)),
         format_count(static_cast<std::size_t>(even_steps) + 1),
@@ -122,7 +124,7 @@ std::optional<std::string> mapping_line(const result& best, const shape_summary&
     return fmt::format(
         "{} leaves {} of the lanes idle, as the mean row has {:.1f} elements. Try a lower "
         "threads_per_row.",
-        mapping, percent(launch.warps.idle_lanes), ratio(data.elements, data.rows));
+        mapping, format_percent(launch.warps.idle_lanes), ratio(data.elements, data.rows));
   }
   return std::nullopt;
 }
@@ -136,8 +138,8 @@ std::optional<std::string> row_for_line(const kernels& all) {
         "It does not call layouts::row_for, so it loses what {} offers: a pass takes {} there, "
         "with {} of the lanes idle and {:.1f} cache lines for a warp's load. Taking its row from "
         "layouts::row_for(rows, n) would make that {} and {:.1f}.",
-        kernel->layout, format_seconds(seconds(kernel)), percent(now.idle_lanes),
-        now.lines_per_load, percent(sorted->idle_lanes), sorted->lines_per_load);
+        kernel->layout, format_seconds(seconds(kernel)), format_percent(now.idle_lanes),
+        now.lines_per_load, format_percent(sorted->idle_lanes), sorted->lines_per_load);
   }
   return std::nullopt;
 }

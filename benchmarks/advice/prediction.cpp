@@ -42,11 +42,11 @@ double pass_noise(const result& kernel, const std::vector<case_results>& all, co
   return std::max(noise, 1 - (undisturbed_s / *kernel.later_pass_s));
 }
 
-/// Adds up one candidate's life, part by part.
-class life_sum {
+/// Adds up one candidate's total, part by part.
+class total_sum {
  public:
-  life_sum(const case_results& measured, const std::vector<case_results>& all, const result& kernel,
-           std::size_t uploads)
+  total_sum(const case_results& measured, const std::vector<case_results>& all,
+            const result& kernel, std::size_t uploads)
       : measured_(measured), all_(all), kernel_(kernel), uploads_(static_cast<double>(uploads)) {
     static_cast<candidate&>(whole_) = measured;
     whole_.device_bytes = measured.device_bytes();
@@ -111,7 +111,7 @@ class life_sum {
     whole_.from_device = true;
   }
 
-  [[nodiscard]] std::optional<life> total() const {
+  [[nodiscard]] std::optional<total_time> total() const {
     return is_complete_ ? std::optional(whole_) : std::nullopt;
   }
 
@@ -152,17 +152,18 @@ class life_sum {
   const std::vector<case_results>& all_;
   const result& kernel_;
   double uploads_;
-  life whole_;
+  total_time whole_;
   bool is_complete_ = true;
 };
 
 }  // namespace
 
-std::optional<life> predict(const case_results& measured, const std::vector<case_results>& all,
-                            std::string_view workload, const terms& asked) {
+std::optional<total_time> predict(const case_results& measured,
+                                  const std::vector<case_results>& all, std::string_view workload,
+                                  const terms& asked) {
   const result* kernel = measured.kernel(workload);
   if (kernel == nullptr || !kernel->verified || measured.has(outcome::failed)) return std::nullopt;
-  life_sum sum(measured, all, *kernel, asked.uploads);
+  total_sum sum(measured, all, *kernel, asked.uploads);
   sum.add_kernels(asked);
   kernel->from_device() ? sum.add_conversions() : sum.add_transfers(asked);
   return sum.total();

@@ -1,4 +1,4 @@
-// The whole life of the data, predicted from its measured parts.
+// A candidate's total time, predicted from its measured parts.
 #pragma once
 
 #include <optional>
@@ -9,9 +9,10 @@
 
 namespace layoutbench {
 
-/// Nothing if any result of the case failed, or if a part of the life is missing or unverified.
+/// Nothing if any result of the case failed, or if a part of the total is missing or unverified.
 /// `all` the cases that were timed with it show how steady the host was.
-std::optional<life> predict(const case_results& measured, const std::vector<case_results>& all,
-                            std::string_view workload, const terms& asked);
+std::optional<total_time> predict(const case_results& measured,
+                                  const std::vector<case_results>& all, std::string_view workload,
+                                  const terms& asked);
 
 }  // namespace layoutbench

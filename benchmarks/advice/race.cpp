@@ -12,17 +12,17 @@ namespace {
 
 using advice_list = std::vector<recommendation>;
 
-bool has_noisy_kernels(const life& whole) {
+bool has_noisy_kernels(const total_time& whole) {
   constexpr double as_sure_as_they_get = 0.015;
   return whole.kernels_noise_s >
          std::max(0.5 * whole.noise_s, as_sure_as_they_get * whole.kernels_s);
 }
 
-bool has_noisy_transfers(const life& whole) {
+bool has_noisy_transfers(const total_time& whole) {
   return whole.kernels_noise_s < 0.87 * whole.noise_s;  // the rest is over half, in quadrature
 }
 
-bool any_contender(const recommendation& advice, bool (*test)(const life&)) {
+bool any_contender(const recommendation& advice, bool (*test)(const total_time&)) {
   return std::ranges::any_of(advice.contenders, [&](const candidate& each) {
     return test(*find_choice(advice.ranking, each));
   });
@@ -67,8 +67,8 @@ class shape_race {
   /// to matter between those that ran in them and those that sat out.
   [[nodiscard]] bool has_drifted(const recommendation& advice) const {
     std::vector<double> shifts_s;
-    for (const life& now : advice.ranking) {
-      const life* then = find_choice(opening_of(advice).ranking, now);
+    for (const total_time& now : advice.ranking) {
+      const total_time* then = find_choice(opening_of(advice).ranking, now);
       if (then != nullptr && find_choice(timed_together_, now) != nullptr)
         shifts_s.push_back((now.total_s - now.kernels_s) - (then->total_s - then->kernels_s));
     }
@@ -95,12 +95,12 @@ class shape_race {
   }
 
   static std::string miss_reason(const recommendation& advice) {
-    return fmt::format("The parts of {} add up to {}, but its real life took {}.", label(advice),
+    return fmt::format("The parts of {} add up to {}, but end to end it took {}.", label(advice),
                        format_seconds(advice.predicted_s.value_or(0)),
                        format_seconds(advice.measured_s.value_or(0)));
   }
 
-  /// Settles what time allows, and runs each winner for real.
+  /// Settles what time allows, and runs each winner end to end.
   advice_list try_winners() {
     advice_list advice = decide();
     while (track_.has_time() && run_heat(advice)) advice = decide();
@@ -108,13 +108,13 @@ class shape_race {
     for (recommendation& each : advice) {
       if (!each.is_decided()) continue;
       const case_results& winner = *find_choice(cases, each);
-      each.measured_s = track_.live(each, *winner.kernel(each.workload));
+      each.measured_s = track_.end_to_end(each, *winner.kernel(each.workload));
       if (winner.has(outcome::failed)) return try_winners();  // it is no longer ranked
     }
     return advice;
   }
 
-  /// Spends the samples on the contenders of what is open, and on the parts of their lives that
+  /// Spends the samples on the contenders of what is open, and on the parts of their totals that
   /// hold the noise. Returns false if there is nothing to measure.
   bool run_heat(const advice_list& advice) {
     heat next;

@@ -1,4 +1,5 @@
-// Measures the contenders again until the advice holds, or gives up and says why.
+// Measures the contenders again until the advice holds, or gives up and says why. Each further
+// measurement is a heat, in which only those that could still win take part.
 #pragma once
 
 #include <functional>
@@ -13,8 +14,8 @@ struct race_track {
   std::function<std::vector<case_results>()> cases;
   std::function<void(const heat&)> run_heat;
   std::function<bool()> has_time;  // for another heat
-  /// Runs the winner's life for real, unless it cannot. A wrong result fails the winner's case.
-  std::function<std::optional<double>(const recommendation&, const result& kernel)> live;
+  /// Runs the winner end to end, unless it cannot. A wrong result fails the winner's case.
+  std::function<std::optional<double>(const recommendation&, const result& kernel)> end_to_end;
 };
 
 /// Advice with `measured_s`, but without `code`.

@@ -5,8 +5,8 @@
 
 namespace layoutbench {
 
-/// One candidate's whole life: the parts add up to total_s.
-struct life : candidate {
+/// One candidate's time from allocating to freeing: the parts add up to total_s.
+struct total_time : candidate {
   double allocate_s = 0;
   double upload_s = 0;
   double kernels_s = 0;
@@ -26,6 +26,11 @@ struct life : candidate {
   bool from_device = false;
   bool extrapolated = false;
   bool modelled_placement = false;
+
+  /// The schedule that its kernel must ask for, if that is not the one which `auto` picks.
+  [[nodiscard]] std::optional<std::string> faster_schedule() const {
+    return race && race->beats_auto() ? std::optional(race->winner) : std::nullopt;
+  }
 };
 
 /// Another candidate wins from this many passes on.
@@ -46,12 +51,13 @@ struct recommendation : candidate {
   std::vector<candidate> ties;
   std::vector<candidate> contenders;  // not known to be over the margin behind; fastest first
   bool is_firm = false;  // the noise does not reach across the margin, so more samples are no use
-  bool missed = false;   // the winner was withdrawn, as its real life was not the predicted one
+  bool missed =
+      false;  // the winner was withdrawn, as its end-to-end time was not the predicted one
   std::optional<overtaking> break_even;
   std::string reason;
-  std::vector<std::string> lines;  // the advice in plain words
-  std::string code;                // C++ that uses the winner
-  std::vector<life> ranking;       // fastest first
+  std::vector<std::string> lines;   // the advice in plain words
+  std::string code;                 // C++ that uses the winner
+  std::vector<total_time> ranking;  // fastest first
 
   [[nodiscard]] bool is_decided() const { return !layout.empty(); }
 };

@@ -1,7 +1,6 @@
 // Where the measuring happens: a CUDA device, or the CPU.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -9,13 +8,13 @@
 #include "benchmarks/backends/architecture.hpp"
 #include "benchmarks/backends/context.hpp"
 #include "benchmarks/cases/check.hpp"
+#include "benchmarks/common/action.hpp"
 #include "benchmarks/common/words.hpp"
 #include "layouts/transfer/staging.hpp"
 
 namespace layoutbench {
 
 using buffer = std::shared_ptr<std::byte>;
-using action = std::function<void()>;
 
 struct kernel_sample {
   double seconds = 0;

@@ -84,7 +84,7 @@ class cpu_backend final : public backend {
     word total = 0;
     const double read = rate([&] { total = sum(to); });
     if (total != from.size() * (from.size() + 1) / 2 + updates * to.size())
-      throw layouts::error("the CPU's ceilings gave a wrong sum");
+      throw layouts::error("measuring the CPU's limits gave a wrong sum");
     return {read, 2 * std::max(copy, update), copy, copy};
   }
 

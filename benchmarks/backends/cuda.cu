@@ -223,7 +223,7 @@ class cuda_backend final : public backend {
     read(words, blocks);
     wait();
     if (notes_->wrong != 0)
-      throw layouts::error("measuring the device's ceilings gave a wrong result");
+      throw layouts::error("measuring the device's limits gave a wrong result");
   }
 
   void measure_link(const numbered_buffer& from, const numbered_buffer& to, bool quick,
@@ -305,6 +305,9 @@ class cuda_backend final : public backend {
 };
 
 int device_count() {
+  // Without a driver, the runtime's own message is that the driver is too old.
+  if (int driver = 0; cudaDriverGetVersion(&driver) == cudaSuccess && driver == 0)
+    throw layouts::error("no NVIDIA driver was found");
   int count = 0;
   check(cudaGetDeviceCount(&count), "cudaGetDeviceCount");
   return count;
@@ -331,10 +334,9 @@ std::unique_ptr<backend> make_cuda_backend(int number, bool profile,
     throw layouts::error("this machine has " + std::to_string(device_count()) +
                          " CUDA devices, numbered from 0");
   }
-  const cudaDeviceProp gpu = properties_of(number);
+  const int gpu = cuda_architecture(number);
   const auto require = [&](const architectures& built) {
-    return require_architecture(gpu.major * 10 + gpu.minor, built,
-                                {LAYOUTBENCH_OFFERED_ARCHITECTURES});
+    return require_architecture(gpu, built, {LAYOUTBENCH_OFFERED_ARCHITECTURES});
   };
   const int architecture = require(architectures_of_this_file());
   std::ranges::for_each(others, require);

@@ -2,20 +2,17 @@
 #pragma once
 
 #include "benchmarks/cases/on_threads.hpp"
-#include "benchmarks/cases/workloads.cuh"
+#include "benchmarks/cases/plain_rows.cuh"
 #include "layouts/sort.cuh"
 
 namespace layoutbench::workloads {
 
-struct sort {
+struct sort : on_plain_rows {
   static constexpr workload_traits traits{.name = "sort",
                                           .schedules = scheduling::none,
                                           .limit = ceiling::copy,
                                           .in_place = true,
                                           .by_default = false};
-
-  template <class View>
-  static constexpr bool runs_on = !layouts::folded<layouts::row_of<View>>;
 
   /// The rows' own values are few small numbers, so each pass starts from these instead.
   template <class T>

@@ -23,6 +23,7 @@
 
 #include "benchmarks/cases/check.hpp"
 #include "benchmarks/cases/host_rows.hpp"
+#include "benchmarks/common/action.hpp"
 #include "benchmarks/input/shapes.hpp"
 #include "layouts/schedule/choose.hpp"
 
@@ -120,8 +121,6 @@ struct kernel_call {
     return static_cast<T*>(output_bytes);
   }
 };
-
-using action = std::function<void()>;
 
 /// Holds whatever a workload or a peer has set up. Only `launch` is timed.
 struct ready_kernel {

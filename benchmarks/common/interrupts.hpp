@@ -14,7 +14,7 @@ bool interrupted();
 /// Throws `skipped` once interrupted.
 void stop_if_interrupted();
 
-/// Some work cannot stop when asked: a long kernel, a reference, or freeing millions of records. If
+/// Some work cannot stop when asked: a long kernel, a reference, or freeing millions of rows. If
 /// this is still in scope half a second after an interrupt, it calls `last_words` on a thread of
 /// its own and ends the process with the status that they return.
 class interrupt_deadline {

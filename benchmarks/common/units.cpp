@@ -45,6 +45,8 @@ std::string format_frequency(double per_second) {
 
 std::string format_ratio(double factor) { return three_digits(factor) + "x"; }
 
+std::string format_percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
 std::string format_count(std::size_t count) {
   std::string digits = std::to_string(count);
   for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');

@@ -27,6 +27,9 @@ std::string format_frequency(double per_second);
 /// "2.35x".
 std::string format_ratio(double factor);
 
+/// "85%".
+std::string format_percent(double share);
+
 /// "4,194,304".
 std::string format_count(std::size_t count);
 

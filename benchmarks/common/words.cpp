@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <cctype>
+#include <iterator>
+#include <map>
 #include <numeric>
+#include <sstream>
 #include <utility>
 
 namespace layoutbench {
@@ -20,6 +23,25 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     }
   }
   return row.back();
+}
+
+/// The last space that fits and does not part a number from its unit, or else the end.
+std::size_t line_end(std::string_view text, std::size_t width) {
+  if (text.size() <= width) return text.size();
+  for (std::size_t end = width; end > 0; --end) {
+    if (text[end] == ' ' && (text[end - 1] < '0' || text[end - 1] > '9')) return end;
+  }
+  return text.size();
+}
+
+/// Our name for what the field calls `word`, or nothing.
+std::string our_name_for(const std::string& word) {
+  static const std::map<std::string, std::string> ours{
+      {"csr", "flattened"}, {"ell", "transposed"}, {"sell", "sliced"},   {"aosoa", "tiled"},
+      {"float", "f32"},     {"float32", "f32"},    {"double", "f64"},    {"float64", "f64"},
+      {"half", "f16"},      {"float16", "f16"},    {"bfloat16", "bf16"}, {"int", "i32"},
+      {"int32", "i32"},     {"int64", "i64"},      {"char", "u8"},       {"uint8", "u8"}};
+  return ours.contains(word) ? ours.at(word) : "";
 }
 
 }  // namespace
@@ -45,6 +67,35 @@ names split_list(std::string_view text) {
     start = comma + 1;
   }
   return pieces;
+}
+
+names lines_of(const std::string& text) {
+  names lines;
+  std::istringstream in(text);
+  for (std::string line; std::getline(in, line);) lines.push_back(line);
+  return lines;
+}
+
+names words_in(const std::string& text) {
+  std::istringstream words(text);
+  return {std::istream_iterator<std::string>(words), {}};
+}
+
+names wrap(std::string_view text, std::size_t width, std::size_t hanging) {
+  names lines;
+  for (std::size_t margin = 0; !text.empty(); margin = hanging) {
+    const std::size_t end = line_end(text, width - margin);
+    lines.emplace_back(margin, ' ').append(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return lines;
+}
+
+std::string indented(const std::string& text, std::size_t spaces) {
+  std::string all;
+  for (const std::string& line : lines_of(text))
+    all += std::string(line.empty() ? 0 : spaces, ' ') + line + "\n";
+  return all;
 }
 
 std::string join(const names& words, std::string_view separator) {
@@ -79,7 +130,8 @@ std::string quote(std::string_view text) {
 std::string suggestion(std::string_view typed, const names& known) {
   const std::string wanted = lowercase(typed);
   const std::size_t letters = trim(wanted, "-").size();
-  const auto distance = [&](const std::string& name) {
+  const auto distance = [&](const std::string& name) -> std::size_t {
+    if (name == our_name_for(wanted)) return 0;
     const std::size_t edits = edit_distance(wanted, name);
     const bool abbreviated = letters >= 3 && name.starts_with(wanted);
     return abbreviated ? std::min<std::size_t>(edits, 1) : edits;

@@ -12,6 +12,12 @@ namespace layoutbench {
 
 using names = std::vector<std::string>;
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+inline bool mentions(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
 /// Without any of `ignored` at either end.
 std::string_view trim(std::string_view text, std::string_view ignored = " \t");
 
@@ -19,6 +25,16 @@ std::string lowercase(std::string_view text);
 
 /// The trimmed pieces between commas, empty ones too.
 names split_list(std::string_view text);
+
+names lines_of(const std::string& text);
+names words_in(const std::string& text);
+
+/// Breaks `text` at spaces into lines of up to `width`, of which all but the first start with
+/// `hanging` spaces.
+names wrap(std::string_view text, std::size_t width, std::size_t hanging = 0);
+
+/// Each line but the empty ones, after `spaces`.
+std::string indented(const std::string& text, std::size_t spaces);
 
 std::string join(const names& words, std::string_view separator = ", ");
 
@@ -40,7 +56,7 @@ inline void add_once(names& words, const std::string& word) {
   if (!contains(words, word)) words.push_back(word);
 }
 
-/// "; did you mean 'flattened'?", or nothing if no known name is close.
+/// "; did you mean 'flattened'?", or nothing if no known name is close or means the same.
 std::string suggestion(std::string_view typed, const names& known);
 
 /// Returns `typed`, or throws a usage_error that suggests a name or lists them all.

@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <fstream>
 #include <optional>
-#include <sstream>
 
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/folders.hpp"
@@ -32,6 +31,15 @@ bool has_known_suffix(const fs::path& path) {
   return contains(formats, suffix) || contains(compressions, suffix);
 }
 
+/// Whether one of its words is a number. The converter asks about a list such as [1, 2] itself.
+bool holds_number(std::string line) {
+  if (line.starts_with('[') && line.ends_with(']') && mentions(line, ",")) return false;
+  std::ranges::replace_if(
+      line, [](char letter) { return mentions(",;|()[]'\"", {&letter, 1}); }, ' ');
+  return std::ranges::any_of(words_in(line),
+                             [](const std::string& word) { return to_real(word).has_value(); });
+}
+
 /// The format that the start of a text file suggests, unless that is one number a line.
 std::optional<std::string> format_by_content(const fs::path& path) {
   std::string head(std::size_t{1} << 14, '\0');
@@ -42,20 +50,21 @@ std::optional<std::string> format_by_content(const fs::path& path) {
   if (lowercase(head).starts_with("%%matrixmarket")) return "mtx";
   if (head.starts_with('>')) return "fasta";
 
-  std::optional<std::string> format;
+  std::size_t of_edges = 0;
+  std::size_t of_numbers = 0;
+  std::size_t of_text = 0;
   std::ranges::replace(head, '\r', '\n');
-  std::istringstream lines(head);
-  for (std::string line; std::getline(lines, line);) {
-    std::istringstream fields(line.substr(0, line.find_first_of("#%")));
-    std::string first;
-    std::string second;
-    if (!(fields >> first)) continue;
-    const bool several = static_cast<bool>(fields >> second);
-    if (to_real(first) && !several) return std::nullopt;
-    if (to_real(first) && to_real(second)) return "edges";
-    if (first.find_first_not_of("0123456789,.;|") != std::string::npos) format = "lines";
+  for (const std::string& line : lines_of(head)) {
+    const std::string content = line.substr(0, line.find_first_of("#%"));
+    const names words = words_in(content);
+    if (words.empty()) continue;
+    if (to_real(words[0]) && words.size() == 1 && of_edges == 0) return std::nullopt;
+    if (words.size() > 1 && to_real(words[0]) && to_real(words[1]) && ++of_edges > 1)
+      return "edges";
+    ++(holds_number(content) ? of_numbers : of_text);
   }
-  return format;
+  // Lengths that were printed as an array or a table must not be measured as text.
+  return of_text > of_numbers ? std::optional("lines") : std::nullopt;
 }
 
 /// The converter's arguments, if it can read the file.

@@ -19,7 +19,6 @@
 namespace layoutbench {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr std::string_view richer_formats = "scripts/lengths.py reads other formats";
 constexpr std::string_view separators = " \t,;|";
 
@@ -37,6 +36,15 @@ bool is_missing_value(std::string_view text) {
   static const names spellings{"nan",  "-nan", "inf",  "-inf",    "na",    "n/a",    "<na>",
                                "null", "none", "#n/a", "#div/0!", "#ref!", "#name?", "#value!"};
   return contains(spellings, lowercase(text));
+}
+
+/// Text from a web page or a spreadsheet may have no-break spaces.
+std::string with_plain_spaces(std::string_view line) {
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  std::string text(line);
+  for (std::size_t at = 0; (at = text.find(no_break_space, at)) != std::string::npos;)
+    text.replace(at, no_break_space.size(), " ");
+  return text;
 }
 
 /// A line without its comment, and without the quotes and empty cells that a spreadsheet adds.
@@ -117,7 +125,8 @@ class line_reader {
   }
 
  private:
-  void take_text(std::string_view line) {
+  void take_text(std::string_view as_saved) {
+    const std::string line = with_plain_spaces(as_saved);
     const std::string_view text = content_of(line);
     if (text.empty()) {
       take_comment(lowercase(trim(line, " \t#,;\"")));
@@ -134,7 +143,8 @@ class line_reader {
           "{} has several values, or a separator within one; put one plain number on each line, "
           "or for heights and widths write matrices:FILE ({})",
           quote(text), richer_formats));
-    } else if (is_digit(text.back()) && text.find_first_of(separators) != std::string_view::npos) {
+    } else if ((is_digit(text.back()) || text.starts_with('[')) &&
+               text.find_first_of(separators) != std::string_view::npos) {
       throw usage_error(
           fmt::format("{} has several values, or a separator within one; put one plain number on "
                       "each line ({})",

@@ -19,13 +19,19 @@ namespace layoutbench {
 namespace {
 
 constexpr const char* summary =
-    "Measures which GPU memory layout suits your nested data, and what it costs to get it there.";
+    R"(Measures which GPU memory layout suits your nested data. It times kernels (workloads) on rows of
+given lengths (a shape), and ranks the layouts by the total time to allocate, upload, run the
+kernel --passes times, download and free. With no options it runs a suite of usual cases.
+)";
 
 constexpr const char* footer = R"(Shapes:
-  fixed:N  uniform:LO-HI  powerlaw:ALPHA  giant
-  FILE  lengths:FILE  offsets:FILE   (one number a line; - is standard input)
-  matrices:HxW  matrices:LO-HI (square)  matrices:LO-HIxLO-HI
-  matrices:FILE   (a height and a width on each line)
+  fixed:N             every row has N elements
+  uniform:LO-HI       each length from LO to HI is as likely
+  powerlaw:ALPHA      many short rows and a few very long ones, as in powerlaw:1.2
+  giant               one row holds half of the elements
+  FILE                one length on each line; - is standard input; offsets:FILE for CSR offsets
+  matrices:HxW        a batch of matrices; also matrices:LO-HI (square) and matrices:LO-HIxLO-HI
+  matrices:FILE       a height and a width on each line
 
 Google Benchmark's flags work too, such as --benchmark_filter=REGEX, --benchmark_list_tests,
 --benchmark_repetitions=N and --benchmark_out=FILE.
@@ -46,6 +52,9 @@ constexpr std::size_t max_uploads = 1'000'000;
 constexpr std::size_t max_threads = 1024;
 constexpr std::size_t max_device = 1023;
 
+constexpr std::size_t help_margin = 22;
+constexpr std::size_t help_width = 100;
+
 using text = const std::string&;
 using value_handler = std::function<void(text)>;
 
@@ -60,7 +69,7 @@ CLI::Option* add_value(CLI::App& app, text name, text placeholder, text help,
     }
     return true;
   };
-  return app.add_option(name, take_each, help)
+  return app.add_option(name, take_each, join(wrap(help, help_width - help_margin), "\n"))
       ->take_all()
       ->type_name(placeholder)
       ->option_text(placeholder);
@@ -80,8 +89,9 @@ void add_choice(CLI::App& app, text name, text help, const names& known, std::st
 
 /// Adds an option that picks several of `known`, which must outlive the parsing; `chosen` holds the
 /// default.
-void add_selection(CLI::App& app, text name, const names& known, names& chosen) {
-  const std::string help = join(known) + " [" + (chosen == known ? "all" : join(chosen)) + "]";
+void add_selection(CLI::App& app, text name, text meaning, const names& known, names& chosen) {
+  const std::string help =
+      meaning + ": " + join(known) + " [" + (chosen == known ? "all" : join(chosen)) + "]";
   add_list(app, name, help, [&known, &chosen, typed = names{}](text item) mutable {
     names choices = known;
     choices.emplace_back("all");
@@ -121,7 +131,11 @@ void add_kernel_options(CLI::App& app, catalog& known, options& asked) {
             })
       ->allow_extra_args();
   add_value(app, "--include", "FOLDER", "where its headers are, besides its own folder; repeatable",
-            [&](text folder) { asked.include_folders.push_back(includable(folder)); });
+            [&](text folder) {
+              asked.include_folders.push_back(includable(folder));
+              if (std::error_code absent; !std::filesystem::is_directory(folder, absent))
+                throw usage_error(quote(folder) + " is not a folder");
+            });
 }
 
 /// A run for kernel files measures only what can change the advice on them, unless asked for more.
@@ -138,6 +152,7 @@ void narrow_to_kernels(const CLI::App& app, options& asked) {
 void add_data_options(CLI::App& app, const catalog& known, options& asked) {
   app.option_defaults()->group("Data");
   add_value(app, "--shape", "SPEC", "the row lengths; repeatable [the suite]", [&](text spec) {
+    blaming(quote(spec), [&] { parse_shape_spec(spec); });
     add_once(asked.shapes, spec);
   })->allow_extra_args();
   auto* size = add_value(app, "--size", "SIZE", "data in each shape, such as 256MiB or 1GB",
@@ -152,28 +167,34 @@ void add_data_options(CLI::App& app, const catalog& known, options& asked) {
                          [&](text value) { asked.sweep_sizes.push_back(parse_size(value)); });
   size->excludes(rows);
   sizes->excludes(size)->excludes(rows)->excludes(lengths);
-  add_value(app, "--type", "NAME", "element type: " + join(known.types) + " [f32]",
+  add_value(app, "--type", "NAME",
+            "element type, where record:N is a struct of N floats: " + join(known.types) + " [f32]",
             [&](text value) {
               const std::optional<std::size_t> fields = record_fields(value);
               asked.type = fields ? std::string(record_prefix) + std::to_string(*fields)
                                   : one_of(value, known.types);
             });
-  add_choice(app, "--source", "where the rows start", known.sources, asked.source);
+  add_choice(app, "--source", "how your program holds the rows", known.sources, asked.source);
   add_value(app, "--seed", "N", "for generated shapes and data [1]",
             [&](text value) { asked.seed = parse_count(value); });
 }
 
 void add_case_options(CLI::App& app, const catalog& known, options& asked) {
   app.option_defaults()->group("Cases");
-  add_selection(app, "--layouts", known.layouts, asked.layouts = known.layouts);
-  add_selection(app, "--fields", known.fields, asked.fields = known.fields);
-  add_selection(app, "--recipes", known.recipes, asked.recipes = known.recipes);
+  add_selection(app, "--layouts", "where the elements lie", known.layouts,
+                asked.layouts = known.layouts);
+  add_selection(app, "--fields", "where a struct's fields lie", known.fields,
+                asked.fields = known.fields);
+  add_selection(app, "--recipes", "how to allocate and copy, by hand or by the library",
+                known.recipes, asked.recipes = known.recipes);
   asked.workloads = known.workloads;
   std::erase_if(asked.workloads, [&](text name) { return contains(known.only_when_named, name); });
-  add_selection(app, "--workloads", known.workloads, asked.workloads);
-  add_selection(app, "--schedules", known.schedules, asked.schedules = {"auto"});
-  add_selection(app, "--phases", known.phases, asked.phases = known.phases);
-  app.add_flag("--peers", asked.peers, "also time CUB, cuSPARSE, cuBLAS and a hand-written upload");
+  add_selection(app, "--workloads", "built-in kernels", known.workloads, asked.workloads);
+  add_selection(app, "--schedules", "which threads take which elements", known.schedules,
+                asked.schedules = {"auto"});
+  add_selection(app, "--phases", "what to time", known.phases, asked.phases = known.phases);
+  app.add_flag("--peers", asked.peers,
+               "also time CUB, cuSPARSE, cuBLAS and hand-written code on the same jobs");
 }
 
 void add_run_options(CLI::App& app, options& asked) {
@@ -184,27 +205,36 @@ void add_run_options(CLI::App& app, options& asked) {
     asked.threads = static_cast<unsigned>(parse_count(value, 0, max_threads));
   });
   add_choice(app, "--cache", "the cache before each kernel", {"cold", "warm"}, asked.cache);
-  add_value(app, "--passes", "N", "kernel runs per upload, for the advice [100]",
+  add_value(app, "--passes", "N", "how often the kernel runs after each upload [100]",
             [&](text value) { asked.passes = parse_count(value, 1, max_passes); });
-  add_value(app, "--uploads", "N", "how often new values go up in one life, for the advice [1]",
+  add_value(app, "--uploads", "N", "how often new values are uploaded into the same array [1]",
             [&](text value) { asked.uploads = parse_count(value, 1, max_uploads); });
   auto* quick = app.add_flag("--quick", asked.quick, "a rough answer in seconds");
-  auto* full = app.add_flag("--full", asked.full, "no extrapolation, no modelled placement");
+  auto* full = app.add_flag("--full", asked.full,
+                            "measure longer, and estimate nothing; can take many minutes");
   quick->excludes(full)->option_text(" ");
   full->option_text(" ");
-  app.add_flag("--profile", asked.profile, "run each kernel once, marked for Nsight");
+  app.add_flag("--profile", asked.profile, "run each kernel once, in an NVTX range for Nsight");
   add_value(app, "--json", "FILE", "write the report there; - is standard output",
             [&](text path) { asked.json = path; });
 }
 
+/// For a word that follows no option.
+std::string hint_for_word(const CLI::App& app, text word) {
+  if (app.got_subcommand("starter"))
+    return "; starter prints the file, so write `layoutbench starter > " + shell_quote(word) + "`";
+  if (word.ends_with(".cu")) return "; a kernel file follows --kernel";
+  const std::string hint = suggestion(word, {"describe", "list", "starter"});
+  if (!hint.empty()) return hint;
+  if (word == "help" || word == "version") return "; did you mean '--" + word + "'?";
+  return "; a shape follows --shape, and lists take commas";
+}
+
 [[noreturn]] void refuse_unknown(const CLI::App& app, text argument) {
-  if (!argument.starts_with('-')) {
-    const names commands{"describe", "list", "starter"};
-    if (contains(commands, argument)) throw usage_error("give one of describe, list and starter");
-    const std::string hint = suggestion(argument, commands);
-    throw usage_error("unexpected " + quote(argument) +
-                      (hint.empty() ? "; a shape follows --shape, and lists take commas" : hint));
-  }
+  if (contains({"describe", "list", "starter"}, argument))
+    throw usage_error("give one of describe, list and starter");
+  if (!argument.starts_with('-'))
+    throw usage_error("unexpected " + quote(argument) + hint_for_word(app, argument));
   names known;
   for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
   const std::string name = argument.substr(0, argument.find('='));
@@ -270,7 +300,7 @@ std::optional<options> parse_options(int argc, const char* const* argv, const ca
   options asked;
   CLI::App app(summary, "layoutbench");
   app.allow_extras()->fallthrough()->require_subcommand(0, 1)->footer(footer);
-  app.get_formatter()->column_width(22);
+  app.get_formatter()->column_width(help_margin);
   app.set_version_flag("--version", version);
   catalog on_offer = known;
   on_offer.layouts.emplace(on_offer.layouts.begin(), borrowed_layout);
@@ -279,8 +309,9 @@ std::optional<options> parse_options(int argc, const char* const* argv, const ca
   add_case_options(app, on_offer, asked);
   add_run_options(app, asked);
   const auto* describe = app.add_subcommand(
-      "describe", "shape statistics and each layout's memory; only compiles a --kernel");
-  const auto* list = app.add_subcommand("list", "layouts, recipes, workloads, schedules, devices");
+      "describe", "prints a shape's statistics and memory, or compiles a --kernel; needs no GPU");
+  const auto* list =
+      app.add_subcommand("list", "prints the names that the options take, and the devices");
   const auto* starter = app.add_subcommand("starter", "prints a kernel file to start from");
 
   asked.arguments.assign(argv, argv + argc);
@@ -304,6 +335,9 @@ std::optional<options> parse_options(int argc, const char* const* argv, const ca
     app.clear();  // or a subcommand would show its own help, which has no options
     std::cout << app.help();
     return std::nullopt;
+  } catch (const CLI::ArgumentMismatch& error) {
+    const std::string message = error.what();
+    throw usage_error(message.substr(0, message.find(':')) + " needs a value");
   } catch (const CLI::ParseError& error) {
     throw usage_error(error.what());
   }

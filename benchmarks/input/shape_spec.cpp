@@ -98,6 +98,13 @@ std::string_view after_colon(std::string_view text) {
   return text.substr(std::min(before_colon(text).size() + 1, text.size()));
 }
 
+bool holds_several(std::string_view text) {
+  return std::ranges::any_of(forms, [&](const form& each) {
+    return mentions(text, "," + std::string(before_colon(each.example)) + ":") ||
+           text.ends_with("," + std::string(each.example));
+  });
+}
+
 }  // namespace
 
 shape_spec parse_shape_spec(std::string_view text) {
@@ -106,6 +113,8 @@ shape_spec parse_shape_spec(std::string_view text) {
     if (after_colon(text).empty() != after_colon(example).empty()) {
       throw usage_error(fmt::format("write it like {}", example));
     }
+    if (!example.ends_with("FILE") && holds_several(text))
+      throw usage_error("put a space between shapes, not a comma");
     return parse(after_colon(text));
   }
   return parse_file<number_kind::unstated>(text);
@@ -119,6 +128,10 @@ bool is_matrices(const shape_spec& spec) {
 
 std::string shape_suggestion(std::string_view text) {
   if (before_colon(text).find_first_of("./") != std::string_view::npos) return "";
+  if (!text.empty() && text.find_first_not_of("0123456789x-") == std::string_view::npos) {
+    const char* kind = mentions(text, "-") ? "uniform" : "fixed";
+    return fmt::format("; did you mean '{}:{}'?", mentions(text, "x") ? "matrices" : kind, text);
+  }
   names known;
   for (const form& each : forms) known.emplace_back(before_colon(each.example));
   return suggestion(before_colon(text), known);

@@ -2,20 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
-#include <iterator>
-#include <sstream>
 
 #include "benchmarks/common/words.hpp"
 
 namespace layoutbench {
-namespace {
-
-names words_in(const std::string& text) {
-  std::istringstream words(text);
-  return {std::istream_iterator<std::string>(words), {}};
-}
-
-}  // namespace
 
 std::vector<std::string> split_sizes(std::string_view line) {
   constexpr std::string_view separators = ",;|xX\"()[]";

@@ -6,20 +6,9 @@
 namespace layoutbench {
 namespace {
 
-names lines_of(const std::string& text) {
-  names lines;
-  std::istringstream in(text);
-  for (std::string line; std::getline(in, line);) lines.push_back(line);
-  return lines;
-}
-
-bool has(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 /// The name in `.global .align 4 .b8 name[16] = {1, 2};`, or nothing for another kind of line.
 std::string declared_name(const std::string& line) {
-  if (!line.starts_with('.') || !has(line, ".global .")) return "";
+  if (!line.starts_with('.') || !mentions(line, ".global .")) return "";
   const std::string_view head = trim(std::string_view(line).substr(0, line.find_first_of("[=;")));
   return std::string(head.substr(head.rfind(' ') + 1));
 }
@@ -41,10 +30,11 @@ std::vector<diagnostic> errors_in(const std::string& log) {
   bool in_error = false;
   for (const std::string& line : lines_of(log)) {
     if (trim(line).empty()) continue;
-    const bool continues = line.starts_with(' ') || line.starts_with('\t') || has(line, "): note");
+    const bool continues =
+        line.starts_with(' ') || line.starts_with('\t') || mentions(line, "): note");
     if (!continues) {
-      in_error = has(line, ": error") || has(line, " error: ") || has(line, "ptxas error") ||
-                 has(line, " fatal ");
+      in_error = mentions(line, ": error") || mentions(line, " error: ") ||
+                 mentions(line, "ptxas error") || mentions(line, " fatal ");
       if (in_error) errors.push_back({line});
     } else if (in_error) {
       errors.back().text += "\n" + line;
@@ -77,12 +67,14 @@ names variables_in_use(const std::string& ptx) {
     }
   }
   std::erase_if(declared, [&](const std::string& name) {
-    return !has(code, " " + name + ";") && !has(code, "[" + name + "]") &&
-           !has(code, "[" + name + "+");
+    return !mentions(code, " " + name + ";") && !mentions(code, "[" + name + "]") &&
+           !mentions(code, "[" + name + "+");
   });
   return declared;
 }
 
-bool has_dynamic_shared_memory(const std::string& ptx) { return has(ptx, "\n.extern .shared "); }
+bool has_dynamic_shared_memory(const std::string& ptx) {
+  return mentions(ptx, "\n.extern .shared ");
+}
 
 }  // namespace layoutbench

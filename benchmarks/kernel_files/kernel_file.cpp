@@ -22,9 +22,9 @@ constexpr const char* value = spelled_element;
 constexpr const char* make_elements =
     "layoutbench::rtc::make_elements<layoutbench::rtc::value, layoutbench::rtc::element_maker>";
 constexpr const char* no_kernel =
-    "no `kernel` takes the rows. Its form is template <class Rows> __global__ void kernel(Rows "
-    "rows, "
-    "float* out), where `out` may point to any plain type or be left out";
+    "no `kernel` takes the rows. Its form is `template <class Rows> __global__ void kernel(Rows "
+    "rows, float* out)`, where `out` may point to any plain type or be left out. It has no other "
+    "parameters: use constants, or __device__ variables that `__global__ void setup()` fills";
 constexpr const char* how_to_split =
     "Under soa and tiled, row[i] gives a copy of the element. To change a member, write `element e "
     "= row[i]; e.x = 1; row[i] = e;` or `layouts::field<&element::x>(row[i]) = 1;`.";
@@ -33,10 +33,6 @@ constexpr const char* how_to_name_members =
     "name them: `template <> inline constexpr auto "
     "layouts::fields_of<element> = layouts::fields<&element::x, &element::y>;`.";
 
-bool has(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 std::string read_source(const std::string& path) {
   std::ifstream in(path, std::ios::binary);
   if (!in) throw usage_error(path + ": cannot open it: " + std::generic_category().message(errno));
@@ -44,7 +40,6 @@ std::string read_source(const std::string& path) {
   std::string text;
   if (std::getline(in, text, '\0'); !in.eof())
     throw usage_error(path + ": it is not text in UTF-8; if it is in UTF-16, save it again");
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
 }
 
@@ -59,31 +54,31 @@ std::string marker(const view_kind& view) { return "<view " + view.spelled("") +
 
 /// Whether the text names the view, as the compiler spells it among a template's arguments.
 bool names_view(std::string_view text, const view_kind& view) {
-  if (view.layout == borrowed_layout) return has(text, "=layouts::csr_view<");
-  return has(text,
-             "=layouts::" + view.layout + (view.only_matrices ? "_matrices" : "") + "_view<") &&
-         (!view.capacity || has(text, fmt::format(", {}UL>", *view.capacity)));
+  if (view.layout == borrowed_layout) return mentions(text, "=layouts::csr_view<");
+  return mentions(text, "=layouts::" + view.layout + (view.only_matrices ? "_matrices" : "") +
+                            "_view<") &&
+         (!view.capacity || mentions(text, fmt::format(", {}UL>", *view.capacity)));
 }
 
 bool concerns(const diagnostic& error, const view_kind& view) {
-  return has(error.text, marker(view)) || names_view(error.text, view);
+  return mentions(error.text, marker(view)) || names_view(error.text, view);
 }
 
 bool is_about_our_use(std::string_view line) {
-  return has(line, "<view ") || has(line, "__nv_name_map");
+  return mentions(line, "<view ") || mentions(line, "__nv_name_map");
 }
 
 bool is_in_our_code(const diagnostic& error) {
   const std::string_view line = error.first_line();
-  return is_about_our_use(line) || has(line, "benchmarks/kernel_files/") ||
+  return is_about_our_use(line) || mentions(line, "benchmarks/kernel_files/") ||
          line.starts_with("ptxas");
 }
 
 /// A message as the user should see it: from their own lines, or else without its place.
 std::string shown(const diagnostic& error, const std::string& path) {
   std::string_view message = error.message();
-  if (is_about_our_use(error.first_line()) || has(error.text, "::kernel<View>")) {
-    return path + ": " + (has(error.text, "setup") ? "setup must be __global__" : no_kernel);
+  if (is_about_our_use(error.first_line()) || mentions(error.text, "::kernel<View>")) {
+    return path + ": " + (mentions(error.text, "setup") ? "setup must be __global__" : no_kernel);
   }
   if (is_in_our_code(error)) {
     for (const std::string_view lead : {"static assertion failed with ", "#error directive: "}) {
@@ -94,11 +89,13 @@ std::string shown(const diagnostic& error, const std::string& path) {
   std::string text = error.text;
   for (std::size_t at = 0; (at = text.find(value, at)) != std::string::npos;)
     text.replace(at, std::strlen(value), "element");
-  if (has(message, "cannot open source file")) {
+  if (mentions(message, "cannot open source file")) {
     text +=
         "\nName the folders of your own headers with --include. There are no headers for the host, "
         "such as <vector>: put what needs them under #ifndef __CUDACC_RTC__.";
   }
+  if (mentions(message, "_view<") && mentions(message, "has no member"))
+    text += "\nThere are rows.rows() rows, and rows[r] has size() elements, from rows[r][0].";
   return text;
 }
 
@@ -198,7 +195,7 @@ __device__ auto layoutbench_result = layoutbench::rtc::tagged<layoutbench::rtc::
       std::erase_if(own, [&](const diagnostic& each) { return !concerns(each, build.view); });
       if (own.empty()) continue;
       // A function that the kernel calls shows its error once, though all views may share it.
-      if (&build == &builds.front() && has(own[0].text, "detected during:")) refuse(own);
+      if (&build == &builds.front() && mentions(own[0].text, "detected during:")) refuse(own);
       build.error = in_one_line(own[0]);
       if (first_views_errors_.empty()) first_views_errors_ = own;
     }
@@ -244,12 +241,12 @@ __device__ auto layoutbench_result = layoutbench::rtc::tagged<layoutbench::rtc::
     file_.element_name = facts.has_element ? "element" : type_;
     file_.declarations =
         declarations_ + (file_.borrows_element ? "using element = " + type_ + ";\n" : "");
-    file_.calls_row_for = has(code.ptx, "row_for_is_called");
+    file_.calls_row_for = mentions(code.ptx, "row_for_is_called");
     file_.cubin = code.cubin;
     file_.variables = variables_in_use(code.ptx);
     if (facts.make_element_arguments > 0)
       file_.make_elements_symbol = code.symbols.at(make_elements);
-    if (!has(code.symbols.at("::setup"), "layoutbench"))
+    if (!mentions(code.symbols.at("::setup"), "layoutbench"))
       file_.setup_symbol = code.symbols.at("::setup");
     for (kernel_build& build : file_.builds) {
       if (!build.error.empty()) continue;

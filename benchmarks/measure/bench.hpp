@@ -14,10 +14,10 @@ struct budget {
   stopping_rule kernel;
   stopping_rule first_transfer;
   stopping_rule later_transfer;
-  std::size_t records;      // that the textbook recipe really allocates one by one
+  std::size_t allocations;  // that the textbook recipe really makes one by one
   std::size_t image_bytes;  // that the textbook recipe really packs on one thread
   double longest_kernel_s;
-  double longest_check_s;  // of a whole life
+  double longest_check_s;  // of an end-to-end run
   double warm_up_s;        // of back-to-back passes
   double heats_s;          // of measuring a shape's contenders again
   // As in the advice's `terms`.

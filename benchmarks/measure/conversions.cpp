@@ -30,7 +30,7 @@ void time_copies(const bench& run, dataset& data, converted_array& array, conver
   data.check_copy();
 }
 
-struct life_sample {
+struct conversion_sample {
   double borrow_s = 0;
   double allocate_s = 0;
   double in_s = 0;
@@ -38,7 +38,7 @@ struct life_sample {
   double free_s = 0;
 };
 
-life_sample live(backend& device, converted_array& array) {
+conversion_sample run_cycle(backend& device, converted_array& array) {
   const auto until_done = [&](const action& step) {
     device.wait();
     return seconds_of([&] {
@@ -46,7 +46,7 @@ life_sample live(backend& device, converted_array& array) {
       device.wait();
     });
   };
-  life_sample took;
+  conversion_sample took;
   took.borrow_s = until_done([&] { array.borrow(); });
   took.allocate_s = until_done([&] { array.allocate(); });
   took.in_s = until_done([&] { array.copy(direction::upload); });
@@ -56,24 +56,26 @@ life_sample live(backend& device, converted_array& array) {
   return took;
 }
 
-/// Each life starts from what the last one converted back, so one check covers them all.
-void time_lives(const bench& run, dataset& data, converted_array& array, conversions& found) {
+/// Each cycle starts from what the last one converted back, so one check covers them all.
+void time_cycles(const bench& run, dataset& data, converted_array& array, conversions& found) {
   data.on_device().fill(data.rows());
-  std::vector<life_sample> lives;
-  const auto set_up = array.is_borrowed() ? &life_sample::borrow_s : &life_sample::allocate_s;
-  found.allocate.time = sample(run.allowed.later_transfer,
-                               [&] { return lives.emplace_back(live(run.device, array)).*set_up; });
+  std::vector<conversion_sample> cycles;
+  const auto set_up =
+      array.is_borrowed() ? &conversion_sample::borrow_s : &conversion_sample::allocate_s;
+  found.allocate.time = sample(run.allowed.later_transfer, [&] {
+    return cycles.emplace_back(run_cycle(run.device, array)).*set_up;
+  });
   data.on_device().fetch(data.poisoned_copy());
   data.check_copy();
 
-  const auto part = [&](double life_sample::* step) {
-    return summarize(lives, step, found.allocate.time.stopped_by);
+  const auto part = [&](double conversion_sample::* step) {
+    return summarize(cycles, step, found.allocate.time.stopped_by);
   };
-  found.free.time = part(&life_sample::free_s);
+  found.free.time = part(&conversion_sample::free_s);
   if (array.is_borrowed()) return;
-  found.allocate.borrow_s = part(&life_sample::borrow_s).median_s;
-  found.convert_in.first_pass_s = part(&life_sample::in_s).median_s;
-  found.convert_back.first_pass_s = part(&life_sample::back_s).median_s;
+  found.allocate.borrow_s = part(&conversion_sample::borrow_s).median_s;
+  found.convert_in.first_pass_s = part(&conversion_sample::in_s).median_s;
+  found.convert_back.first_pass_s = part(&conversion_sample::back_s).median_s;
 }
 
 }  // namespace
@@ -101,7 +103,7 @@ conversions measure_conversions(const bench& run, dataset& data, const layout_en
     found.allocate.device_bytes = array.device_bytes();
     if (!array.is_borrowed()) time_copies(run, data, array, found);
     array.free();
-    time_lives(run, data, array, found);
+    time_cycles(run, data, array, found);
   }
   run.device.settle_after_free(found.allocate.device_bytes.value_or(0));
   return found;

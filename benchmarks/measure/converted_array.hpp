@@ -1,4 +1,4 @@
-// A layout for rows that start on the device: the steps of its life, one by one.
+// A layout for rows that start on the device: its steps from borrowing to freeing, one by one.
 #pragma once
 
 #include "benchmarks/measure/dataset.hpp"

@@ -7,7 +7,7 @@
 
 #include "benchmarks/common/interrupts.hpp"
 #include "benchmarks/common/units.hpp"
-#include "benchmarks/measure/real_life.hpp"
+#include "benchmarks/measure/end_to_end.hpp"
 
 namespace layoutbench {
 namespace {
@@ -221,24 +221,24 @@ void file_job::measure(resident& rows, result& taken) {
   rows.describe(taken);
 }
 
-double file_job::time_life(const fit& layout, unsigned threads) {
+double file_job::time_end_to_end(const fit& layout, unsigned threads) {
   output_.poison_output();
-  real_life life(run_, data_, layout);
+  end_to_end_run whole(run_, data_, layout);
   std::unique_ptr<file_kernel> kernel;
-  life.leave_out([&] {
-    kernel = std::make_unique<file_kernel>(run_, file_, *layout.entry, life.array(), data_);
+  whole.leave_out([&] {
+    kernel = std::make_unique<file_kernel>(run_, file_, *layout.entry, whole.array(), data_);
     if (changes_rows_) kernel->save_rows();
     reset(*kernel);
   });
   for (std::size_t pass = 0; pass < run_.asked.uploads * run_.asked.passes; ++pass) {
     stop_if_interrupted();
     if (pass > 0 && pass % run_.asked.passes == 0)
-      life.renew(changes_rows_, [&] { output_.fetch_output(); });
-    if (pass > 0 && needs_restoring()) life.leave_out([&] { reset(*kernel); });
+      whole.renew(changes_rows_, [&] { output_.fetch_output(); });
+    if (pass > 0 && needs_restoring()) whole.leave_out([&] { reset(*kernel); });
     kernel->launch(threads, out().data());
   }
-  life.leave_out([&] { kernel.reset(); });
-  const double seconds = life.end(changes_rows_, [&] { output_.fetch_output(); });
+  whole.leave_out([&] { kernel.reset(); });
+  const double seconds = whole.end(changes_rows_, [&] { output_.fetch_output(); });
   check_out();
   if (changes_rows_) check_rows();
   return seconds;

@@ -17,8 +17,8 @@ class file_job {
   /// trusted.
   void measure(resident& rows, result& taken);
 
-  /// Runs the data's whole life once, and verifies it.
-  double time_life(const fit& layout, unsigned threads);
+  /// Runs it once from allocating to freeing, and verifies it.
+  double time_end_to_end(const fit& layout, unsigned threads);
 
  private:
   void find_effects(const file_kernel& kernel);

@@ -58,7 +58,7 @@ fit find_fit(const fit_request& request, const candidate& choice, const shape_su
             size.table_bytes};
   if (textbook && size.has_records) {
     found.table_bytes = entry.footprint(scanned, {.staging = &request.staging}).table_bytes;
-    found.records = about.rows + (entry.for_rows ? 0 : about.all_lines);
+    found.allocations = about.rows + (entry.for_rows ? 0 : about.all_lines);
   }
   return found;
 } catch (const layouts::shape_error& error) {

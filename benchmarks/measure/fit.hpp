@@ -13,7 +13,7 @@ struct fit {
   layouts::recipe recipe = layouts::recipe::tuned;
   std::size_t bytes = 0;
   std::size_t table_bytes = 0;
-  std::size_t records = 0;  // allocated one by one; 0 unless this is a textbook pointer layout
+  std::size_t allocations = 0;  // of single rows or lines; 0 but for a textbook pointer layout
 };
 
 struct fit_request {

@@ -4,7 +4,7 @@
 
 #include "benchmarks/common/interrupts.hpp"
 #include "benchmarks/common/units.hpp"
-#include "benchmarks/measure/real_life.hpp"
+#include "benchmarks/measure/end_to_end.hpp"
 #include "benchmarks/measure/schedule_race.hpp"
 #include "benchmarks/measure/test_case.hpp"
 
@@ -36,13 +36,13 @@ void require_time(const bench& run, schedule kind, const layouts::detail::work_p
   }
 }
 
-void run_passes(const bench& run, const ready_kernel& ready, real_life& life) {
+void run_passes(const bench& run, const ready_kernel& ready, end_to_end_run& whole) {
   for (std::size_t pass = 0; pass < run.asked.passes; ++pass) {
     stop_if_interrupted();
-    life.leave_out(ready.reset);
+    whole.leave_out(ready.reset);
     ready.launch();
   }
-  life.leave_out(ready.finish);
+  whole.leave_out(ready.finish);
 }
 
 /// A GPU's passes take the same time over and over, unless the thread that launches them is held
@@ -155,7 +155,10 @@ void sample_kernel(const bench& run, const action& launch, measurement& taken,
 }
 
 resident::resident(const bench& run, dataset& data, const fit& layout)
-    : run_(run), data_(data), layout_(layout), modelled_(layout.records > run.allowed.records) {
+    : run_(run),
+      data_(data),
+      layout_(layout),
+      emulated_(layout.allocations > run.allowed.allocations) {
   if (run.asked.from_device()) {
     auto array = std::make_unique<converted_array>(run, data, *layout.entry);
     array->borrow();
@@ -165,12 +168,13 @@ resident::resident(const bench& run, dataset& data, const fit& layout)
     upload();
     return;
   }
-  // Without separate records the recipes place the rows alike, and the tuned one is quicker.
-  const bool separate = layout.records > 0 && !modelled_;
+  // Without an allocation for each row the recipes place the rows alike, and the tuned one is
+  // quicker.
+  const bool separate = layout.allocations > 0 && !emulated_;
   made_ = allocate(run, *layout.entry, data.scanned(),
                    {.recipe = separate ? layouts::recipe::textbook : layouts::recipe::tuned,
                     .staging = &run.staging,
-                    .record_alignment = modelled_ ? run.device.granule() : 0},
+                    .record_alignment = emulated_ ? run.device.granule() : 0},
                    /*poisoned=*/true);
   upload();
 }
@@ -181,7 +185,7 @@ resident::~resident() {
 }
 
 bool resident::serves(const fit& layout) const {
-  return layout.entry == layout_.entry && layout.records == layout_.records;
+  return layout.entry == layout_.entry && layout.allocations == layout_.allocations;
 }
 
 void resident::upload() { made_.array->upload(data_.rows(), {.staging = &run_.staging}); }
@@ -288,7 +292,7 @@ void resident::measure(job& work, const ready_kernel& ready, measurement& taken)
 void resident::describe(result& taken) const {
   taken.device_bytes = made_.device_bytes;
   taken.pitch_bytes = made_.array->pitch_bytes();
-  taken.modelled_placement = modelled_;
+  taken.modelled_placement = emulated_;
 }
 
 const kernel_entry& find_kernel(const bench& run, const layout_entry& layout,
@@ -301,40 +305,40 @@ const kernel_entry& find_kernel(const bench& run, const layout_entry& layout,
   return *found;
 }
 
-double time_whole_life(const bench& run, dataset& data, const fit& layout, job& work,
-                       schedule kind) {
+double run_end_to_end(const bench& run, dataset& data, const fit& layout, job& work,
+                      schedule kind) {
   const workload_traits& traits = work.traits();
   const kernel_entry& kernel = find_kernel(run, *layout.entry, traits.name);
   work.poison_output();
 
   // The reference is of one pass, so the last of several must start from the rows as they were.
   const bool starts_over = traits.in_place && !traits.undoes_itself;
-  real_life life(run, data, layout);
+  end_to_end_run whole(run, data, layout);
   kernel_call call = work.call(kind);
-  call.launch.staging = &life.staging();
+  call.launch.staging = &whole.staging();
   const action fetch_output = [&] {
     if (!traits.in_place) work.fetch_output();
   };
   for (std::size_t upload = 0; upload < run.asked.uploads; ++upload) {
-    if (upload > 0) life.renew(traits.in_place, fetch_output);
+    if (upload > 0) whole.renew(traits.in_place, fetch_output);
     call.pass = 0;
-    const void* view = life.array().view();
-    if (kernel.keep != nullptr && upload == 0) life.leave_out([&] { kernel.keep(view, call); });
+    const void* view = whole.array().view();
+    if (kernel.keep != nullptr && upload == 0) whole.leave_out([&] { kernel.keep(view, call); });
     if (kernel.set_up != nullptr) {
-      run_passes(run, kernel.set_up(view, call), life);
+      run_passes(run, kernel.set_up(view, call), whole);
       continue;
     }
     for (std::size_t left = run.asked.passes; left > 0; --left, ++call.pass) {
       stop_if_interrupted();
       if (starts_over && left == 1 && call.pass > 0) {
-        life.leave_out([&] { life.array().upload(data.rows(), {.staging = &run.staging}); });
+        whole.leave_out([&] { whole.array().upload(data.rows(), {.staging = &run.staging}); });
         call.pass = 0;
       }
       kernel.run(view, call);
     }
   }
-  if (kernel.keep != nullptr) life.leave_out([&] { call.kept_for_run.reset(); });
-  const double seconds = life.end(traits.in_place, fetch_output);
+  if (kernel.keep != nullptr) whole.leave_out([&] { call.kept_for_run.reset(); });
+  const double seconds = whole.end(traits.in_place, fetch_output);
 
   if (!traits.in_place) {
     work.check_output();

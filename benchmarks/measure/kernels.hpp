@@ -75,7 +75,7 @@ class resident {
   const bench& run_;
   dataset& data_;
   fit layout_;
-  bool modelled_;
+  bool emulated_;
   allocation made_;
 };
 
@@ -83,8 +83,8 @@ class resident {
 const kernel_entry& find_kernel(const bench& run, const layout_entry& layout,
                                 std::string_view workload);
 
-/// Runs the data's whole life once, as a program would, and verifies it.
-double time_whole_life(const bench& run, dataset& data, const fit& layout, job& work,
-                       layouts::schedule kind);
+/// Runs it once from allocating to freeing, as a program would, and verifies it.
+double run_end_to_end(const bench& run, dataset& data, const fit& layout, job& work,
+                      layouts::schedule kind);
 
 }  // namespace layoutbench

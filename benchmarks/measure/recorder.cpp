@@ -74,7 +74,8 @@ void recorder::measure_ceilings() {
     const std::scoped_lock lock(changing_);
     found_.ceilings = rates;
   });
-  if (taken.status == outcome::skipped) std::cerr << "No ceilings: " << taken.reason << '\n';
+  if (taken.status == outcome::skipped)
+    std::cerr << "The hardware's limits were not measured: " << taken.reason << '\n';
 }
 
 measurement recorder::measure(const test_case& which, std::size_t repetition) {
@@ -212,18 +213,18 @@ std::optional<double> recorder::ceiling_of(const test_case& which, bool in_place
   return which.workload->traits.limit == ceiling::copy ? rates.device_copy_gbps : std::nullopt;
 }
 
-std::optional<double> recorder::check_life(const whole_life& planned) {
+std::optional<double> recorder::check_end_to_end(const end_to_end_case& planned) {
   std::optional<double> seconds;
   if (!fatal_error_.empty()) return seconds;
   measurement check;
-  attempt(check, [&] { seconds = shape_run_.get()->time_life(planned); });
+  attempt(check, [&] { seconds = shape_run_.get()->time_end_to_end(planned); });
   if (check.status != outcome::failed) return seconds;
   const std::scoped_lock lock(changing_);
   for (result& each : found_.results) {
     if (each.shape == found_.shapes.back().name && each.layout == planned.layout &&
         each.recipe == planned.recipe && each.workload == planned.workload) {
       each.status = outcome::failed;
-      each.reason = "over the whole life, " + check.reason;
+      each.reason = "in the end-to-end run, " + check.reason;
       each.verified = false;
       each.time = {};
       each.fraction_of_limit.reset();

@@ -26,9 +26,9 @@ class recorder {
   /// What cannot be measured this time keeps its earlier samples.
   void measure_again(const heat& wanted);
 
-  /// Lives through it. A wrong result fails its kernel's entries.
+  /// Runs it and returns its wall time. A wrong result fails its kernel's entries.
   /// Nothing if it could not be run, or failed.
-  std::optional<double> check_life(const whole_life& planned);
+  std::optional<double> check_end_to_end(const end_to_end_case& planned);
 
   [[nodiscard]] const findings& found() const { return found_; }
 

@@ -102,12 +102,12 @@ struct result : measurement {
   std::optional<double> host_read_gbps;  // transfers: how fast the host's threads read the rows
   std::optional<transfer_limit> binding_limit;
   bool extrapolated = false;
-  bool modelled_placement = false;
+  bool modelled_placement = false;  // its allocations were emulated by a single one
 
   // Kernels only.
   std::optional<layoutbench::tolerance> tolerance;  // of its check; nothing for an exact one
   std::optional<std::size_t> reads;    // gather and chase: median_s / reads is the time of one
-  bool in_place = false;               // it writes the rows, so the data's life ends in a download
+  bool in_place = false;               // it writes the rows, so they must be downloaded
   std::optional<double> first_pass_s;  // wall time of one pass, from its launch until it is done
   std::optional<double> later_pass_s;  // of each further pass, back to back, the cache as left
   std::vector<double> visits_s;        // later_pass_s, for each time that the rows were placed anew

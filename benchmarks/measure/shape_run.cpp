@@ -52,8 +52,8 @@ void shape_run::start_heat(std::vector<candidate> entrants) {
           layouts::divide_up(rule.most, rounds_in_heat)};
 }
 
-lives shape_run::lives_of(const candidate& choice, std::size_t repetition) {
-  const auto all = remember(lives_, std::to_string(repetition), [&] {
+cycle_times shape_run::cycles_of(const candidate& choice, std::size_t repetition) {
+  const auto all = remember(cycles_, std::to_string(repetition), [&] {
     resident_.reset();
     std::vector<fit> layouts;
     std::erase_if(entrants_, [&](const candidate& each) {
@@ -64,7 +64,7 @@ lives shape_run::lives_of(const candidate& choice, std::size_t repetition) {
         return true;  // its own cases will say why
       }
     });
-    return measure_lives(run_, data_, layouts, is_heat_);
+    return measure_cycles(run_, data_, layouts, is_heat_);
   });
   return all.at(static_cast<std::size_t>(std::ranges::find(entrants_, choice) - entrants_.begin()))
       .get();
@@ -127,7 +127,7 @@ void shape_run::measure(const test_case& which, std::size_t repetition, result& 
                     })
         .fill_in(taken);
   }
-  const lives found = lives_of(which, repetition);
+  const cycle_times found = cycles_of(which, repetition);
   taken.time = found.of(which.phase, which.first_call);
   taken.device_bytes = found.device_bytes;
   taken.extrapolated = found.extrapolated;
@@ -155,7 +155,7 @@ void shape_run::measure_kernel(const test_case& which, std::size_t repetition, c
                                result& taken) {
   const std::string workload = which.workload->traits.name;
   const std::string key =
-      fmt::format("{}/{}/{}/{}", which.layout, layout.records, workload, which.schedule);
+      fmt::format("{}/{}/{}/{}", which.layout, layout.allocations, workload, which.schedule);
   taken = remember(kernels_, fmt::format("{}/{}", key, repetition), [&] {
     result shared = taken;
     shared.race = races_[key];
@@ -222,7 +222,7 @@ std::array<peer, 2> shape_run::measure_transfer_peer(const std::string& name) {
   checked_trip();
   std::vector<transfer_sample> trips;
   stopping_rule rule = run_.allowed.later_transfer;
-  rule.cap_s *= 2;  // it poisons more than a layout's life does
+  rule.cap_s *= 2;  // it poisons more than a layout's cycle does
   const timing upload = sample(rule, [&] { return trips.emplace_back(checked_trip()).upload_s; });
   const auto one_way = [&](double transfer_sample::* whole, double transfer_sample::* on_host) {
     peer found;
@@ -236,18 +236,18 @@ std::array<peer, 2> shape_run::measure_transfer_peer(const std::string& name) {
           one_way(&transfer_sample::download_s, &transfer_sample::unpack_s)};
 }
 
-double shape_run::time_life(const whole_life& planned) {
+double shape_run::time_end_to_end(const end_to_end_case& planned) {
   resident_.reset();
   const fit layout = fit_of(planned);
   stopping_rule rule = run_.allowed.first_transfer;
   if (planned.predicted_s > rule.cap_s) rule.least = 1;
   if (const loaded_file* file = file_named(run_.files, planned.workload)) {
     const unsigned threads = planned.threads_per_block;
-    return sample(rule, [&] { return job_for(*file).time_life(layout, threads); }).median_s;
+    return sample(rule, [&] { return job_for(*file).time_end_to_end(layout, threads); }).median_s;
   }
   job& work = job_for(planned.workload);
   const layouts::schedule kind = schedule_named(planned.schedule);
-  return sample(rule, [&] { return time_whole_life(run_, data_, layout, work, kind); }).median_s;
+  return sample(rule, [&] { return run_end_to_end(run_, data_, layout, work, kind); }).median_s;
 }
 
 }  // namespace layoutbench

@@ -11,8 +11,8 @@
 
 namespace layoutbench {
 
-/// A life to run for real, from allocation to free.
-struct whole_life : candidate {
+/// What to run in one go, from allocation to free.
+struct end_to_end_case : candidate {
   std::string workload;
   std::string schedule;
   double predicted_s = 0;
@@ -33,7 +33,7 @@ class shape_run {
   // These throw `skipped`, wrong_result and the library's errors.
   void measure(const test_case& which, std::size_t repetition, result& taken);
   void measure(const test_case& which, std::size_t repetition, peer& taken);
-  double time_life(const whole_life& planned);
+  double time_end_to_end(const end_to_end_case& planned);
 
   [[nodiscard]] const shape& rows() const { return data_.about(); }
   fit fit_of(const candidate& choice);
@@ -47,7 +47,7 @@ class shape_run {
                       result& taken);
   void measure_kernel_peer(const test_case& which, peer& taken);
   std::array<peer, 2> measure_transfer_peer(const std::string& name);
-  lives lives_of(const candidate& choice, std::size_t repetition);
+  cycle_times cycles_of(const candidate& choice, std::size_t repetition);
   std::optional<double> host_read_gbps();
   resident& resident_for(const fit& layout);
   job& job_for(const std::string& workload);
@@ -62,7 +62,7 @@ class shape_run {
   memo<fit> fits_;
   std::vector<candidate> entrants_;
   bool is_heat_ = false;
-  memo<std::vector<std::shared_future<lives>>> lives_;  // in the order of the entrants
+  memo<std::vector<std::shared_future<cycle_times>>> cycles_;  // in the order of the entrants
   memo<conversions> conversions_;
   memo<result> kernels_;
   std::map<std::string, std::optional<schedule_race>> races_;

@@ -8,7 +8,7 @@ namespace {
 
 using staging_owner = std::unique_ptr<layouts::staging>;
 
-struct life_sample {
+struct cycle_sample {
   double allocate_s = 0;
   double upload_s = 0;
   double download_s = 0;
@@ -20,31 +20,31 @@ staging_owner make_staging(const bench& run) {
   return std::make_unique<layouts::staging>(run.staging_limits());
 }
 
-class life_timer {
+class cycle_timer {
  public:
-  life_timer(const bench& run, dataset& data, const fit& layout, layouts::staging& kept,
-             bool is_heat)
+  cycle_timer(const bench& run, dataset& data, const fit& layout, layouts::staging& kept,
+              bool is_heat)
       : run_(run), data_(data), layout_(layout), kept_(kept), is_heat_(is_heat) {}
 
   /// Loads the kernels, and fills the kept staging.
   void warm_up() {
     if (is_tuned()) {
-      live(nullptr, kept_);
+      run_cycle(nullptr, kept_);
       return;
     }
-    // A slow recipe cannot afford a life that does not count, and has no kernels to load.
-    const life_sample opening = live(make_staging(run_), kept_);
+    // A slow recipe cannot afford a cycle that does not count, and has no kernels to load.
+    const cycle_sample opening = run_cycle(make_staging(run_), kept_);
     if (run_.device.is_gpu() &&
         opening.upload_s + opening.download_s > run_.allowed.first_transfer.cap_s / 2)
       slow_opening_ = opening;
   }
 
-  /// A tuned life of one upload is made of first calls alone.
+  /// With one upload, a tuned total is made of first transfers alone.
   [[nodiscard]] bool needs_later_calls() const {
     return !is_heat_ || !is_tuned() || run_.asked.uploads > 1;
   }
 
-  /// Nothing if no such life is needed.
+  /// Nothing if no such cycle is needed.
   [[nodiscard]] std::optional<stopping_rule> rule(bool first_call) const {
     if (first_call && slow_opening_) return stopping_rule{0, 0, 1, 1};
     if (!first_call && !needs_later_calls()) return std::nullopt;
@@ -56,39 +56,39 @@ class life_timer {
 
   /// Returns the upload's time, which decides when to stop.
   double take(bool first_call) {
-    if (!first_call) return later_.emplace_back(live(nullptr, kept_)).upload_s;
+    if (!first_call) return later_.emplace_back(run_cycle(nullptr, kept_)).upload_s;
     return first_
         .emplace_back(slow_opening_ ? *slow_opening_
-                                    : live(make_staging(run_), *make_staging(run_)))
+                                    : run_cycle(make_staging(run_), *make_staging(run_)))
         .upload_s;
   }
 
   void stop(bool first_call, const std::string& stopped_by) {
-    const auto part = [&](double life_sample::* phase) {
+    const auto part = [&](double cycle_sample::* phase) {
       return summarize(first_call ? first_ : later_, phase, stopped_by);
     };
     transfer_times& times = first_call ? found_.first : found_.later;
-    times = transfer_times{part(&life_sample::allocate_s), part(&life_sample::upload_s),
-                           part(&life_sample::download_s), part(&life_sample::free_s),
-                           part(&life_sample::next_download_s)};
+    times = transfer_times{part(&cycle_sample::allocate_s), part(&cycle_sample::upload_s),
+                           part(&cycle_sample::download_s), part(&cycle_sample::free_s),
+                           part(&cycle_sample::next_download_s)};
     if (later_.empty()) found_.later.allocate = found_.first.allocate;  // it needs no staging
     if (first_call && is_heat_ && is_tuned()) found_.first.download = {};
   }
 
-  [[nodiscard]] const lives& found() const { return found_; }
+  [[nodiscard]] const cycle_times& found() const { return found_; }
 
  private:
   [[nodiscard]] bool is_tuned() const { return layout_.recipe == layouts::recipe::tuned; }
 
-  /// The upload uses `own`, which the life then releases, or else `shared` as the download does.
-  life_sample live(staging_owner own, layouts::staging& shared) {
+  /// The upload uses `own`, which the cycle then releases, or else `shared` as the download does.
+  cycle_sample run_cycle(staging_owner own, layouts::staging& shared) {
     // Allocating and poisoning come first, or they would part the scan from the upload for so long
     // that its threads fell asleep. On the CPU poisoning would take the upload's page faults off
     // the clock, so it is done once.
     const bool poisoned = run_.device.is_gpu() || found_.device_bytes == 0;
     allocation made = allocate(run_, *layout_.entry, data_.scanned(),
                                {.recipe = layout_.recipe, .staging = &run_.staging}, poisoned);
-    life_sample took{.allocate_s = made.seconds};
+    cycle_sample took{.allocate_s = made.seconds};
     found_.device_bytes = made.device_bytes;
 
     host_rows& copy = data_.poisoned_copy();
@@ -106,9 +106,9 @@ class life_timer {
     };
     const bool downloads_twice = first_call && is_tuned();
     if (downloads_twice) took.next_download_s = download_with(*own);
-    // At once, as in a real life: freeing takes longer while the staging's threads are awake.
+    // At once, as in a real program: freeing takes longer while the staging's threads are awake.
     took.free_s = seconds_of([&] { own.reset(); });
-    // No life holds a download that starts with no staging, so a heat does without it.
+    // No total holds a download that starts with no staging, so a heat does without it.
     if (!downloads_twice || !is_heat_) {
       if (downloads_twice) data_.check_copy();
       if (first_call) {
@@ -131,14 +131,14 @@ class life_timer {
   const fit& layout_;
   layouts::staging& kept_;
   bool is_heat_;
-  std::optional<life_sample> slow_opening_;
-  std::vector<life_sample> first_;
-  std::vector<life_sample> later_;
-  lives found_;
+  std::optional<cycle_sample> slow_opening_;
+  std::vector<cycle_sample> first_;
+  std::vector<cycle_sample> later_;
+  cycle_times found_;
 };
 
 /// Keeps an error that concerns one layout alone as its outcome, so that the others go on.
-bool succeeds(const fit& layout, std::promise<lives>& outcome, const action& step) {
+bool succeeds(const fit& layout, std::promise<cycle_times>& outcome, const action& step) {
   const auto keep = [&] { outcome.set_exception(std::current_exception()); };
   try {
     step();
@@ -161,15 +161,15 @@ bool succeeds(const fit& layout, std::promise<lives>& outcome, const action& ste
 
 struct runner {
   const fit& layout;
-  std::promise<lives>& outcome;
-  std::optional<life_timer> timer;  // nothing once it has failed
+  std::promise<cycle_times>& outcome;
+  std::optional<cycle_timer> timer;  // nothing once it has failed
 
   void attempt(const action& step) {
     if (!succeeds(layout, outcome, step)) timer.reset();
   }
 };
 
-void live_in_rounds(const bench& run, dataset& data, std::vector<runner> runners, bool is_heat) {
+void cycle_in_rounds(const bench& run, dataset& data, std::vector<runner> runners, bool is_heat) {
   const staging_owner kept = make_staging(run);
   kept->expect_reuse();
   for (runner& each : runners) {
@@ -200,18 +200,18 @@ void live_in_rounds(const bench& run, dataset& data, std::vector<runner> runners
   }
 }
 
-lives measure_part(const bench& run, shape rows, const fit& layout) {
+cycle_times measure_part(const bench& run, shape rows, const fit& layout) {
   dataset part(run, std::move(rows));
-  std::promise<lives> outcome;
-  live_in_rounds(run, part, {{layout, outcome, {}}}, /*is_heat=*/false);
+  std::promise<cycle_times> outcome;
+  cycle_in_rounds(run, part, {{layout, outcome, {}}}, /*is_heat=*/false);
   return outcome.get_future().get();
 }
 
 /// The times of `sample` times `factor`, plus those of the rows that it does not stand for.
-lives extrapolate(const bench& run, shape sample, const fit& layout, double factor,
-                  const lives& rest = {}) {
-  lives found = measure_part(run, std::move(sample), layout);
-  for (const auto call : {&lives::first, &lives::later}) {
+cycle_times extrapolate(const bench& run, shape sample, const fit& layout, double factor,
+                        const cycle_times& rest = {}) {
+  cycle_times found = measure_part(run, std::move(sample), layout);
+  for (const auto call : {&cycle_times::first, &cycle_times::later}) {
     for (const auto phase : {&transfer_times::allocate, &transfer_times::upload,
                              &transfer_times::download, &transfer_times::free}) {
       timing& time = found.*call.*phase;
@@ -225,23 +225,26 @@ lives extrapolate(const bench& run, shape sample, const fit& layout, double fact
   return found;
 }
 
-/// The cost follows the number of records.
-std::optional<lives> extrapolate_records(const bench& run, dataset& data, const fit& layout) {
-  if (layout.records <= run.allowed.records) return std::nullopt;
+/// The cost follows the number of allocations.
+std::optional<cycle_times> extrapolate_allocations(const bench& run, dataset& data,
+                                                   const fit& layout) {
+  if (layout.allocations <= run.allowed.allocations) return std::nullopt;
   const shape& all = data.about();
-  const std::size_t count = layouts::divide_up(all.rows * run.allowed.records, layout.records);
+  const std::size_t count =
+      layouts::divide_up(all.rows * run.allowed.allocations, layout.allocations);
   // Scaled up, one draw of an outsized row would outweigh all the data. They are few, so all are
   // timed apart.
   const std::size_t cut_off = std::max(all.elements / count, 16 * all.elements / all.rows);
   shape outsized = data.rows_longer_than(cut_off);
   shape sample = data.sample_rows(count, cut_off, /*with_longest=*/false);
   const double factor = ratio(all.rows - outsized.rows, sample.rows);
-  const lives rest = outsized.rows > 0 ? measure_part(run, std::move(outsized), layout) : lives{};
+  const cycle_times rest =
+      outsized.rows > 0 ? measure_part(run, std::move(outsized), layout) : cycle_times{};
   return extrapolate(run, std::move(sample), layout, factor, rest);
 }
 
 /// The cost follows the image's size, as long as a sample has the same share of padding.
-std::optional<lives> extrapolate_image(const bench& run, dataset& data, const fit& layout) {
+std::optional<cycle_times> extrapolate_image(const bench& run, dataset& data, const fit& layout) {
   const shape& all = data.about();
   const std::size_t budget = run.allowed.image_bytes;
   if (layout.bytes > budget && layout.bytes > all.payload_bytes / 2 * 3) {
@@ -266,39 +269,39 @@ std::optional<lives> extrapolate_image(const bench& run, dataset& data, const fi
 }
 
 /// Nothing if the layout can be timed on all the rows.
-std::optional<lives> short_cut(const bench& run, dataset& data, const fit& layout) {
+std::optional<cycle_times> shortcut(const bench& run, dataset& data, const fit& layout) {
   if (layout.recipe == layouts::recipe::tuned) return std::nullopt;
-  return layout.records > 0 ? extrapolate_records(run, data, layout)
-                            : extrapolate_image(run, data, layout);
+  return layout.allocations > 0 ? extrapolate_allocations(run, data, layout)
+                                : extrapolate_image(run, data, layout);
 }
 
 }  // namespace
 
-const timing& lives::of(phase_kind phase, bool first_call) const {
+const timing& cycle_times::of(phase_kind phase, bool first_call) const {
   const transfer_times& times = first_call ? first : later;
   if (phase == phase_kind::allocate) return times.allocate;
   if (phase == phase_kind::upload) return times.upload;
   return phase == phase_kind::download ? times.download : times.free;
 }
 
-std::vector<std::shared_future<lives>> measure_lives(const bench& run, dataset& data,
-                                                     const std::vector<fit>& layouts,
-                                                     bool is_heat) {
-  std::vector<std::promise<lives>> promised(layouts.size());
-  std::vector<std::shared_future<lives>> outcomes;
+std::vector<std::shared_future<cycle_times>> measure_cycles(const bench& run, dataset& data,
+                                                            const std::vector<fit>& layouts,
+                                                            bool is_heat) {
+  std::vector<std::promise<cycle_times>> promised(layouts.size());
+  std::vector<std::shared_future<cycle_times>> outcomes;
   std::vector<runner> runners;
   std::size_t most_bytes = 0;
   for (std::size_t i = 0; i < layouts.size(); ++i) {
     outcomes.emplace_back(promised[i].get_future());
     succeeds(layouts[i], promised[i], [&] {
       require_room(run, layouts[i], data.about());
-      if (const auto scaled = short_cut(run, data, layouts[i]))
+      if (const auto scaled = shortcut(run, data, layouts[i]))
         return promised[i].set_value(*scaled);
       runners.push_back({layouts[i], promised[i], {}});
       most_bytes = std::max(most_bytes, layouts[i].bytes);
     });
   }
-  live_in_rounds(run, data, std::move(runners), is_heat);
+  cycle_in_rounds(run, data, std::move(runners), is_heat);
   run.device.settle_after_free(most_bytes);
   return outcomes;
 }

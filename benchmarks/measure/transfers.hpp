@@ -1,4 +1,4 @@
-// Times allocation, upload, download and free, by living through them again and again.
+// Times allocation, upload, download and free, by going through that cycle again and again.
 #pragma once
 
 #include <future>
@@ -16,7 +16,7 @@ struct transfer_times {
   timing next_download;  // of 0 s unless the upload's staging was new, and grows with use
 };
 
-struct lives {
+struct cycle_times {
   transfer_times first;  // each transfer sets up its staging, and free releases it
   transfer_times later;
   std::size_t device_bytes = 0;
@@ -29,8 +29,10 @@ struct lives {
 inline constexpr std::size_t rounds_in_heat = 3;
 
 /// Times the layouts in interleaved rounds, and verifies every round trip. Each outcome holds its
-/// layout's own `skipped` or wrong_result. A heat leaves out the later calls that no life needs.
-std::vector<std::shared_future<lives>> measure_lives(const bench& run, dataset& data,
-                                                     const std::vector<fit>& layouts, bool is_heat);
+/// layout's own `skipped` or wrong_result. A heat leaves out the later transfers that no total
+/// needs.
+std::vector<std::shared_future<cycle_times>> measure_cycles(const bench& run, dataset& data,
+                                                            const std::vector<fit>& layouts,
+                                                            bool is_heat);
 
 }  // namespace layoutbench

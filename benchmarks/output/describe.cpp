@@ -110,7 +110,7 @@ void print_kernel_file(std::ostream& out, const kernel_file& file) {
   print("Element", format_in_words(file.element) +
                        (file.make_elements_symbol.empty() ? "" : "; from make_element"));
   print("Result", file.result ? format_in_words(*file.result) : "none");
-  print("Threads a row", std::to_string(file.facts.threads_per_row));
+  print("Threads per row", std::to_string(file.facts.threads_per_row));
   names compiled;
   names refused;
   for (const kernel_build& build : file.builds) {
@@ -147,9 +147,12 @@ void print_description(std::ostream& out, const shape& data,
 
 void print_catalog(std::ostream& out, const catalog& known, const names& devices) {
   const auto print = [&](std::string_view heading, const std::string& text) {
-    out << fmt::format("{:<11}{}\n", heading, text);
+    constexpr std::size_t margin = 11;
+    out << join(wrap(fmt::format("{:<{}}{}", heading, margin, text), prose_width, margin), "\n")
+        << '\n';
   };
   print("layouts", join(known.layouts));
+  print("fields", join(known.fields));
   print("recipes", join(known.recipes));
   print("workloads", join(known.workloads));
   print("schedules", join(known.schedules));

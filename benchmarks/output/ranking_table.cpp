@@ -14,7 +14,7 @@ namespace layoutbench {
 namespace {
 
 constexpr char extrapolated_mark = '*';
-constexpr char modelled_mark = '~';
+constexpr char emulated_mark = '~';
 constexpr char throttled_mark = '!';
 constexpr char busy_mark = '?';
 
@@ -30,15 +30,15 @@ std::string marks(const result& ours) {
          std::string(ours.extrapolated ? 1 : 0, extrapolated_mark);
 }
 
-/// Modelled placement concerns all of a case's kernels, so it is marked once, on the recipe.
+/// Emulated allocations concern all of a case's kernels, so they are marked once, on the recipe.
 std::string recipe_cell(const case_results& row) {
   if (row.results.front()->from_device()) return "";  // there is only one
-  const bool modelled = std::ranges::any_of(row.results, &result::modelled_placement);
-  return row.recipe + std::string(modelled ? 1 : 0, modelled_mark);
+  const bool emulated = std::ranges::any_of(row.results, &result::modelled_placement);
+  return row.recipe + std::string(emulated ? 1 : 0, emulated_mark);
 }
 
 std::string percent(const std::optional<double>& fraction) {
-  return fraction ? fmt::format("{:.0f}%", *fraction * 100) : "";
+  return fraction ? format_percent(*fraction) : "";
 }
 
 std::string rate(const std::optional<double>& gbps) { return gbps ? format_rate(*gbps * 1e9) : ""; }
@@ -58,16 +58,16 @@ bool is_rankable(const case_results& row) {
   return row.has(outcome::ok) && !row.has(outcome::failed);
 }
 
-/// By whole life; cases without one follow, by the leading kernel and then by the upload.
-std::vector<case_results> ranked(std::vector<case_results> rows, const std::vector<life>& lives,
-                                 const std::string& leader) {
+/// By total time; cases without one follow, by the leading kernel and then by the upload.
+std::vector<case_results> ranked(std::vector<case_results> rows,
+                                 const std::vector<total_time>& totals, const std::string& leader) {
   static constexpr double missing = std::numeric_limits<double>::infinity();
   const auto seconds = [](const result* taken) {
     return taken != nullptr ? taken->time.median_s : missing;
   };
   std::erase_if(rows, [](const case_results& row) { return !is_rankable(row); });
   std::ranges::stable_sort(rows, {}, [&](const case_results& row) {
-    const life* whole = find_choice(lives, row);
+    const total_time* whole = find_choice(totals, row);
     return std::array{whole != nullptr ? whole->total_s : missing,
                       leader.empty() ? missing : seconds(row.kernel(leader)),
                       seconds(row.phase(phase_kind::upload, false))};
@@ -76,28 +76,30 @@ std::vector<case_results> ranked(std::vector<case_results> rows, const std::vect
 }
 
 /// What a ranking gives up, in this order, to fit the page.
-enum class squeeze : std::uint8_t { nothing, spaces, free, other_percentages };
+enum class squeeze : std::uint8_t { nothing, headings, spaces, free, other_percentages, alloc };
 
-text_table build_ranking(const std::vector<case_results>& rows, const std::vector<life>& lives,
-                         const names& workloads, squeeze level) {
+text_table build_ranking(const std::vector<case_results>& rows,
+                         const std::vector<total_time>& totals, const names& workloads,
+                         squeeze level) {
   const std::string leader = leading_workload(rows);
-  text_table table{.rows = {{"layout", "recipe", "life", "memory", "alloc", "upload", "1st up",
-                             "down", "convert in", "convert back", "free"}},
+  text_table table{.rows = {{"layout", "recipe", "total", "memory", "alloc", "first upload",
+                             "upload", "download", "convert in", "convert back", "free"}},
                    .left_columns = 2,
-                   .gap = level == squeeze::nothing ? 2U : 1U};
+                   .gap = level < squeeze::spaces ? 2U : 1U,
+                   .breaks_headings = level >= squeeze::headings};
   for (const auto& workload : workloads) table.rows[0].insert(table.rows[0].end(), {workload, ""});
 
   for (const case_results& row : rows) {
-    const life* whole = find_choice(lives, row);
+    const total_time* whole = find_choice(totals, row);
     names cells{row.layout,
                 recipe_cell(row),
                 whole == nullptr ? ""
                                  : format_seconds(whole->total_s) +
                                        std::string(whole->extrapolated ? 1 : 0, extrapolated_mark),
                 row.device_bytes() > 0 ? format_bytes(row.device_bytes()) : "",
-                cell(row.phase(phase_kind::allocate, false)),
-                cell(row.phase(phase_kind::upload, false)),
+                level < squeeze::alloc ? cell(row.phase(phase_kind::allocate, false)) : "",
                 cell(row.phase(phase_kind::upload, true)),
+                cell(row.phase(phase_kind::upload, false)),
                 cell(row.phase(phase_kind::download, false)),
                 cell(row.phase(phase_kind::convert_in, false)),
                 cell(row.phase(phase_kind::convert_back, false)),
@@ -153,16 +155,17 @@ std::string leading_workload(const std::vector<case_results>& cases) {
   return workloads.empty() ? "" : workloads.front();
 }
 
-text_table ranking_table(const std::vector<case_results>& cases, const std::vector<life>& lives,
-                         const candidate& recommended) {
+text_table ranking_table(const std::vector<case_results>& cases,
+                         const std::vector<total_time>& totals, const candidate& recommended) {
   const names workloads = workloads_of(cases);
-  auto rows = ranked(cases, lives, leading_workload(cases));
+  auto rows = ranked(cases, totals, leading_workload(cases));
   std::ranges::stable_partition(rows, [&](const candidate& row) { return row == recommended; });
-  for (const squeeze level : {squeeze::nothing, squeeze::spaces, squeeze::free}) {
-    text_table table = build_ranking(rows, lives, workloads, level);
+  for (const squeeze level : {squeeze::nothing, squeeze::headings, squeeze::spaces, squeeze::free,
+                              squeeze::other_percentages}) {
+    text_table table = build_ranking(rows, totals, workloads, level);
     if (table.width() <= table_width) return table;
   }
-  return build_ranking(rows, lives, workloads, squeeze::other_percentages);
+  return build_ranking(rows, totals, workloads, squeeze::alloc);
 }
 
 text_table schedule_table(const std::vector<case_results>& cases) {
@@ -174,7 +177,7 @@ text_table schedule_table(const std::vector<case_results>& cases) {
   }
   text_table table{.rows = {{"workload", "layout", "recipe"}}, .left_columns = 3};
   table.rows[0].insert(table.rows[0].end(), schedules.begin(), schedules.end());
-  table.rows[0].emplace_back("auto is");
+  table.rows[0].emplace_back("auto picks");
 
   for (const std::string& workload : workloads_of(cases)) {
     for (const case_results& row : cases) {
@@ -194,9 +197,9 @@ text_table schedule_table(const std::vector<case_results>& cases) {
 }
 
 text_table launch_table(const std::vector<case_results>& cases) {
-  text_table table{
-      .rows = {{"kernel", "layout", "time", "block", "registers", "idle lanes", "lines a load"}},
-      .left_columns = 2};
+  text_table table{.rows = {{"kernel", "layout", "time", "block", "registers", "idle lanes",
+                             "cache lines per load"}},
+                   .left_columns = 2};
   for (const std::string& workload : workloads_of(cases)) {
     for (const case_results& row : ranked(cases, {}, workload)) {
       const result* taken = row.kernel(workload);
@@ -238,20 +241,20 @@ text_table peer_table(const std::vector<case_results>& cases, const std::vector<
   return table;
 }
 
-names legend(const report& run) {
+names mark_legend(const report& run) {
   constexpr auto meanings = std::to_array<std::pair<char, std::string_view>>({
       {extrapolated_mark,
-       "extrapolated: timed on some of the records and scaled; --full times all"},
-      {modelled_mark,
-       "modelled placement: the kernels ran on one slab, spaced like the real "
-       "allocations; --full makes those"},
+       "extrapolated: timed on a sample of the rows and scaled up; --full times them all"},
+      {emulated_mark,
+       "emulated allocations: one allocation stood in for one per row, spaced alike; --full makes "
+       "them all"},
       {throttled_mark, "throttled: some samples ran at a lowered clock"},
       {busy_mark, "busy: other work was seen on the device"},
   });
   std::string used;
   for (const result& ours : run.results) {
     used += marks(ours);
-    if (ours.modelled_placement) used += modelled_mark;
+    if (ours.modelled_placement) used += emulated_mark;
   }
   for (const peer& theirs : run.peers) used += marks(theirs);
 

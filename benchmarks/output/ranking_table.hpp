@@ -14,10 +14,10 @@ namespace layoutbench {
 /// the first.
 std::string leading_workload(const std::vector<case_results>& cases);
 
-/// A row for each case that has a measurement and no failure, best first. `lives` is the advice's
+/// A row for each case that has a measurement and no failure, best first. `totals` is the advice's
 /// ranking for the leading workload, and may be empty. The `recommended` row comes first.
-text_table ranking_table(const std::vector<case_results>& cases, const std::vector<life>& lives,
-                         const candidate& recommended);
+text_table ranking_table(const std::vector<case_results>& cases,
+                         const std::vector<total_time>& totals, const candidate& recommended);
 
 /// How each kernel file ran in each layout. It has no rows unless there is one.
 text_table launch_table(const std::vector<case_results>& cases);
@@ -29,6 +29,6 @@ text_table schedule_table(const std::vector<case_results>& cases);
 text_table peer_table(const std::vector<case_results>& cases, const std::vector<peer>& peers);
 
 /// A line for each mark that these tables put on the report's results.
-names legend(const report& run);
+names mark_legend(const report& run);
 
 }  // namespace layoutbench

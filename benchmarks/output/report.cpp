@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <type_traits>
 
+#include "benchmarks/advice/advice.hpp"
 #include "benchmarks/common/words.hpp"
 #include "benchmarks/input/numbers.hpp"
 
@@ -33,7 +34,7 @@ object fields(const overtaking& other) {
       .add("most_passes", other.most_passes);
 }
 
-object fields(const life& whole) {
+object fields(const total_time& whole) {
   const auto if_from_device = [&](double seconds) {
     return whole.from_device ? std::optional(seconds) : std::nullopt;
   };
@@ -64,6 +65,7 @@ object fields(const recommendation& advice) {
       .add("recipe", advice.recipe)
       .add("predicted_s", advice.predicted_s)
       .add("measured_s", advice.measured_s)
+      .add("lead_over_flattened", lead_over(advice, fastest_flattened(advice)))
       .add("ties", advice.ties)
       .add("contenders", advice.contenders)
       .add("break_even", advice.break_even)

@@ -9,6 +9,7 @@
 #include "benchmarks/advice/advice.hpp"
 #include "benchmarks/common/units.hpp"
 #include "benchmarks/common/words.hpp"
+#include "benchmarks/output/legend.hpp"
 #include "benchmarks/output/ranking_table.hpp"
 #include "benchmarks/output/summary.hpp"
 #include "benchmarks/output/transfer_limits.hpp"
@@ -26,40 +27,19 @@ void print_device(std::ostream& out, const report& run) {
   const run_context& context = run.context;
   out << fmt::format("Device: {} [{}], {}\n", context.device, context.backend,
                      format_count(context.host_threads, "host thread", "host threads"));
-  names ceilings;
+  names limits;
   const auto add = [&](std::string_view name, const std::optional<double>& gbps) {
-    if (gbps) ceilings.push_back(fmt::format("{} {}", name, format_rate(*gbps * 1e9)));
+    if (gbps) limits.push_back(fmt::format("{} {}", name, format_rate(*gbps * 1e9)));
   };
   add("read", run.ceilings.device_read_gbps);
   add("copy", run.ceilings.device_copy_gbps);
   add("upload", run.ceilings.upload_gbps);
   add("download", run.ceilings.download_gbps);
-  if (!ceilings.empty()) out << "Limits: " << join(ceilings) << '\n';
+  if (!limits.empty()) out << "Measured limits: " << join(limits) << '\n';
   if (context.backend == "cuda" && std::ranges::any_of(run.results, outran_link)) {
-    out << "A transfer passed the link's limit, so the host was unsteady: repeat the run.\n";
+    out << "A transfer passed its limit, so the host was unsteady: repeat the run.\n";
   }
   if (!run.complete) out << "The run is incomplete: this is what it had measured.\n";
-}
-
-void print_legend(std::ostream& out, const report& run) {
-  if (run.results.empty()) return;
-  const std::string set_up =
-      run.results.front().from_device()
-          ? "For borrowed, alloc is the borrow call, which every life includes."
-          : "A first upload also sets up its staging.";
-  print_wrapped(out, "Times are medians, and % is of the limit. " + set_up, 0);
-  if (std::ranges::any_of(run.results, [](const result& each) { return each.reads.has_value(); }))
-    print_wrapped(out, "gather is in reads a second; chase is the time of one read.", 0);
-  if (std::ranges::any_of(run.results,
-                          [](const result& each) { return each.launch.has_value(); })) {
-    print_wrapped(out,
-                  "block is the fastest number of threads in a block. For a plain loop over each "
-                  "row, idle lanes "
-                  "wait for a longer row of their warp, and lines a load are the cache lines that "
-                  "a warp's load touches.",
-                  0);
-  }
-  for (const std::string& line : legend(run)) print_wrapped(out, line);
 }
 
 /// Everything that was skipped, or that failed, for one reason.
@@ -123,21 +103,23 @@ std::string measured_note(const recommendation& advice) {
 
 std::string one_line(const recommendation& advice) {
   if (!advice.predicted_s) {
-    return fmt::format("For {}: cannot tell. {} {}", advice.workload, advice.reason,
-                       advice.lines.at(2));
+    names layouts;
+    for (const candidate& each : advice.contenders) add_once(layouts, each.layout);
+    return fmt::format("For {}: cannot tell. Could still win: {}.", advice.workload,
+                       list_some(layouts, 3));
   }
-  const life* winner = find_choice(advice.ranking, advice);
+  const total_time* winner = find_choice(advice.ranking, advice);
   const bool extrapolated = winner != nullptr && winner->extrapolated;
   std::string line = fmt::format("For {}: {}, {}{}{}", advice.workload, label(advice),
                                  format_seconds(*advice.predicted_s),
                                  extrapolated ? " (extrapolated)" : "", measured_note(advice));
-  if (winner != nullptr && winner->race && winner->race->beats_auto())
-    line += "; under the schedule " + winner->race->winner;
+  if (const auto schedule = winner != nullptr ? winner->faster_schedule() : std::nullopt)
+    line += "; under the schedule " + *schedule;
   if (!advice.ties.empty()) {
     line += "; a tie with " + format_count(advice.ties.size(), "other", "others");
   }
   if (advice.break_even) {
-    line += fmt::format("; {} after {} passes", label(*advice.break_even),
+    line += fmt::format("; {} wins after {} passes", label(*advice.break_even),
                         passes_range(*advice.break_even));
   }
   return line + ".";
@@ -147,7 +129,7 @@ void print_lines(std::ostream& out, const recommendation& advice) {
   out << '\n';
   for (const std::string& line : advice.lines) {
     const bool is_checked = &line == &advice.lines.front() && advice.measured_s;
-    print_wrapped(out, is_checked ? fmt::format("{} Measured for real: {}.", line,
+    print_wrapped(out, is_checked ? fmt::format("{} Measured end to end: {}.", line,
                                                 format_seconds(*advice.measured_s))
                                   : line);
   }
@@ -164,12 +146,7 @@ void print_advice(std::ostream& out, const recommendation& leading,
     const bool is_file = kernel != nullptr && kernel->launch;
     is_file ? print_lines(out, *other) : print_wrapped(out, one_line(*other));
   }
-  if (leading.code.empty()) return;
-  out << '\n';
-  std::istringstream code(leading.code);
-  for (std::string line; std::getline(code, line);) {
-    out << (line.empty() ? "" : "    ") << line << '\n';
-  }
+  if (!leading.code.empty()) out << '\n' << indented(leading.code, 4);
 }
 
 void print_shape(std::ostream& out, const report& run, const shape_summary& data) {
@@ -189,20 +166,13 @@ void print_shape(std::ostream& out, const report& run, const shape_summary& data
 
   out << '\n';
   print_shape_heading(out, data);
-  if (leading != nullptr) {
-    const bool from_device = leading->ranking.front().from_device;
-    print_wrapped(
-        out,
-        fmt::format("Ranked by whole life: {}, {}, {}, free.",
-                    from_device ? "borrow, allocate, convert in" : "allocate, upload",
-                    work_of(*leading), from_device ? "convert back what changed" : "download"));
-  }
-  ranking_table(cases, leading != nullptr ? leading->ranking : std::vector<life>{},
+  if (leading != nullptr)
+    print_wrapped(out, "Ranked by total time: " + steps_of(*leading, work_of(*leading)) + ".");
+  ranking_table(cases, leading != nullptr ? leading->ranking : std::vector<total_time>{},
                 leading != nullptr ? candidate(*leading) : candidate{})
       .print(out);
-  if (std::ranges::any_of(cases, [](const case_results& row) {
-        return row.layout.find("pointer") != std::string::npos;
-      }))
+  if (std::ranges::any_of(cases,
+                          [](const case_results& row) { return mentions(row.layout, "pointer"); }))
     print_pointer_note(out, data);
   if (const auto line = transfer_limits(run, data.name)) print_wrapped(out, *line);
   print_problems(out, group_problems(cases, peers));
@@ -229,15 +199,7 @@ bool suits_summary(const report& run) {
 }
 
 void print_summary(std::ostream& out, const report& run) {
-  const recommendation& any = run.advice.front();
-  print_wrapped(
-      out,
-      fmt::format(
-          "A life has {}{}. The last columns are the leads over flattened and over the "
-          "textbook recipe's best.",
-          format_count(any.passes, "pass", "passes"),
-          any.uploads > 1 ? " after each of " + format_count(any.uploads) + " uploads" : ""),
-      0);
+  print_summary_legend(out, run);
   out << '\n';
   std::ostringstream table;
   summary_table(run).print(table);
@@ -246,8 +208,7 @@ void print_summary(std::ostream& out, const report& run) {
   if (!std::ranges::all_of(run.advice, &recommendation::is_decided))
     out << "Where it cannot tell, run it again when the machine is quiet, or with --full.\n";
   if (const auto line = transfer_limits(run)) print_wrapped(out, *line, 0);
-  if (table.str().find('*') != std::string::npos)
-    out << "* is extrapolated from some of the records.\n";
+  if (mentions(table.str(), "*")) out << "* is extrapolated from a sample of the rows.\n";
   print_wrapped(out,
                 "Give one --shape for its full table, what was skipped, and the code. The --json "
                 "report has them all.",

@@ -7,7 +7,7 @@
 
 namespace layoutbench {
 
-/// The device and its ceilings, then each shape's ranking, peers and advice.
+/// The device and its limits, then each shape's ranking, peers and advice.
 void print_report(std::ostream& out, const report& run);
 
 }  // namespace layoutbench

@@ -10,30 +10,36 @@
 namespace layoutbench {
 namespace {
 
+/// With the first word of each heading that has several on a line of its own.
+std::vector<names> with_broken_headings(std::vector<names> rows) {
+  names above;
+  for (std::string& heading : rows.front()) {
+    const std::size_t space = heading.find(' ');
+    above.push_back(space == std::string::npos ? "" : heading.substr(0, space));
+    heading.erase(0, space + 1);
+  }
+  rows.insert(rows.begin(), above);
+  return rows;
+}
+
 names render(const text_table& table) {
-  names lines(table.rows.size());
-  for (std::size_t column = 0; column < table.rows.front().size(); ++column) {
+  const std::vector<names> rows =
+      table.breaks_headings ? with_broken_headings(table.rows) : table.rows;
+  names lines(rows.size());
+  for (std::size_t column = 0; column < rows.front().size(); ++column) {
     const auto cell_size = [&](const names& row) { return row[column].size(); };
     if (std::none_of(table.rows.begin() + 1, table.rows.end(), cell_size)) continue;
-    const std::size_t width = cell_size(*std::ranges::max_element(table.rows, {}, cell_size));
+    const std::size_t width = cell_size(*std::ranges::max_element(rows, {}, cell_size));
     for (std::size_t row = 0; row < lines.size(); ++row) {
-      const std::string& cell = table.rows[row][column];
+      const std::string& cell = rows[row][column];
       const std::string padding(width - cell.size(), ' ');
       lines[row].append(column == 0 ? 2 : table.gap, ' ');
       lines[row] += column < table.left_columns ? cell + padding : padding + cell;
     }
   }
   for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
+  if (table.breaks_headings && lines.front().empty()) lines.erase(lines.begin());
   return lines;
-}
-
-/// The last space that fits and does not part a number from its unit, or else the end.
-std::size_t line_end(std::string_view text, std::size_t width) {
-  if (text.size() <= width) return text.size();
-  for (std::size_t end = width; end > 0; --end) {
-    if (text[end] == ' ' && (text[end - 1] < '0' || text[end - 1] > '9')) return end;
-  }
-  return text.size();
 }
 
 }  // namespace
@@ -48,11 +54,8 @@ void text_table::print(std::ostream& out) const {
 }
 
 void print_wrapped(std::ostream& out, std::string_view text, std::size_t indent) {
-  for (std::size_t margin = indent; !text.empty(); margin = indent + 2) {
-    const std::size_t end = line_end(text, prose_width - margin);
-    out << std::string(margin, ' ') << text.substr(0, end) << '\n';
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
+  for (const std::string& line : wrap(text, prose_width - indent, 2))
+    out << std::string(indent, ' ') << line << '\n';
 }
 
 void print_pointer_note(std::ostream& out, const shape_summary& data) {
@@ -60,7 +63,8 @@ void print_pointer_note(std::ostream& out, const shape_summary& data) {
   print_wrapped(
       out,
       "pointer_structs is the cuBLAS-style pointer table, with a pointer for each matrix. "
-      "double_pointer has one for each line, and its textbook recipe allocates every line.");
+      "double_pointer has one for each line, or row, of a matrix, and its textbook recipe "
+      "allocates every line.");
 }
 
 void print_shape_heading(std::ostream& out, const shape_summary& data) {

@@ -15,11 +15,16 @@ namespace layoutbench {
 inline constexpr std::size_t table_width = 120;
 inline constexpr std::size_t prose_width = 110;
 
+inline constexpr const char* what_recipes_are =
+    "A recipe is how a layout is allocated and copied: by hand (textbook) or by the library "
+    "(tuned).";
+
 /// Rows of cells, indented and aligned. A column that is empty below its heading is left out.
 struct text_table {
   std::vector<names> rows;       // the headings first; all of the same size
   std::size_t left_columns = 1;  // these first ones align left, the rest right
   std::size_t gap = 2;
+  bool breaks_headings = false;  // those of several words take two lines
 
   [[nodiscard]] std::size_t width() const;
 

@@ -19,7 +19,7 @@ std::string percent_range(const std::vector<double>& fractions) {
 
 std::optional<std::string> transfer_limits(const report& run, std::string_view shape) {
   constexpr std::size_t least_bytes = 4 << 20;
-  const char* link = run.context.backend == "cpu" ? "a plain copy" : "the link";
+  const char* link = run.context.backend == "cpu" ? "a plain copy" : "the link to the GPU";
   names clauses;
   for (const bool is_host : {false, true}) {
     names rates;
@@ -35,8 +35,8 @@ std::optional<std::string> transfer_limits(const report& run, std::string_view s
         rates.push_back(fmt::format("{}s reach {}", to_string(phase), percent_range(fractions)));
     }
     if (rates.empty()) continue;
-    clauses.push_back(fmt::format("{} is the lower limit, later tuned {} of it.",
-                                  is_host ? "the host's read of the rows" : link,
+    clauses.push_back(fmt::format("the bottleneck is {}, later tuned {} of its rate.",
+                                  is_host ? "the host reading the rows" : link,
                                   join(rates, " and ")));
   }
   if (clauses.empty()) return std::nullopt;

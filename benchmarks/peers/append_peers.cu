@@ -50,7 +50,7 @@ struct counted_rows {
   }
 
   template <class Start>
-  ready_peer ready(const action& launch, Start start, std::size_t bytes) const {
+  ready_kernel ready(const action& launch, Start start, std::size_t bytes) const {
     return {launch, [*this, start] { hash(start); }, [*this] { clear_sizes(); },
             [all = bytes + rows * sizeof(word)] { return all; }};
   }
@@ -62,7 +62,7 @@ struct at_offset {
   __device__ float* operator()(std::size_t row) const { return values + offsets[row]; }
 };
 
-ready_peer count_scan_fill(const peer_input& input) {
+ready_kernel count_scan_fill(const peer_input& input) {
   const counted_rows work(input);
   const auto values = device_array<float>(work.added.count);
   const auto offsets = device_array<word>(work.rows + 1);
@@ -87,7 +87,7 @@ struct at_stride {
 };
 
 /// It is told the longest row, and so needs no check for a full one.
-ready_peer fixed_slots(const peer_input& input) {
+ready_kernel fixed_slots(const peer_input& input) {
   const counted_rows work(input);
   const std::size_t capacity = input.shape.max_length;
   constexpr std::size_t most_padding = 16;
@@ -123,7 +123,7 @@ struct free_row {
 };
 
 /// Counts, has a thread malloc each row, and fills. Freeing them is not timed.
-ready_peer malloc_in_kernel(const peer_input& input) {
+ready_kernel malloc_in_kernel(const peer_input& input) {
   // The heap cannot be resized once it is in use, and these limits leave it mostly empty.
   constexpr std::size_t heap_bytes = 128 << 20;
   if (input.shape.rows > 1 << 16 || input.shape.payload_bytes > heap_bytes / 16)
@@ -140,7 +140,7 @@ ready_peer malloc_in_kernel(const peer_input& input) {
     layouts::for_each_index<device>(work.rows, allocate_row{table.get(), work.sizes.get()});
     work.fill(at_pointer{table.get()});
   };
-  ready_peer ready =
+  ready_kernel ready =
       work.ready(launch, at_pointer{table.get()}, heap_bytes + work.rows * sizeof(float*));
   for (action* step : {&ready.reset, &ready.finish}) {
     *step = [first = *step, free_rows] {

@@ -247,7 +247,7 @@ class cublas_calls {
 };
 
 template <class T, product Kind, batching Way>
-ready_peer cublas(const peer_input& input) {
+ready_kernel cublas(const peer_input& input) {
   const auto calls = std::make_shared<const cublas_calls<T>>(input, Kind, Way);
   return {[calls] { calls->launch(); }, [calls] { calls->operands.finish(); }};
 }

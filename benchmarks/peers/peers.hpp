@@ -18,12 +18,10 @@ struct peer_input {
 };
 
 /// A peer of a workload that is in place leaves its result in the values of `flattened`.
-using ready_peer = ready_kernel;
-
 struct kernel_peer {
   std::string name;
   std::string workload;
-  ready_peer (*prepare)(const peer_input&);
+  ready_kernel (*prepare)(const peer_input&);
   std::type_index type;  // of the elements
   bool (*suits)(const shape_summary&) = [](const shape_summary&) { return true; };
 };

@@ -8,7 +8,7 @@ namespace layoutbench {
 namespace {
 
 template <class T>
-ready_peer cub_segmented(const peer_input& input) {
+ready_kernel cub_segmented(const peer_input& input) {
   const rows_view<T>& rows = rows_for<T>(input);
   const auto* offsets = reinterpret_cast<const int*>(rows.offsets);
   return {with_scratch("cub::DeviceSegmentedReduce::Sum", [=, sums = input.call.output<T>()](
@@ -42,7 +42,7 @@ struct scatter_sums {
 
 /// It leaves empty rows out, and is not charged for putting them back.
 template <class T>
-ready_peer cub_by_key(const peer_input& input) {
+ready_kernel cub_by_key(const peer_input& input) {
   const rows_view<T>& rows = rows_for<T>(input);
   const auto keys = device_array<int>(input.shape.elements);
   const auto found_keys = device_array<int>(rows.rows());
@@ -64,7 +64,7 @@ ready_peer cub_by_key(const peer_input& input) {
 
 /// Every column index is 0, the kindest pattern: the vector is one cached 1.
 template <class T>
-ready_peer cusparse_spmv(const peer_input& input) {
+ready_kernel cusparse_spmv(const peer_input& input) {
   const rows_view<T>& rows = rows_for<T>(input);
   const std::size_t width = input.shape.max_length;
   const auto columns = device_array<int>(input.shape.elements);
@@ -111,7 +111,7 @@ struct sum_by_pointers {
 };
 
 template <class Sum>
-ready_peer thread_per_row(const peer_input& input, Sum sum) {
+ready_kernel thread_per_row(const peer_input& input, Sum sum) {
   constexpr std::size_t longest = 100'000;
   if (input.shape.max_length > longest)
     throw skipped("the longest row would take one thread too long");
@@ -119,19 +119,19 @@ ready_peer thread_per_row(const peer_input& input, Sum sum) {
 }
 
 template <class T>
-ready_peer plain_view(const peer_input& input) {
+ready_kernel plain_view(const peer_input& input) {
   return thread_per_row(input, sum_by_view<T>{rows_for<T>(input), input.call.output<T>()});
 }
 
 template <class T>
-ready_peer plain_pointers(const peer_input& input) {
+ready_kernel plain_pointers(const peer_input& input) {
   const rows_view<T>& rows = rows_for<T>(input);
   return thread_per_row(input,
                         sum_by_pointers<T>{rows.values, rows.offsets, input.call.output<T>()});
 }
 
 template <class T>
-void add_peers(std::vector<kernel_peer>& to) {
+void add_reduce_peers(std::vector<kernel_peer>& to) {
   to.insert(to.end(), {{"cub_segmented_reduce", "reduce", cub_segmented<T>, typeid(T)},
                        {"cub_reduce_by_key", "reduce", cub_by_key<T>, typeid(T)},
                        {"cusparse_spmv", "reduce", cusparse_spmv<T>, typeid(T)},
@@ -143,8 +143,8 @@ void add_peers(std::vector<kernel_peer>& to) {
 
 std::vector<kernel_peer> reduce_peers() {
   std::vector<kernel_peer> all;
-  add_peers<float>(all);
-  add_peers<double>(all);
+  add_reduce_peers<float>(all);
+  add_reduce_peers<double>(all);
   return all;
 }
 

@@ -36,7 +36,7 @@ std::shared_ptr<int> keys_of(const rows_view<float>& rows) {
   return keys;
 }
 
-ready_peer scan_by_key(const peer_input& input) {
+ready_kernel scan_by_key(const peer_input& input) {
   const rows_view<float>& rows = rows_for<float>(input);
   const auto count = static_cast<int>(input.shape.elements);
   return {with_scratch("cub::DeviceScan::InclusiveSumByKey",
@@ -71,7 +71,7 @@ struct discarded : thrust::discard_iterator<> {
 };
 
 /// Each row's largest, the exponentials, their sums and the quotients, in four passes.
-ready_peer softmax_by_key(const peer_input& input) {
+ready_kernel softmax_by_key(const peer_input& input) {
   const rows_view<float>& rows = rows_for<float>(input);
   const auto count = static_cast<int>(input.shape.elements);
   const auto keys = keys_of(rows);
@@ -125,7 +125,7 @@ struct gather_offsets {
   __device__ void operator()(std::size_t row) const { out[row] = places[offsets[row]]; }
 };
 
-ready_peer scan_and_scatter(const peer_input& input) {
+ready_kernel scan_and_scatter(const peer_input& input) {
   const rows_view<float>& rows = rows_for<float>(input);
   if (input.shape.elements == INT32_MAX) throw skipped("it is called with 32-bit indices");
   const auto count = static_cast<int>(input.shape.elements);

@@ -8,7 +8,7 @@ namespace layoutbench {
 namespace {
 
 /// It may overwrite its input, which is CUB's faster form, and is not charged for copying back.
-ready_peer cub_segmented_sort(const peer_input& input) {
+ready_kernel cub_segmented_sort(const peer_input& input) {
   const rows_view<float>& rows = rows_for<float>(input);
   const auto* offsets = reinterpret_cast<const int*>(rows.offsets);
   const std::size_t count = input.shape.elements;

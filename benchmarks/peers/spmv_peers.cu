@@ -17,7 +17,7 @@ action multiply(const peer_input& input, const sparse_matrix& matrix, cusparseSp
 }
 
 template <class T, cusparseSpMVAlg_t Algorithm>
-ready_peer in_csr(const peer_input& input) {
+ready_kernel in_csr(const peer_input& input) {
   const sparse_matrix matrix =
       csr_matrix(rows_for<T>(input), input_of<T>(input).columns, matrix_width(input.shape));
   return {multiply<T>(input, matrix, Algorithm)};
@@ -59,7 +59,7 @@ struct place_in_slice {
 };
 
 template <class T>
-ready_peer in_sliced_ell(const peer_input& input) {
+ready_kernel in_sliced_ell(const peer_input& input) {
   constexpr std::size_t longest = 100'000;
   if (input.shape.max_length > longest)
     throw skipped("the longest row would take one thread too long");
@@ -89,7 +89,7 @@ ready_peer in_sliced_ell(const peer_input& input) {
 }
 
 template <class T>
-void add_peers(std::vector<kernel_peer>& to) {
+void add_spmv_peers(std::vector<kernel_peer>& to) {
   to.insert(to.end(), {{"cusparse_csr_alg1", "spmv", in_csr<T, CUSPARSE_SPMV_CSR_ALG1>, typeid(T)},
                        {"cusparse_csr_alg2", "spmv", in_csr<T, CUSPARSE_SPMV_CSR_ALG2>, typeid(T)},
                        {"cusparse_sliced_ell", "spmv", in_sliced_ell<T>, typeid(T)}});
@@ -99,8 +99,8 @@ void add_peers(std::vector<kernel_peer>& to) {
 
 std::vector<kernel_peer> spmv_peers() {
   std::vector<kernel_peer> all;
-  add_peers<float>(all);
-  add_peers<double>(all);
+  add_spmv_peers<float>(all);
+  add_spmv_peers<double>(all);
   return all;
 }
 

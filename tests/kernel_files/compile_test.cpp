@@ -121,6 +121,10 @@ TEST_F(Describe, RefusesAFileWithoutTheKernel) {
   }
 }
 
+TEST_F(Describe, NamesTheMembersOfRows) {
+  EXPECT_TRUE(refuses(kernel_with("out[r] = rows.size();"), "There are rows.rows() rows"));
+}
+
 TEST_F(Describe, RefusesWrongDeclarations) {
   for (const auto& [declaration, message] :
        std::initializer_list<std::pair<std::string, std::string>>{

@@ -86,8 +86,8 @@ TEST_F(OnDevice, AStructRanksUnderAllFieldsWhateverItsMembers) {
               0)
         << output;
     std::set<json> ranked;
-    for (const json all = report(); const json& life : all["advice"][0]["ranking"])
-      ranked.insert(json::array({life["layout"], life["fields"]}));
+    for (const json all = report(); const json& each : all["advice"][0]["ranking"])
+      ranked.insert(json::array({each["layout"], each["fields"]}));
     EXPECT_EQ(ranked.size(), 9) << output;
   }
 }

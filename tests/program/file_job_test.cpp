@@ -240,7 +240,7 @@ TEST_F(FileJob, RanksAKernelThatReads) {
   EXPECT_EQ(taken.bytes, ending.found.shapes[0].payload_bytes + std::size_t{100} * (4 + 4));
   std::ostringstream text;
   print_report(text, ending.found);
-  EXPECT_TRUE(has(text.str(), "idle lanes  lines a load"));
+  EXPECT_TRUE(has(text.str(), "idle lanes  cache lines per load"));
 }
 
 TEST_F(FileJob, EveryPassGetsTheDataAsItWas) {
@@ -256,7 +256,7 @@ TEST_F(FileJob, EveryPassGetsTheDataAsItWas) {
   EXPECT_EQ(stale, 0);
 }
 
-TEST_F(FileJob, ALifeMayHaveSeveralUploads) {
+TEST_F(FileJob, ARunMayHaveSeveralUploads) {
   std::map<std::size_t, std::size_t> launches;
   for (const std::size_t uploads : {2, 500}) {
     asked.uploads = uploads;
@@ -378,9 +378,9 @@ TEST_F(KernelReasons, NameOnlyWhatFavoursTheWinner) {
   plain().table_bytes = 16'000'000;
   plain().device_bytes = 160'000'000;
   for (const char* reason :
-       {"1.0 cache lines a warp against 16.0", "2% of its lanes are idle against 48%",
-        "0% of its memory is padding against 50%", "4 bytes of tables a row against 16",
-        "20 registers against 40"}) {
+       {"1.0 cache lines per warp against 16.0", "2% of its lanes are idle against 48%",
+        "0% of its memory is padding against 50%",
+        "4 bytes of pointers and offsets per row against 16", "20 registers against 40"}) {
     EXPECT_TRUE(has(said_of("sorted_sliced"), reason));
   }
   EXPECT_TRUE(has(said_of("flattened"), "gains too little"));
@@ -388,7 +388,7 @@ TEST_F(KernelReasons, NameOnlyWhatFavoursTheWinner) {
 
 TEST_F(KernelReasons, BlameTheThreadsWhereNoLayoutCanHelp) {
   data.max_length = 1'000'000;
-  EXPECT_TRUE(has(said_of("flattened"), "A thread a row is itself the trouble"));
+  EXPECT_TRUE(has(said_of("flattened"), "One thread per row is itself the bottleneck"));
   data.max_length = 31;
   plain().launch = {256, 256, 20, 0, 250'000, false, {0.94, 1}};
   EXPECT_TRUE(has(said_of("flattened"), "Giving a row 256 threads leaves 94% of the lanes idle"));

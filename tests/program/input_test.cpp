@@ -137,6 +137,7 @@ TEST(options, help_and_version_print_and_stop) {
   for (const char* part : {"--sweep-size", "Examples:", "layoutbench 1.2.3"}) {
     EXPECT_TRUE(has(printed, part));
   }
+  for (const std::string& line : lines_of(printed)) EXPECT_LE(line.size(), 100U) << line;
 }
 
 TEST(options, pass_on_the_benchmark_flags_that_apply) {
@@ -156,6 +157,16 @@ TEST(options, refuse_with_the_cause) {
                           {"--layout padded", "did you mean '--layouts'?"},
                           {"descibe", "did you mean 'describe'?"},
                           {"rows.txt", "follows --shape"},
+                          {"mine.cu", "follows --kernel"},
+                          {"starter mine.cu", "layoutbench starter > mine.cu"},
+                          {"--include no/such", "'no/such' is not a folder"},
+                          {"help", "did you mean '--help'?"},
+                          {"--kernel", "--kernel needs a value"},
+                          {"--rows", "--rows needs a value"},
+                          {"--layouts CSR", "did you mean 'flattened'?"},
+                          {"--type float", "did you mean 'f32'?"},
+                          {"--shape giant uniform:1:31", "'uniform:1:31': expected two numbers"},
+                          {"--shape uniform:1-3,fixed:4", "a space between shapes"},
                           {"--size 1GB --rows 5", "excludes"},
                           {"--sweep-size 1GB --size 5", "excludes"},
                           {"--quick --full", "excludes"},
@@ -260,6 +271,9 @@ TEST(shapes, refuse_with_the_cause) {
                              {"uniform", "like uniform:1-31"},
                              {"giant:3", "like giant"},
                              {"unifrom:1-2", "did you mean 'uniform'?"},
+                             {"16", "did you mean 'fixed:16'?"},
+                             {"1-31", "did you mean 'uniform:1-31'?"},
+                             {"2-8x4", "did you mean 'matrices:2-8x4'?"},
                              {"powerlaw:0", "above 0"},
                              {"powerlaw:nan", "above 0"},
                              {"matrices:8-2", "reversed"},
@@ -297,7 +311,7 @@ TEST(shapes, take_a_file_as_it_is_or_repeat_it_in_order) {
 }
 
 template <class Length>
-std::string lines_of(std::size_t count, const Length& length_of) {
+std::string file_of(std::size_t count, const Length& length_of) {
   std::string text = "# lengths\n";
   for (std::size_t row = 0; row < count; ++row) text += std::to_string(length_of(row)) + "\n";
   return text;
@@ -308,7 +322,7 @@ double mean_of(const shape& rows) { return ratio(rows.elements, rows.rows); }
 TEST(shapes, sample_all_of_a_sorted_file) {
   const scratch_folder folder;
   const std::string path =
-      folder.write("sorted", lines_of(10'000, [](auto row) { return row / 10; }));
+      folder.write("sorted", file_of(10'000, [](auto row) { return row / 10; }));
   for (const char* amount :
        {" --rows 100", " --rows 9999", " --size 200KiB", " --rows 15000", " --size 30MB"}) {
     const shape part = shape_of(path + amount);
@@ -327,12 +341,26 @@ TEST(shapes, sample_all_of_a_periodic_file) {
   const scratch_folder folder;
   for (const std::size_t period : {2, 3, 10, 16, 64, 89, 100, 256}) {
     const std::string path =
-        folder.write("periodic", lines_of(25'600, [&](auto row) { return row % period; }));
+        folder.write("periodic", file_of(25'600, [&](auto row) { return row % period; }));
     for (const char* amount : {" --rows 1600", " --rows 2560", " --rows 1600 --seed 2"}) {
       const double mean = static_cast<double>(period - 1) / 2;
       EXPECT_NEAR(mean_of(shape_of(path + amount)), mean, mean / 10) << period << amount;
     }
   }
+}
+
+TEST(shapes, never_send_printed_lengths_to_be_converted_as_text_or_edges) {
+  const scratch_folder folder;
+  const auto message = [&](const std::string& text) {
+    return usage_error_of([&] { shape_of(folder.write("rows.txt", text)); });
+  };
+  for (const char* text : {"[3 4 5\n 6 7]\n", "tensor([3, 4,\n 5])", "3 4 5\n",
+                           "name length\nab 3\ncd 9\n", "length\n3 items\n4 items\n"}) {
+    EXPECT_NE(message(text), "") << text;
+    EXPECT_FALSE(has(message(text), "To convert"));
+  }
+  EXPECT_TRUE(has(message("to be\nor not\nact 3\n"), "--format lines"));
+  EXPECT_TRUE(has(message("1 2\n1 3\n"), "--format edges"));
 }
 
 TEST(shapes, have_names_that_stay_unique_as_utf8) {
@@ -370,6 +398,7 @@ TEST(lengths_file, is_read_as_people_save_it) {
            "12\n0\n7",
            "\uFEFF12\r\n0\r\n7\r\n",
            "12\r0\r7\r",
+           "12\u00A0\n0\n\u00A07\n",
            "\n  12 \n\n\t0\n+7\n\n",
            "# a comment\n% another\n12 # the first\n// more\n0\n7\n",
            "Row lengths, run 3\n-----\nlength\n12\n0\n7\n",
@@ -421,6 +450,7 @@ TEST(lengths_file, refuses_with_the_line_and_the_cause) {
                    {"1 2\n3\n", "line 1: '1 2' has several values"},
                    {"1\n1,234\n", "line 2: '1,234' has several values"},
                    {"n\r\n950\r\n2.000\r\n3.000\r\n", "line 3: the point in '2.000' could mark"},
+                   {"[3, 4, 5]\n", "put one plain number on each line"},
                    {"12x\n3\n", "line 1: '12x' is not a number"},
                    {"n\nNaN\n3\n", "line 2: 'NaN' is not a number"},
                    {"1\n#N/A\n", "line 2: '#N/A' is not a number"},

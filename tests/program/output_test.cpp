@@ -88,7 +88,7 @@ std::string printed(report run) {
   return out.str();
 }
 
-TEST(advice, adds_up_the_whole_life) {
+TEST(advice, adds_up_the_total) {
   report run = made_up_run({{"flattened", 10, 1}}, {"reduce", "scale"});
   result& reduce = first(run, phase_kind::kernel);
   reduce.first_pass_s = 2;
@@ -237,8 +237,7 @@ TEST(advice, calls_no_wide_gap_a_tie_however_noisy) {
   EXPECT_EQ(run.advice.at(0).contenders,
             (std::vector<candidate>{{"sliced", "tuned"}, {"padded", "tuned"}}));
   const std::string text = printed(run);
-  for (const char* part :
-       {"Cannot tell", "too noisy", "Still in the race: sliced (tuned) at 162 s"})
+  for (const char* part : {"Cannot tell", "too noisy", "Could still win: sliced (tuned) at 162 s"})
     EXPECT_TRUE(has(text, part));
   for (const char* part : {"Use ", "tie", "overtake"}) EXPECT_FALSE(has(text, part));
   const auto entry = nlohmann::json::parse(to_json_text(run)).at("advice").at(0);
@@ -288,7 +287,7 @@ TEST(advice, does_not_rank_by_the_drift_of_launches) {
 TEST(advice, never_ranks_what_failed_or_is_missing_or_unverified) {
   const report sound = made_up_run({{"flattened", 1, 1}, {"pitched", 50, 5}});
   std::vector<report> spoilt(3, sound);
-  first(spoilt[0], phase_kind::download).status = outcome::failed;  // not even part of this life
+  first(spoilt[0], phase_kind::download).status = outcome::failed;  // not even part of this total
   first(spoilt[1], phase_kind::upload).status = outcome::skipped;
   first(spoilt[2], phase_kind::kernel).verified = false;
   for (const report& run : spoilt) {
@@ -354,7 +353,7 @@ TEST(advice, leaves_the_data_where_it_is_in_a_tie) {
   EXPECT_EQ(advise(run, 10'000).at(0).layout, "borrowed");
 }
 
-TEST(tables, rank_by_life_and_end_with_the_leading_code) {
+TEST(tables, rank_by_total_and_end_with_the_leading_code) {
   report run = made_up_run({{"pitched", 1, 5}, {"flattened", 10, 1}}, {"scale", "reduce"});
   run.advice = advise(run, 100);
   run.advice[0].code = "for_scale();";
@@ -362,11 +361,24 @@ TEST(tables, rank_by_life_and_end_with_the_leading_code) {
   run.advice[1].measured_s = 120;
   const std::string text = printed(run);
   EXPECT_LT(text.find("\n  flattened"), text.find("\n  pitched"));
-  for (const char* part : {"[cpu]", "1.00 s  85%", "Measured for real: 120 s", "For scale:"}) {
+  for (const char* part : {"[cpu]", "1.00 s  85%", "Measured end to end: 120 s", "For scale:"}) {
     EXPECT_TRUE(has(text, part));
   }
   EXPECT_TRUE(text.ends_with("    for_reduce();\n"));
   EXPECT_FALSE(has(text, "extrapolated"));
+}
+
+TEST(tables, explain_their_words_once_and_only_those_that_they_use) {
+  report run = made_up_run({{"flattened", 10, 1}}, {"walk"});
+  const std::string text = printed(run);
+  for (const char* part :
+       {"A recipe is", "one run of its kernel", "A first upload", "walk reads"}) {
+    EXPECT_TRUE(has(text, part));
+    EXPECT_EQ(text.find(part), text.rfind(part)) << part;
+  }
+  for (const char* part : {"gather", "peer", "block"}) EXPECT_FALSE(has(text, part));
+  first(run, phase_kind::kernel).launch.emplace();  // a kernel file of that name
+  EXPECT_FALSE(has(printed(run), "walk reads"));
 }
 
 TEST(tables, put_the_recommended_row_first) {
@@ -412,7 +424,7 @@ TEST(tables, mark_and_explain_doubtful_numbers) {
   kernel.modelled_placement = kernel.device_busy = true;
   kernel.throttled_samples = 1;
   for (const char* part :
-       {"1.00 s*", "tuned~", "7.00 s!?", "* extrapolated", "~ modelled", "! throttled", "? busy"}) {
+       {"1.00 s*", "tuned~", "7.00 s!?", "* extrapolated", "~ emulated", "! throttled", "? busy"}) {
     EXPECT_TRUE(has(printed(run), part));
   }
 }
@@ -438,9 +450,9 @@ TEST(tables, say_which_limit_binds_the_transfers) {
     if (each.phase == phase_kind::download) each.binding_limit = {false, 0.9};
   }
   const std::string line = transfer_limits(run).value_or("");
-  EXPECT_TRUE(has(line, "the link is the lower limit, later tuned downloads reach 90%"));
-  EXPECT_TRUE(has(line, "read of the rows is the lower limit, later tuned uploads reach 80%"));
-  EXPECT_TRUE(has(printed(run), "lower limit"));
+  EXPECT_TRUE(has(line, "the link to the GPU, later tuned downloads reach 90%"));
+  EXPECT_TRUE(has(line, "the host reading the rows, later tuned uploads reach 80%"));
+  EXPECT_TRUE(has(printed(run), "bottleneck"));
 }
 
 TEST(tables, show_random_reads_and_peers) {
@@ -458,10 +470,11 @@ TEST(tables, show_random_reads_and_peers) {
 }
 
 TEST(tables, fit_the_page_with_every_workload) {
-  std::istringstream lines(
+  const std::string text =
       printed(made_up_run({{"pointer_structs", 0.0123, 0.00123, "textbook"}},
-                          {"scale", "reduce", "matvec", "walk", "gather", "chase"})));
-  for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), table_width) << line;
+                          {"scale", "reduce", "matvec", "walk", "smooth", "gather", "chase"}));
+  for (const std::string& line : lines_of(text)) EXPECT_LE(line.size(), table_width) << line;
+  EXPECT_TRUE(has(text, " first\n  layout"));
 }
 
 TEST(describe, shows_quantiles_a_histogram_and_memory) {
@@ -494,6 +507,21 @@ TEST(units, keep_three_digits) {
             (names{"80 B", "256 MiB", "16.0 EiB"}));
   EXPECT_EQ(format_rate(3.15e12), "3150 GB/s");
   EXPECT_EQ(format_count(1'234'567), "1,234,567");
+}
+
+TEST(json_report, gives_the_lead_over_flattened_only_where_it_is_sure) {
+  const auto lead = [](const std::vector<made_up_case>& cases) {
+    report run = made_up_run(cases);
+    run.advice = advise(run, 100);
+    return nlohmann::json::parse(to_json_text(run))
+        .at("advice")
+        .at(0)
+        .at("lead_over_flattened")
+        .dump();
+  };
+  EXPECT_EQ(lead({{"flattened", 94, 2}, {"sliced", 44, 0.5}}), "3.0");
+  EXPECT_EQ(lead({{"flattened", 94, 2}, {"sliced", 94, 1.97}}), "1.0");
+  EXPECT_EQ(lead({{"sliced", 44, 0.5}}), "null");
 }
 
 TEST(json_report, is_strict_flat_and_has_every_key) {

@@ -12,7 +12,7 @@
 namespace layoutbench {
 namespace {
 
-/// Each layout's life is its first upload. The rest takes next to no time.
+/// Each layout's total is its first upload. The rest takes next to no time.
 class made_up_machine {
  public:
   made_up_machine(std::map<std::string, double> uploads_s, unsigned seed)
@@ -37,7 +37,7 @@ class made_up_machine {
     const race_track track{.cases = [&] { return cases_of(found_, ""); },
                            .run_heat = [&](const heat& wanted) { run_heat(wanted), ++heats; },
                            .has_time = [&] { return heats < most_heats; },
-                           .live =
+                           .end_to_end =
                                [&](const recommendation& winner, const result& /*kernel*/) {
                                  return uploads_s_.at(winner.layout) * slowdown(clock_) *
                                         real_factor(heats);
@@ -152,7 +152,7 @@ TEST(race, says_the_same_or_nothing_on_a_loaded_host) {
     machine.jitter = 0.2;
     machine.stall_chance = 0.25;
     machine.slowdown = [](int sample) { return sample / 7 % 2 == 0 ? 1.5 : 2.5; };
-    machine.asked.miss_share = 100;  // the real life must not be what saves it
+    machine.asked.miss_share = 100;  // the end-to-end run must not be what saves it
   };
   EXPECT_EQ(winners({{"a", 1}, {"b", 1}, {"c", 1}}, loaded)["c"], 0);
   EXPECT_EQ(winners({{"a", 1.15}, {"b", 1}, {"c", 1.1}}, loaded)["a"], 0);
@@ -185,7 +185,7 @@ TEST(race, does_not_crown_one_that_sat_out_a_slow_spell) {
       machine.jitter = 0.05;
       machine.most_heats = most_heats;
       machine.slowdown = [](int sample) { return sample < 9 ? 1 : 3; };
-      machine.asked.miss_share = 100;  // the real life must not be what saves it
+      machine.asked.miss_share = 100;  // the end-to-end run must not be what saves it
     });
     EXPECT_EQ(count["c"], 0) << most_heats;
   }
@@ -210,10 +210,10 @@ TEST(race, measures_again_after_a_miss_and_gives_up_after_two) {
   always.real_factor = [](int /*heats*/) { return 1.25; };
   const recommendation advice = always.advice();
   EXPECT_FALSE(advice.is_decided());
-  EXPECT_TRUE(has(advice.reason, "its real life took 550 ms"));
+  EXPECT_TRUE(has(advice.reason, "end to end it took 550 ms"));
 }
 
-TEST(race, still_advises_on_lives_of_microseconds) {
+TEST(race, still_advises_on_totals_of_microseconds) {
   auto count = winners({{"a", 60e-6}, {"b", 55e-6}}, [](made_up_machine& machine) {
     machine.jitter = 0.1;
     machine.real_factor = [](int /*heats*/) { return 1.4; };

@@ -235,7 +235,7 @@ TEST_F(Program, SortsAndAppendsFromAFreshStartInEachPass) {
   EXPECT_GT(padded_bytes["append"], padded_bytes["sort"]);  // by its reserve
 }
 
-TEST_F(Program, LivesThroughSeveralUploads) {
+TEST_F(Program, AdvisesOnSeveralUploads) {
   ASSERT_EQ(run_on_cpu("--shape uniform:0-40 --layouts sliced --workloads scale,reduce,smooth "
                        "--passes 3 --uploads 4"),
             0);
@@ -404,10 +404,15 @@ TEST_F(Program, RefusesADeviceThatIsNotThere) { EXPECT_EQ(run_with("--device 99"
 
 TEST_F(Program, RefusesRowsOnTheDeviceWithoutOne) { EXPECT_EQ(run_on_cpu("--source device"), 2); }
 
-using OnDevice = Program;
+class OnDevice : public Program {
+ protected:
+  void SetUp() override {
+    Program::SetUp();
+    if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
+  }
+};
 
 TEST_F(OnDevice, RowsThatStartThereAreBorrowedOrConverted) {
-  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
   for (const std::string type : {"u8", "f64"}) {
     ASSERT_EQ(
         run_with("--device 0 --source device --size 400KiB --shape uniform:0-40 matrices:3x5 "
@@ -431,7 +436,6 @@ TEST_F(OnDevice, RowsThatStartThereAreBorrowedOrConverted) {
 }
 
 TEST_F(OnDevice, SchedulesRaceUnlessOneIsChosen) {
-  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
   const std::string arguments =
       "--device 0 --size 4MiB --shape powerlaw:1.2 --layouts flattened,sliced --workloads "
       "scale,reduce";
@@ -445,7 +449,6 @@ TEST_F(OnDevice, SchedulesRaceUnlessOneIsChosen) {
 }
 
 TEST_F(OnDevice, RecordsAndArraysSideBySideAreRight) {
-  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
   const std::string rows = "--device 0 --size 4MiB --passes 3 --shape uniform:0-300 ";
   ASSERT_EQ(run_with(rows + "giant --type record:8 --schedules all"), 0);
   EXPECT_EQ(values("fields", "ok"), (std::set<json>{"aos", "soa", "tiled"}));
@@ -457,7 +460,6 @@ TEST_F(OnDevice, RecordsAndArraysSideBySideAreRight) {
 }
 
 TEST_F(OnDevice, ScanSoftmaxAndFilterAreRightAndSoAreTheirPeers) {
-  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
   ASSERT_EQ(run_with("--device 0 --size 2MiB --shape uniform:0-300 --phases kernels --peers "
                      "--workloads scan,softmax,filter --benchmark_filter=-overlapping"),
             0);
@@ -467,7 +469,6 @@ TEST_F(OnDevice, ScanSoftmaxAndFilterAreRightAndSoAreTheirPeers) {
 }
 
 TEST_F(OnDevice, SortsAppendsAndTheirPeersAreRight) {
-  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
   ASSERT_EQ(run_with("--device 0 --size 1MiB --shape uniform:0-60 --recipes tuned --passes 3 "
                      "--workloads sort,append --peers --benchmark_filter=-overlapping|peer.*load"),
             0);
@@ -477,7 +478,6 @@ TEST_F(OnDevice, SortsAppendsAndTheirPeersAreRight) {
 }
 
 TEST_F(OnDevice, ATypeIsCompiledOnFirstUse) {
-  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
   setenv("XDG_CACHE_HOME", folder.c_str(), /*overwrite=*/1);
   ASSERT_EQ(run_with("--device 0 --size 4MiB --shape uniform:0-40 matrices:3x5 --type f16 "
                      "--passes 3" +
@@ -488,7 +488,6 @@ TEST_F(OnDevice, ATypeIsCompiledOnFirstUse) {
 }
 
 TEST_F(OnDevice, ProductsOfMatricesAndTheirPeersAreRight) {
-  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
   for (const std::string source : {"nested --peers", "device"}) {
     ASSERT_EQ(
         run_with(
@@ -502,7 +501,6 @@ TEST_F(OnDevice, ProductsOfMatricesAndTheirPeersAreRight) {
 }
 
 TEST_F(OnDevice, EveryTypeScheduleAndPeerIsRight) {
-  if (run_with("--device 0 --benchmark_list_tests") == 2) GTEST_SKIP() << "there is no GPU";
   for (const auto& [type, bytes] : {std::pair{"u8", 1}, {"i32", 4}, {"f32", 4}, {"f64", 8}}) {
     std::string shapes = "--shape matrices:3x5 matrices:8x16 matrices:1-4x2-9";
     for (const auto& [name, sizes] : tests::shapes_for(bytes)) {

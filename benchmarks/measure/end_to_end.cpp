@@ -1,8 +1,8 @@
-#include "benchmarks/measure/real_life.hpp"
+#include "benchmarks/measure/end_to_end.hpp"
 
 namespace layoutbench {
 
-real_life::real_life(const bench& run, dataset& data, const fit& layout)
+end_to_end_run::end_to_end_run(const bench& run, dataset& data, const fit& layout)
     : run_(run), data_(data), copy_(data.poisoned_copy()) {
   if (!run.asked.from_device()) {
     run.device.wait();
@@ -29,7 +29,7 @@ real_life::real_life(const bench& run, dataset& data, const fit& layout)
   converted_->copy(layouts::direction::upload);
 }
 
-void real_life::leave_out(const action& step) {
+void end_to_end_run::leave_out(const action& step) {
   run_.device.wait();
   left_out_s_ += seconds_of([&] {
     step();
@@ -37,7 +37,7 @@ void real_life::leave_out(const action& step) {
   });
 }
 
-void real_life::renew(bool changed_rows, const action& fetch_output) {
+void end_to_end_run::renew(bool changed_rows, const action& fetch_output) {
   if (converted_ == nullptr) {
     fetch_output();
     if (changed_rows) array_->download(copy_, {.staging = staging_.get()});
@@ -51,7 +51,7 @@ void real_life::renew(bool changed_rows, const action& fetch_output) {
   converted_->copy(layouts::direction::upload);
 }
 
-double real_life::end(bool changed_rows, const action& fetch_output) {
+double end_to_end_run::end(bool changed_rows, const action& fetch_output) {
   if (converted_ == nullptr) {
     fetch_output();
     if (changed_rows) array_->download(copy_, {.staging = staging_.get()});
