@@ -170,7 +170,7 @@ class storage {
 
   std::vector<std::span<std::byte>> allocations() const {
     std::vector<std::span<std::byte>> all = separate_.allocations();
-    if (memory_) all.emplace_back(memory_.get(), placed_.memory.bytes());
+    if (placed_.memory.bytes() > 0) all.emplace_back(memory_.get(), placed_.memory.bytes());
     for (const std::span<std::byte> table : sizes_.memory()) {
       if (!table.empty()) all.push_back(table);
     }

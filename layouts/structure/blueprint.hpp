@@ -142,8 +142,9 @@ arrangement allocate_for(const blueprint& design, unique_memory<Space>& memory,
   while (true) {
     const arena wanted = design.arrange(nullptr, pitch).memory;
     if (!wanted.is_pitched()) {
-      if (wanted.bytes() > 0)
-        memory = Space::allocate(wanted.bytes(), arena::alignment, from, stream);
+      // Even empty rows start somewhere, and no offset may be added to a null pointer.
+      if (wanted.bytes() > 0 || design.extent().rows > 0)
+        memory = Space::allocate(greater(wanted.bytes(), 1), arena::alignment, from, stream);
       return design.arrange(memory.get(), pitch);
     }
     // The tables ride in extra lines. How many depends on the pitch, which only the call can tell.

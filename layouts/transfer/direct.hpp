@@ -92,7 +92,8 @@ void transfer_flat(const transfer_job& job) {
 template <class Space>
 void transfer_image(const transfer_job& job) {
   const arena& memory = job.placed.memory;
-  const arrangement image = arrange_image(job.design, job.staging.image(image_bytes(job.design)));
+  std::byte* base = job.staging.image(greater(image_bytes(job.design), 1));  // never null
+  const arrangement image = arrange_image(job.design, base);
 
   // Rows that are not packed are found through the image's own tables.
   if (job.builds_tables || !memory.packed()) {

@@ -17,7 +17,6 @@ TYPED_TEST(HostLayout, HoldsAnyRows) { check_layout<TypeParam, host>(); }
 TYPED_TEST(HostLayout, HoldsMatrices) { check_matrices<TypeParam, host>(); }
 TYPED_TEST(HostLayout, ConvertsAndPads) { check_conversions<TypeParam, host>(); }
 
-// Such arrays may have no memory at all, and UBSan reports a reference into it.
 TEST(HostPadding, OfOnlyEmptyRowsIsEmpty) {
   const nested<std::uint32_t> rows(3);
   EXPECT_EQ((layouts::sliced<std::uint32_t, host>(rows).view().padding(2).size()), 0);
