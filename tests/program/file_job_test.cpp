@@ -1,6 +1,5 @@
 // Measuring, checking and advising on kernel files, with host functions in place of the GPU's code.
 #include <map>
-#include <numeric>
 #include <sstream>
 
 #include "benchmarks/advice/kernel_reasons.hpp"

@@ -42,7 +42,11 @@ int main(int argc, char** argv) {
   write({{"pitched", "tuned"}, "matmul", "f32", {}, "sizes", on_device});
   write({{"flattened/soa", "tuned"}, "pick", "record:3", {}, "", on_device});
   write({{"padded/tiled", "tuned"}, "scale", "record:3", {}, "", on_device});
-  if (on_device) {
+  if (!on_device) {  // the same text, where it compiles quickly
+    for (const std::string workload : {"smooth", "sort", "append"})
+      write({{"flattened", "tuned"}, workload, "f32", {}, "", false});
+    write({{"padded", "tuned"}, "append", "f32", {}, "", false});
+  } else {
     write({{"borrowed", "tuned"}, "spmv", "f32", {}, "", true, "auto", true});
     for (const std::string layout : {"borrowed", "sliced"}) {
       write({{layout, "tuned"}, "scale", "f32", {}, "", true, "auto", true});
