@@ -255,11 +255,14 @@ def test_users_layouts_get_colours_of_their_own():
     assert len(set(colours.values())) == len(LAYOUT_COLOURS) + 2
 
 
+@pytest.mark.usefixtures("few_pictures")
 def test_every_question_is_drawn_side_by_side_with_its_marks(saved, tmp_path):
     first, second = made_up.sweeps(layouts=["double_pointer", "padded"]), made_up.sweeps(device="B")
-    made_up.spoil(made_up.find(first, shape="fixed:4", workload="scale"), "failed", "wrong")
+    made_up.spoil(
+        made_up.find(first, shape="fixed:4", phase="upload", first_call=False), "failed", "wrong"
+    )
     assert main([saved(first, "a.json"), saved(second, "b.json"), "-o", str(tmp_path)]) == 0
-    texts = {svg.name.split("-")[0]: text_of(svg) for svg in sorted(tmp_path.glob("*scale.svg"))}
+    texts = {svg.name.split("-")[0]: text_of(svg) for svg in tmp_path.glob("*.svg")}
     kinds = {png.stem.split("-")[0] for png in tmp_path.glob("*.png")}
     assert kinds == {"map", "time", "passes", "limit", "memory", "hops", "length", "size"}
     for expected in ["Made-up GPU (cuda) · a.json", "B (cuda) · b.json", "* extrapolated"]:

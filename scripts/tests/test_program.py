@@ -127,6 +127,7 @@ def test_run_converts_each_file_with_the_options_that_follow_it(tmp_path, run):
         *["--shape", "my events.parquet", "--column", "jets", "--quick", "--device", "cpu"],
         *["--shape=my events.parquet", "--column", "list", "--layouts", "flattened"],
         *["--shape", "offsets:starts.npy", "plain.csv", "--workloads", "reduce"],
+        *["--phases", "kernels"],
     )
     assert done.returncode == 0, done.stderr
     [folder] = (tmp_path / "results/local").iterdir()
