@@ -76,14 +76,15 @@ std::vector<case_results> ranked(std::vector<case_results> rows,
 }
 
 /// What a ranking gives up, in this order, to fit the page.
-enum class squeeze : std::uint8_t { nothing, headings, spaces, free, other_percentages, alloc };
+enum class squeeze : std::uint8_t { nothing, headings, free, spaces, other_percentages, alloc };
 
 text_table build_ranking(const std::vector<case_results>& rows,
                          const std::vector<total_time>& totals, const names& workloads,
                          squeeze level) {
   const std::string leader = leading_workload(rows);
   text_table table{.rows = {{"layout", "recipe", "total", "memory", "alloc", "first upload",
-                             "upload", "download", "convert in", "convert back", "free"}},
+                             level < squeeze::headings ? "upload" : "later upload", "download",
+                             "convert in", "convert back", "free"}},
                    .left_columns = 2,
                    .gap = level < squeeze::spaces ? 2U : 1U,
                    .breaks_headings = level >= squeeze::headings};
@@ -160,7 +161,7 @@ text_table ranking_table(const std::vector<case_results>& cases,
   const names workloads = workloads_of(cases);
   auto rows = ranked(cases, totals, leading_workload(cases));
   std::ranges::stable_partition(rows, [&](const candidate& row) { return row == recommended; });
-  for (const squeeze level : {squeeze::nothing, squeeze::headings, squeeze::spaces, squeeze::free,
+  for (const squeeze level : {squeeze::nothing, squeeze::headings, squeeze::free, squeeze::spaces,
                               squeeze::other_percentages}) {
     text_table table = build_ranking(rows, totals, workloads, level);
     if (table.width() <= table_width) return table;

@@ -1,4 +1,4 @@
-// Kernel files on a GPU.
+// Kernel files on a GPU, which may be busy: no test may count on a winner among several layouts.
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -20,6 +20,12 @@ class OnDevice : public CommandLine {
   /// Rows that every layout can hold, and enough of them for the transfers' kernels to be used.
   const std::string quickly =
       " --quick --passes 3 --json report.json --size 8MiB --shape uniform:0-60";
+
+  /// Options for advice that no noise can withhold: it has one candidate, and too many passes to be
+  /// run end to end.
+  [[nodiscard]] std::string surely_in(const std::string& layout) const {
+    return quickly + " --passes 1e6 --fields aos --layouts " + layout;
+  }
 
   int measure(const std::string& text, const std::string& more = "") {
     write("mine.cu", text);
@@ -54,7 +60,6 @@ TEST_F(OnDevice, FilesRankSideBySide) {
   expect_all_well(program("--kernel " + shell_quote(shipped("search_thread")) + " " +
                           shell_quote(shipped("search_warp")) + quickly));
   EXPECT_EQ(report()["advice"].size(), 2);
-  EXPECT_TRUE(has(output, "At its best"));
 }
 
 TEST_F(OnDevice, FilesRankBesideTheBuiltInWorkloads) {
@@ -65,10 +70,9 @@ TEST_F(OnDevice, FilesRankBesideTheBuiltInWorkloads) {
 }
 
 TEST_F(OnDevice, ATableIsSetUpAndThePrintedProgramRuns) {
-  const std::string arguments = "--kernel " + shell_quote(shipped("neighbours")) + quickly;
-  expect_all_well(program(arguments));
-  // Among many close candidates, so short a run may not tell, and then prints no program.
-  ASSERT_EQ(program(arguments + " --layouts sliced --fields aos"), 0) << output;
+  const std::string kernel = "--kernel " + shell_quote(shipped("neighbours"));
+  expect_all_well(program(kernel + quickly));
+  ASSERT_EQ(program(kernel + surely_in("sliced")), 0) << output;
   ASSERT_EQ(report()["advice"][0]["layout"], "sliced") << output;
   expect_program_to_run("neighbours");
 }
@@ -130,7 +134,8 @@ TEST_F(OnDevice, AKernelIsSkippedWhereItDoesNotCompile) {
 TEST_F(OnDevice, AKernelThatIgnoresRowForIsTold) {
   std::string text = kernel_with("out[r] = row.size() > 0 ? row[0] : 0;");
   const std::string call = "layouts::row_for(rows, n)";
-  expect_all_well(measure(text.replace(text.find(call), call.size(), "n")));
+  write("mine.cu", text.replace(text.find(call), call.size(), "n"));
+  ASSERT_EQ(program("--kernel mine.cu" + surely_in("sorted_sliced")), 0) << output;
   EXPECT_TRUE(has(output, "It does not call layouts::row_for"));
 }
 
@@ -159,8 +164,11 @@ TEST_F(OnDevice, CtrlCEndsASlowKernel) {
   write(
       "mine.cu",
       kernel_with("for (int i = 0; n == 0 && i < 30000; ++i) __nanosleep(1000000);\nout[r] = 1;"));
-  EXPECT_EQ(shell("timeout --preserve-status -s INT -k 5 15 " + shell_quote(PROGRAM) +
-                  " --kernel mine.cu" + quickly),
+  // An alarm makes `timeout` interrupt it, and kill it if it has not ended ten seconds later.
+  const std::string start = "timeout --preserve-status -s INT -k 10 300 " + shell_quote(PROGRAM) +
+                            " --kernel mine.cu --phases kernels" + quickly;
+  EXPECT_EQ(shell(start + " & until grep -q measuring output || ! kill -0 $!; do sleep 0.1; done; "
+                          "sleep 2; kill -ALRM $!; wait $!"),
             1)
       << output;
   EXPECT_EQ(report()["complete"], false);

@@ -393,6 +393,18 @@ TEST_F(KernelReasons, BlameTheThreadsWhereNoLayoutCanHelp) {
   EXPECT_TRUE(has(said_of("flattened"), "Giving a row 256 threads leaves 94% of the lanes idle"));
 }
 
+TEST_F(KernelReasons, CompareWithAnotherFileAtItsBest) {
+  for (const auto& [layout, seconds] : {std::pair{"flattened", 5e-3}, {"sorted_sliced", 2e-3}}) {
+    result other = plain();
+    other.layout = layout;
+    other.workload = "other";
+    other.time.median_s = seconds;
+    found.results.push_back(other);
+  }
+  EXPECT_TRUE(has(said_of("flattened"),
+                  "At its best, in sorted_sliced, a pass of other takes 2.00 ms: 2.00x as long"));
+}
+
 TEST_F(KernelReasons, TellWhatIgnoringRowForLoses) {
   sorted().launch = {1, 256, 20, 0, 250'000, false, {0.48, 29}, warp_use{0.02, 1}};
   EXPECT_TRUE(has(said_of("flattened"), "48% of the lanes idle and 29.0 cache lines"));

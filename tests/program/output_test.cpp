@@ -474,7 +474,14 @@ TEST(tables, fit_the_page_with_every_workload) {
       printed(made_up_run({{"pointer_structs", 0.0123, 0.00123, "textbook"}},
                           {"scale", "reduce", "matvec", "walk", "smooth", "gather", "chase"}));
   for (const std::string& line : lines_of(text)) EXPECT_LE(line.size(), table_width) << line;
-  EXPECT_TRUE(has(text, " first\n  layout"));
+  EXPECT_TRUE(has(text, " first  later\n  layout"));
+}
+
+TEST(tables, give_up_free_before_their_spaces) {
+  const std::string text = printed(
+      made_up_run({{"pointer_structs", 0.0123, 0.00123}}, {"search_thread", "search_warp"}));
+  EXPECT_TRUE(has(text, "1.23 ms  85%"));
+  EXPECT_TRUE(has(text, "download  search_thread"));
 }
 
 TEST(describe, shows_quantiles_a_histogram_and_memory) {
