@@ -21,7 +21,7 @@ struct line_reduction {
 
   std::size_t count() const { return round_up(batch.size(), side_by_side) * batch.height; }
 
-  /// Where the compiler knows that there is no table, a short line's thread has far less to do.
+  /// Where the compiler knows that there is no table, each thread has far less to do.
   __device__ static nesting known(const nesting& level) {
     return Equal ? nesting{nullptr, level.most} : level;
   }
@@ -246,11 +246,11 @@ void run_lines(const matrix_batch<View, device>& batch, Acc* out, const Acc& ini
     if constexpr (interleaved<row_of<View>>) {
       if (map.threads() == 1) return reduce_in_bands(batch, out, init, op, term, how.stream);
       reduce_together(job, map, init, op, how.stream);
+    } else if (batch.plan.shape.equal_matrices()) {
+      reduce_in_groups(line_reduction<View, Acc, Term, true>{batch, out, term}, map, init, op,
+                       how.stream);
     } else if (map.threads() > 1) {
       reduce_together(job, map, init, op, how.stream);
-    } else if (map.singly && batch.plan.shape.equal_matrices()) {
-      reduce_alone<true>(line_reduction<View, Acc, Term, true>{batch, out, term}, init, op,
-                         how.stream);
     } else {
       reduce_alone<false>(job, init, op, how.stream);
     }
