@@ -68,7 +68,7 @@ class cost_model {
   /// By offsets alone, through pointers to packed rows, row by row, or across interleaved rows.
   std::size_t tile_access() const {
     if (work_.interleaved) return 3;
-    if (!work_.packed) return 2;
+    if (!work_.packed || work_.folded) return 2;
     return work_.packable ? 0 : 1;
   }
 

@@ -41,7 +41,8 @@ work_profile profile_of(const planned<View, Space>& data, bool writes) {
           .by_member = indirect<row_of<View>>,
           .sorted = sorts_rows<View>,
           .device = data.plan.device,
-          .gpu = Space::properties(data.plan.device)};
+          .gpu = Space::properties(data.plan.device),
+          .folded = folded<row_of<View>>};
 }
 
 /// The size of element that a reduction's tiles are cut for. Of a proxy only some members are used:

@@ -51,6 +51,18 @@ TEST(Schedule, AGiantRowIsBalancedOnAnyGpu) {
   }
 }
 
+TEST(Schedule, SmallMatricesWithAPointerForEachLineGetGroups) {
+  // A tile would look up the address of each element, although they lie back to back.
+  for (const gpu_properties& gpu : {h100, h200}) {
+    for (const std::uint32_t side : {3, 4, 10}) {
+      work_profile work = rows_of(1 << 22, side * side, side * side, side * side, gpu);
+      work.packable = false;
+      work.writes = work.folded = true;
+      EXPECT_NE(automatic(work).kind, schedule::balanced) << side;
+    }
+  }
+}
+
 TEST(Schedule, LongerRowsGetMoreThreads) {
   for (const gpu_properties& gpu : {h100, h200, t4, b200}) {
     const auto threads_for = [&](std::uint32_t length) {
