@@ -48,7 +48,7 @@ def _break_evens(answers: list[Advice]) -> list[int]:
     return [each.break_even.passes for each in answers if each.break_even]
 
 
-def _errors(answers: list[Advice]) -> list[float]:
+def prediction_errors(answers: list[Advice]) -> list[float]:
     return [x.predicted_s / x.measured_s - 1 for x in answers if x.predicted_s and x.measured_s]
 
 
@@ -77,7 +77,7 @@ def questions(folder: Path) -> Table:
     loaded = _answers(_reports(folder, "loaded"))
     table = [["Shape", "Workload", "Advice", "Under load", "Break-evens", "Worst prediction"]]
     for question, answers in _answers(_reports(folder, "suite_*")).items():
-        errors = _errors(answers)
+        errors = prediction_errors(answers)
         table.append(
             [
                 *map(code, question),
@@ -109,7 +109,7 @@ def summary(folder: Path) -> Table:
         if twin.layout != "flattened"
     ]
     repeated = [passes for each in quiet.values() if len(passes := _break_evens(each)) > 1]
-    errors = [abs(error) for each in quiet.values() for error in _errors(each)]
+    errors = [abs(error) for each in quiet.values() for error in prediction_errors(each)]
     table = [
         ["What", "Measured"],
         ["The suite's time", _span((x.context.wall_s for x in suites), "{:.0f} s".format)],
@@ -123,7 +123,7 @@ def summary(folder: Path) -> Table:
             'One layout under two names: a tie, "cannot tell", different',
             _counts(twins),
         ],
-        ["Prediction against the real life", _span(errors)],
+        ["The predicted total against the measured one", _span(errors)],
     ]
     for phase in ("upload", "download"):
         for limit in ("link", "host"):
@@ -136,7 +136,10 @@ def summary(folder: Path) -> Table:
                 and each.binding_limit.name == limit
             ]
             table.append(
-                [f"Later {phase}s, of the limit where the {limit} binds", _span(fractions)]
+                [
+                    f"Later {phase}s, of the limit where the {limit} is the lower one",
+                    _span(fractions),
+                ]
             )
     ratios = [ratio for report in suites for ratio in _first_over_later(report)]
     return [*table, ["A first upload against a later one", _span(ratios, "{:.2f}x".format)]]

@@ -4,77 +4,152 @@ from pathlib import Path
 
 from .. import units
 from ..report import Report, Result, Shape
-from .common import MISSING, Table, code, find, find_all, median, report_in, slower, time
+from .algorithms import FIELDS, ways_to_append
+from .common import (
+    MISSING,
+    Table,
+    as_ranges,
+    code,
+    fastest,
+    find,
+    find_all,
+    flat_result,
+    gpu_by_gpu,
+    layout_of,
+    median,
+    memory,
+    of_limit,
+    report_in,
+    slower,
+    time,
+)
+
+# Sparse matrices know the interleaved layouts by these names.
+ELL_FORMATS = {"transposed": "ELL", "sliced": "SELL", "sorted_sliced": "Sorted SELL"}
 
 
-def _tuned(report: Report, shape: Shape, layout: str, workload: str) -> Result | None:
-    return find(report.results, shape=shape.name, layout=layout, recipe="tuned", workload=workload)
+def _result(report: Report, shape: Shape, layout: str, workload: str) -> Result | None:
+    """Of records, that with the fastest order of fields."""
+    return fastest(report.results, shape=shape.name, layout=layout, workload=workload)
 
 
-def _memory(result: Result | None, shape: Shape) -> str:
-    return (
-        units.ratio(result.device_bytes / shape.payload_bytes)
-        if result and result.device_bytes
-        else MISSING
-    )
+def _workloads(report: Report) -> list[str]:
+    return list(dict.fromkeys(result.workload for result in report.results if result.workload))
 
 
-def flatten(folder: Path) -> Table:
+@gpu_by_gpu
+def plain_kernels(folder: Path) -> Table:
+    table = [["Kernel", "Shape", "`flattened`", *map(code, ELL_FORMATS)]]
+    for name in ("plain_floats", "plain_bytes"):
+        report = report_in(folder, name)
+        for workload in _workloads(report):
+            for shape in report.shapes:
+                flat, *others = (
+                    _result(report, shape, layout, workload)
+                    for layout in ("flattened", *ELL_FORMATS)
+                )
+                speeds = [slower(flat, other) for other in others]
+                table.append([code(workload), code(shape.name), time(flat), *speeds])
+    return table
+
+
+@gpu_by_gpu
+def tuned_kernels(folder: Path) -> Table:
     report = report_in(folder, "all_layouts")
-    table = [["Shape", "Workload", "Flat", "Fastest other layout", "It takes"]]
-    for shape in report.shapes[:4]:
-        flat = "padded" if shape.min_length == shape.max_length else "flattened"
-        for workload in ("matvec" if shape.width else "reduce", "walk", "gather"):
-            ours = _tuned(report, shape, flat, workload)
-            results = find_all(report.results, shape=shape.name, recipe="tuned", workload=workload)
-            rival = min((each for each in results if each.layout != flat), key=median)
-            table.append(
-                [
-                    code(shape.name),
-                    code(workload),
-                    time(ours),
-                    code(rival.layout),
-                    slower(rival, ours),
-                ]
+    table = [["Workload", "Shape", "`flattened`", "The best other layout", "Its speed"]]
+    for workload in _workloads(report):
+        for shape in report.shapes:
+            results = find_all(report.results, shape=shape.name, workload=workload)
+            if flat := find(results, layout="flattened"):
+                rival = fastest([each for each in results if each is not flat])
+                cells = [time(flat), layout_of(rival), slower(flat, rival)]
+                table.append([code(workload), code(shape.name), *cells])
+    return table
+
+
+@gpu_by_gpu
+def soa(folder: Path) -> Table:
+    records, entries = (report_in(folder, name).results for name in ("fields", "plain_spmv"))
+    jobs = {
+        "Sum two members of eight (`pick`)": (records, "flattened", "pick"),
+        "Change all eight (`scale`)": (records, "flattened", "scale"),
+        "Read all eight of random structs (`gather`)": (records, "flattened", "gather"),
+        "A plain loop over both of two, in `flattened`": (entries, "flattened", "sparse_product"),
+        "The same in `sorted_sliced`": (entries, "sorted_sliced", "sparse_product"),
+    }
+    table = [["Kernel", *map(code, FIELDS)]]
+    for job, (results, layout, workload) in jobs.items():
+        aos, *split = (
+            find(results, shape="uniform:1-31", layout=layout, workload=workload, fields=each)
+            for each in FIELDS
+        )
+        table.append([job, time(aos), *(slower(aos, each) for each in split)])
+    return table
+
+
+@gpu_by_gpu
+def ell(folder: Path) -> Table:
+    table = [["Kernel", "Shape", "CSR", *ELL_FORMATS.values()]]
+    for kernel, name in (("A plain loop", "plain_spmv"), ("The library's", "tuned_spmv")):
+        report = report_in(folder, name)
+        for shape in report.shapes:
+            csr, *others = (
+                fastest(report.results, shape=shape.name, layout=layout)
+                for layout in ("flattened", *ELL_FORMATS)
             )
+            table.append([kernel, code(shape.name), time(csr), *(slower(csr, x) for x in others)])
+    for shape in report.shapes:
+        peers = find_all(report.peers, shape=shape.name)
+        sell = find(peers, name="cusparse_sliced_ell")
+        theirs = fastest([peer for peer in peers if peer is not sell])
+        cells = [time(theirs), MISSING, slower(theirs, sell), MISSING]
+        table.append(["cuSPARSE's", code(shape.name), *cells])
     return table
 
 
+@gpu_by_gpu
+def cublas(folder: Path) -> Table:
+    report = report_in(folder, "matrices")
+    table = [["Side", "`matmul`", "cuBLAS takes", "`matvec`", "cuBLAS takes"]]
+    for shape in report.shapes:
+        row: list[str] = [shape.spec.removeprefix("matrices:").replace("-", " to ")]
+        for workload in ("matmul", "matvec"):
+            ours = flat_result(report, shape, workload)
+            theirs = fastest(report.peers, shape=shape.name, workload=workload)
+            row += [of_limit(ours), slower(theirs, ours)]
+        table.append(row)
+    return table
+
+
+@gpu_by_gpu
+def malloc(folder: Path) -> Table:
+    return ways_to_append(folder, "append_few")
+
+
+@gpu_by_gpu
 def hops(folder: Path) -> Table:
-    report = report_in(folder, "all_layouts")
-    shape = next(shape for shape in report.shapes if shape.width)
+    report = report_in(folder, "hops")
+    loads = {"padded": 1, "flattened": 2, "pointer_structs": 2, "double_pointer": 3}
     table = [["Layout", "Loads to an element", "One dependent read", "Random reads", "`scale`"]]
-    for layout, loads in (
-        ("padded", 1),
-        ("flattened", 2),
-        ("pointer_structs", 2),
-        ("double_pointer", 3),
-    ):
+    for layout, count in loads.items():
         chase, gather, scale = (
-            _tuned(report, shape, layout, w) for w in ("chase", "gather", "scale")
+            find(report.results, layout=layout, workload=w) for w in ("chase", "gather", "scale")
         )
-        each_s = [median(x) / ((x and x.reads) or 1) for x in (chase, gather)]
-        table.append(
-            [
-                code(layout),
-                str(loads),
-                units.seconds(each_s[0]),
-                units.frequency(1 / each_s[1]),
-                time(scale),
-            ]
-        )
+        chase_s, gather_s = (median(x) / ((x and x.reads) or 1) for x in (chase, gather))
+        cells = [units.seconds(chase_s), units.frequency(1 / gather_s), time(scale)]
+        table.append([code(layout), str(count), *cells])
     return table
 
 
+@as_ranges
 def allocations(folder: Path) -> Table:
-    report = report_in(folder, "records_full")
+    report = report_in(folder, "allocations_full")
     phases = ("allocate", "upload", "download", "free")
-    table = [["Recipe", *map(str.capitalize, phases), "First upload", "Memory", "`reduce`"]]
+    table = [["Recipe", *map(str.capitalize, phases), "Memory", "`reduce`"]]
     for recipe in ("textbook", "tuned"):
         times = [time(find(report.results, recipe=recipe, phase=phase)) for phase in phases]
-        times.append(time(find(report.results, recipe=recipe, phase="upload", first_call=True)))
         kernel = find(report.results, recipe=recipe, workload="reduce")
-        table.append([code(recipe), *times, _memory(kernel, report.shapes[0]), time(kernel)])
+        table.append([code(recipe), *times, memory(kernel, report.shapes[0]), time(kernel)])
     return table
 
 
@@ -82,23 +157,26 @@ def _against_padded(folder: Path, layout: str) -> Table:
     report = report_in(folder, "lengths")
     table = [["Row length", "Memory", "`reduce`", "`scale`"]]
     for shape in report.shapes:
-        results = {w: _tuned(report, shape, layout, w) for w in ("reduce", "scale")}
-        ratios = [slower(x, _tuned(report, shape, "padded", w)) for w, x in results.items()]
-        table.append([f"{shape.max_length:,}", _memory(results["reduce"], shape), *ratios])
+        results = {w: _result(report, shape, layout, w) for w in ("reduce", "scale")}
+        ratios = [slower(x, _result(report, shape, "padded", w)) for w, x in results.items()]
+        table.append([f"{shape.max_length:,}", memory(results["reduce"], shape), *ratios])
     return table
 
 
+@gpu_by_gpu
 def pitched(folder: Path) -> Table:
     return _against_padded(folder, "pitched")
 
 
+@gpu_by_gpu
 def embedded(folder: Path) -> Table:
     return _against_padded(folder, "embedded")
 
 
+@gpu_by_gpu
 def pitches(folder: Path) -> Table:
     report = report_in(folder, "lengths")
-    results = [_tuned(report, shape, "pitched", "reduce") for shape in report.shapes]
+    results = [_result(report, shape, "pitched", "reduce") for shape in report.shapes]
     return [
         ["Row, in bytes", *(f"{s.payload_bytes // s.rows:,}" for s in report.shapes)],
         ["Pitch", *(f"{each.pitch_bytes:,}" if each else MISSING for each in results)],

@@ -7,29 +7,12 @@ from pathlib import Path
 
 from .. import markdown
 from ..command import run_command
-from . import (
-    advice,
-    device_data,
-    findings,
-    kernels,
-    matrices,
-    records,
-    scans,
-    sort_append,
-    transfers,
-)
+from . import advice, algorithms, device_data, findings, gpus, kernels, method, transfers
 
 MARKED = re.compile(r"(<!-- table: (\w+)\.(\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 MODULES = {
-    "advice": advice,
-    "device_data": device_data,
-    "findings": findings,
-    "kernels": kernels,
-    "matrices": matrices,
-    "records": records,
-    "scans": scans,
-    "sort_append": sort_append,
-    "transfers": transfers,
+    module.__name__.rpartition(".")[2]: module
+    for module in (advice, algorithms, device_data, findings, gpus, kernels, method, transfers)
 }
 
 
@@ -44,7 +27,7 @@ def with_tables(page: str, folder: Path) -> str:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="of reports from results/remake")
+    parser.add_argument("folder", type=Path, help="with a folder of reports for each GPU")
     parser.add_argument("pages", type=Path, nargs="+", help="Markdown files")
     options = parser.parse_args(arguments)
 

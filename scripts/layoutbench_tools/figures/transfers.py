@@ -1,47 +1,51 @@
-"""The tables of docs/performance.md on transfers and on the method."""
+"""The tables of docs/performance.md on transfers between the host and the GPU."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from .. import units
 from ..report import Report, Result
-from .common import MISSING, Table, code, find, find_all, median, of_limit, report_in, slower, time
+from .algorithms import FIELDS
+from .common import (
+    Table,
+    as_ranges,
+    code,
+    find,
+    find_all,
+    median,
+    of_limit,
+    percent,
+    rate,
+    report_in,
+    slower,
+)
 
 WAYS = ("upload", "download")
 
 
+@as_ranges
 def link_rates(folder: Path) -> Table:
     report = report_in(folder, "transfers")
-    table = [
-        [
-            "Shape",
-            "Way",
-            "`flattened`",
-            "Slowest layout",
-            "First call",
-            "Peer takes",
-            "Peer packs",
-            "Textbook takes",
-        ]
-    ]
+    layouts = ["`flattened`", "The slowest layout", "A first transfer"]
+    table = [["Shape", "Way", *layouts, "The peer takes", "The textbook takes"]]
     for shape in report.shapes:
         for way in WAYS:
             here = {"shape": shape.name, "phase": way}
             tuned = find_all(report.results, recipe="tuned", **here)
-            flat, worst = find(tuned, layout="flattened"), max(tuned, key=median)
+            flat = find(tuned, layout="flattened")
             first = find(
                 report.results, layout="flattened", recipe="tuned", first_call=True, **here
             )
             peer = find(report.peers, name="all_threads_flatten", **here)
-            packs = units.bandwidth(peer.pack_gbps * 1e9) if peer and peer.pack_gbps else MISSING
             textbook = find(report.results, recipe="textbook", **here)
-            rates = [of_limit(flat), f"{of_limit(worst)} {code(worst.layout)}", of_limit(first)]
+            rates = map(of_limit, (flat, max(tuned, key=median), first))
             table.append(
-                [code(shape.name), way, *rates, slower(peer, flat), packs, slower(textbook, flat)]
+                [code(shape.name), way, *rates, slower(peer, flat), slower(textbook, flat)]
             )
     return table
 
 
+@as_ranges
 def sources(folder: Path) -> Table:
     table = [["Source", "Shape", "Size", "Upload", "Download"]]
     for name in ("source_shuffled", "source_flat", "source_pinned", "ten_times"):
@@ -53,20 +57,43 @@ def sources(folder: Path) -> Table:
     return table
 
 
-def deep_copy(folder: Path) -> Table:
-    def cell(report: Report, shape: str, *phases: str) -> str:
-        fields = {"shape": shape, "layout": "pointer_structs"}
-        ours = sum(median(find(report.results, phase=phase, **fields)) for phase in phases)
-        deep = find(report.peers, shape=shape, name="layouts_deep_copy", phase=phases[-1])
-        return f"{ours / median(deep):.0%}"
-
-    table = [["Heap", "Shape", "Allocate and upload", "Download"]]
-    for heap, name in (("in order", "deep_copy"), ("shuffled", "deep_copy_shuffled")):
-        report = report_in(folder, name)
-        for shape in (each.name for each in report.shapes):
-            up, down = cell(report, shape, "allocate", "upload"), cell(report, shape, "download")
-            table.append([heap, code(shape), up, down])
+@as_ranges
+def fields(folder: Path) -> Table:
+    report = report_in(folder, "fields_transfers")
+    table = [["Shape", "Way", *map(code, FIELDS[1:])]]
+    for shape in report.shapes:
+        for way in WAYS:
+            aos, *split = (
+                find(report.results, shape=shape.name, phase=way, fields=each) for each in FIELDS
+            )
+            table.append([code(shape.name), way, *(rate(each, aos) for each in split)])
     return table
+
+
+@as_ranges
+def deep_copy(folder: Path) -> Table:
+    report = report_in(folder, "deep_copy")
+
+    def cells(shape: str, way: str) -> list[str]:
+        ours, theirs = find_all(report.results, shape=shape), find_all(report.peers, shape=shape)
+        nested, deep, deeper = (
+            find(theirs, name=f"layouts_{name}", phase=way)
+            for name in ("nested", "deep_copy", "deep_copy_3_levels")
+        )
+        # deep_copy's upload allocates too.
+        phases = ("allocate", way) if way == "upload" else (way,)
+        structs_s = sum(median(find(ours, layout="pointer_structs", phase=p)) for p in phases)
+        flat = find(ours, layout="flattened", phase=way)
+        return [percent(structs_s / median(deep)), rate(deeper, deep), rate(nested, flat)]
+
+    header = [
+        "`deep_copy`, of `pointer_structs`",
+        "`deep_copy` of three levels, of two",
+        "`nested`, of `flattened`",
+    ]
+    return [["Innermost rows", "Way", *header]] + [
+        [code(shape.name), way, *cells(shape.name, way)] for shape in report.shapes for way in WAYS
+    ]
 
 
 def _recipe_pairs(report: Report, shape: str) -> Iterator[tuple[Result, Result]]:
@@ -78,40 +105,14 @@ def _recipe_pairs(report: Report, shape: str) -> Iterator[tuple[Result, Result]]
                 yield tuned, textbook
 
 
-def small_transfers(folder: Path) -> Table:
-    table = [["Cores", "Size", "Tuned's worst case", "Tuned", "Textbook"]]
-    for name in ("small_transfers", "small_transfers_2_cores"):
-        report = report_in(folder, name)
-        for shape in report.shapes:
-            tuned, textbook = max(
-                _recipe_pairs(report, shape.name),
-                key=lambda pair: median(pair[0]) / median(pair[1]),
-            )
-            case = f"{code(tuned.layout)}, {'first' if tuned.first_call else 'later'} {tuned.phase}"
-            size = [str(report.context.host_threads), units.size(shape.payload_bytes)]
-            table.append([*size, case, time(tuned), time(textbook)])
-    return table
+@as_ranges
+def small(folder: Path) -> Table:
+    reports = [report_in(folder, name) for name in ("small_transfers", "small_transfers_2_cores")]
 
+    def worst(report: Report, shape: str) -> str:
+        return slower(*max(_recipe_pairs(report, shape), key=lambda x: median(x[0]) / median(x[1])))
 
-def short_cuts(folder: Path) -> Table:
-    reports = [report_in(folder, name) for name in ("records", "records_full")]
-    table = [["Job", "With the short cuts", "`--full`"]]
-    for job in ("allocate", *WAYS, "free", "reduce", "gather", "chase"):
-        times = [time(find(report.results, recipe="textbook", job=job)) for report in reports]
-        table.append([job, *times])
-    return table
-
-
-def predictions(folder: Path) -> Table:
-    cells: dict[tuple[str, str], list[str]] = {}
-    all_passes = (1, 100, 10000)
-    for passes in all_passes:
-        for advice in report_in(folder, f"life_{passes}").advice:
-            error = (
-                f"{advice.predicted_s / advice.measured_s - 1:+.0%}"
-                if advice.measured_s and advice.predicted_s
-                else MISSING
-            )
-            cells.setdefault((advice.shape, advice.workload), []).append(error)
-    header = ["Shape", "Workload", *(units.count(n, "pass", "passes") for n in all_passes)]
-    return [header] + [[*map(code, case), *row] for case, row in cells.items()]
+    return [["Size", *(f"{report.context.host_threads} cores" for report in reports)]] + [
+        [units.size(shape.payload_bytes), *(worst(report, shape.name) for report in reports)]
+        for shape in reports[0].shapes
+    ]
