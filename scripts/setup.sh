@@ -43,7 +43,7 @@ need_python() { # REQUIREMENT MODULE...
   }
 }
 
-build_packages=(g++=c++ cmake=cmake ninja-build=ninja
+build_packages=('g++=c++' cmake=cmake ninja-build=ninja
   libbenchmark-dev libcli11-dev libfmt-dev libgtest-dev nlohmann-json3-dev)
 
 build() { # FOLDER TARGET [CMAKE_OPTION...]
