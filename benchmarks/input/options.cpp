@@ -224,7 +224,7 @@ std::string hint_for_word(const CLI::App& app, text word) {
   if (app.got_subcommand("starter"))
     return "; starter prints the file, so write `layoutbench starter > " + shell_quote(word) + "`";
   if (word.ends_with(".cu")) return "; a kernel file follows --kernel";
-  const std::string hint = suggestion(word, {"describe", "list", "starter"});
+  std::string hint = suggestion(word, {"describe", "list", "starter"});
   if (!hint.empty()) return hint;
   if (word == "help" || word == "version") return "; did you mean '--" + word + "'?";
   return "; a shape follows --shape, and lists take commas";

@@ -54,6 +54,12 @@ std::string cell(const result* taken) {
          marks(*taken);
 }
 
+std::string total_cell(const total_time* whole) {
+  if (whole == nullptr) return "";
+  return format_seconds(whole->total_s) +
+         std::string(whole->extrapolated ? 1 : 0, extrapolated_mark);
+}
+
 bool is_rankable(const case_results& row) {
   return row.has(outcome::ok) && !row.has(outcome::failed);
 }
@@ -94,9 +100,7 @@ text_table build_ranking(const std::vector<case_results>& rows,
     const total_time* whole = find_choice(totals, row);
     names cells{row.layout,
                 recipe_cell(row),
-                whole == nullptr ? ""
-                                 : format_seconds(whole->total_s) +
-                                       std::string(whole->extrapolated ? 1 : 0, extrapolated_mark),
+                total_cell(whole),
                 row.device_bytes() > 0 ? format_bytes(row.device_bytes()) : "",
                 level < squeeze::alloc ? cell(row.phase(phase_kind::allocate, false)) : "",
                 cell(row.phase(phase_kind::upload, true)),
