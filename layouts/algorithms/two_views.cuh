@@ -35,8 +35,9 @@ void with_plans(const std::string& call, const From& from, const To& to, const l
   }
   if constexpr (!has_plan<From> || !has_plan<To>)
     space_of<To>::refuse_capture(how.stream, (call + " of a view with no plan").c_str());
-  const auto& source = with_plan(from, {.stream = how.stream});
-  const auto& target = with_plan(to, {.stream = how.stream});
+  const launch any_schedule{.stream = how.stream};  // since a fixed one would go without a plan
+  const auto& source = with_plan(from, any_schedule);
+  const auto& target = with_plan(to, any_schedule);
   if (!source.plan.shape.same_lengths(target.plan.shape))
     throw shape_error(call + " needs the same row lengths on both sides");
   if (source.plan.device != target.plan.device) throw error(call + " stays on one device");

@@ -41,9 +41,8 @@ template <class View, class Space, class Keep>
 auto filter_to_array(const planned<View, Space>& data, const Keep& keep, const options& how) {
   const launch order = launch_on(how);
   auto made = with_counted_rows<array<flattened_view<value_of<View>>, Space>, std::uint32_t>(
-      data, how, [&](std::uint32_t* lengths) {
-        run_reduce(data, lengths, 0U, plus{}, kept_count<Keep>{keep}, order);
-      });
+      data, how,
+      [&](auto* lengths) { run_reduce(data, lengths, 0U, plus{}, kept_count<Keep>{keep}, order); });
   run_filter(data, keep, {made.view().values, made.extent().elements, nullptr, 0}, order);
   return made;
 }
@@ -134,7 +133,7 @@ Array count_then_write(const View& view, groups each, const Count& count, const 
   const launch order = launch_for(each, launch_on(how));
   const auto& data = with_any_plan(view, order);
   // In 64 bits, so that a negative length shows.
-  auto made = with_counted_rows<Array, std::uint64_t>(data, how, [&](std::uint64_t* lengths) {
+  auto made = with_counted_rows<Array, std::uint64_t>(data, how, [&](auto* lengths) {
     run_groups(data, each.threads, count_step<Grouped, Count>{lengths, count}, order);
   });
   run_groups(data, each.threads,
