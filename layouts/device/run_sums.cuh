@@ -171,8 +171,11 @@ __device__ Acc sum_by_runs(const tile<View, Threads>& own, const staged_tile<Ent
   // A row weighs at least as much as 4 bytes of entries.
   static_assert(tiling(sizeof(unsigned)).capacity() <= Threads * sizeof(row_set) * 8);
   const std::uint32_t rounds = divide_up(own.rows() - lesser(own.rows(), threadIdx.x), Threads);
-  row_set left = own.rows() > 3 * Threads ? sum_short_rows(own, staged, init, op, transform, finish)
-                                          : (1U << rounds) - 1;
+  // Only with so many are most rows short. A tile holds more of smaller entries.
+  constexpr std::uint32_t many_rows =
+      (sizeof(Entry) < sizeof(unsigned) ? packet_bytes / sizeof(Entry) : 3) * Threads;
+  row_set left = own.rows() > many_rows ? sum_short_rows(own, staged, init, op, transform, finish)
+                                        : (1U << rounds) - 1;
   Acc total = init;
   // Backwards, so that thread 0 is left with the first row.
 #pragma unroll 1
