@@ -45,7 +45,7 @@ def predictions(results: Path) -> Table:
     def errors(name: str, large: bool) -> str:
         reports = [report_in(results / gpu, name) for gpu in GPUS]
         return span(
-            Figure(error, "{:+.0%}".format)
+            Figure(error, lambda share: f"{round(100 * share):+}%")
             for report in reports
             for shape in report.shapes
             if (shape.payload_bytes >= LARGE_BYTES) == large
