@@ -1,15 +1,18 @@
 import copy
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 import made_up
-from layoutbench_tools.figures import advice
+from layoutbench_tools import units
+from layoutbench_tools.figures import advice, gpus
+from layoutbench_tools.figures.common import MISSING, Figure, as_ranges, gpu_by_gpu
 from layoutbench_tools.figures.main import main
 
 ROOT = Path(__file__).parents[2]
-REFERENCE = ROOT / "results" / "h100"
+REFERENCE = ROOT / "results"
 
 
 @pytest.mark.parametrize("name", ["findings.md", "performance.md"])
@@ -31,8 +34,49 @@ def test_a_missing_report_is_named_and_the_page_is_kept(tmp_path, capsys):
     page.write_text(committed, "utf-8")
 
     assert main([str(tmp_path), str(page)]) == 2
-    assert "all_layouts.json" in capsys.readouterr().err
+    assert "plain_floats.json" in capsys.readouterr().err
     assert page.read_text("utf-8") == committed
+
+
+def test_the_reference_results_are_small_and_name_no_machines_folder():
+    files = [path for gpu in gpus.GPUS for path in (REFERENCE / gpu).iterdir()]
+    assert sum(path.stat().st_size for path in files) <= 6_000_000
+    texts = [path for path in files if path.suffix != ".png"]
+    assert [path.name for path in texts if " -I /" in path.read_text("utf-8")] == []
+
+
+def test_a_cell_gives_each_gpu_in_turn_or_their_range():
+    def table(folder):
+        seconds = {"h100": 1e-3, "h200": 9e-4}[folder.name]
+        only_one = Figure(1, str) if folder.name == "h200" else MISSING
+        return [["same", Figure(seconds, units.seconds), only_one]]
+
+    assert gpu_by_gpu(table)(REFERENCE) == [["same", "1 ms / 900 µs", "- / 1"]]
+    assert as_ranges(table)(REFERENCE) == [["same", "900 µs to 1 ms", "1"]]
+
+
+def test_finds_where_the_gpus_disagree_and_nowhere_else(tmp_path):
+    for gpu in gpus.GPUS:
+        shutil.copytree(REFERENCE / "h100", tmp_path / gpu)
+
+    def change(name, edit):
+        path = tmp_path / "h200" / f"{name}.json"
+        report = json.loads(path.read_text("utf-8"))
+        edit(report)
+        path.write_text(json.dumps(report))
+
+    def speed_up_pitched(report):
+        chases = [each for each in report["results"] if each["workload"] == "chase"]
+        pitched = next(each for each in chases if each["layout"] == "pitched")
+        pitched["median_s"] = min(each["median_s"] for each in chases) / 2
+
+    change("hops", speed_up_pitched)
+    change("suite", lambda report: made_up.withdraw(report["advice"][0]))
+
+    assert [(row[2], row[4]) for row in gpus.disagreements(tmp_path)[1:]] == [
+        ("`scale`", "cannot tell"),
+        ("`chase`", "`pitched`, by 2×"),
+    ]
 
 
 def test_counts_how_often_the_advice_repeats(tmp_path):

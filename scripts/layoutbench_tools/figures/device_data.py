@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from ..report import Result
+from ..report import Report, Result
 from .common import (
+    GPUS,
     Table,
     code,
     find,
@@ -40,21 +41,24 @@ def borrowing(folder: Path) -> Table:
     return table
 
 
-@gpu_by_gpu
-def conversions(folder: Path) -> Table:
-    report = report_in(folder, "conversions")
+def conversions(results: Path) -> Table:
+    """Each range is over the shapes and the GPUs."""
+    reports = [report_in(results / gpu, "conversions") for gpu in GPUS]
 
-    def against_scale(copy: Result) -> str:
+    def against_scale(report: Report, copy: Result) -> str:
         scales = find_all(report.results, shape=copy.shape, workload="scale")
         both = [each for each in scales if each.layout in (copy.layout, "flattened")]
         return ratio(median(copy) / max(map(median, both)))
 
-    layouts = dict.fromkeys(each.layout for each in find_all(report.results, phase="convert_in"))
+    def cell(layout: str, phase: str) -> str:
+        return span(
+            against_scale(report, copy)
+            for report in reports
+            for copy in find_all(report.results, layout=layout, phase=phase)
+        )
+
+    layouts = dict.fromkeys(x.layout for x in find_all(reports[0].results, phase="convert_in"))
     return [["Layout", "From `flattened`", "Back"]] + [
-        [code(layout)]
-        + [
-            span(map(against_scale, find_all(report.results, layout=layout, phase=phase)))
-            for phase in ("convert_in", "convert_back")
-        ]
+        [code(layout), cell(layout, "convert_in"), cell(layout, "convert_back")]
         for layout in layouts
     ]

@@ -45,6 +45,7 @@ CONTESTS = (
     "plain_spmv",
     "tuned_spmv",
     "fields",
+    "kernels_f32",
     "side_by_side",
     "scans",
     "sort",

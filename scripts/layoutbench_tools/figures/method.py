@@ -17,16 +17,11 @@ from .common import (
 )
 
 
-def wall_times(results: Path) -> Table:
+@as_ranges
+def wall_times(folder: Path) -> Table:
     runs = {"The default suite": "suite", "One kernel file on one shape": "moving_average"}
     return [["Run", "Wall time"]] + [
-        [
-            run,
-            span(
-                Figure(report_in(results / gpu, name).context.wall_s, "{:.0f} s".format)
-                for gpu in GPUS
-            ),
-        ]
+        [run, Figure(report_in(folder, name).context.wall_s, "{:.0f} s".format)]
         for run, name in runs.items()
     ]
 
