@@ -43,7 +43,9 @@ def side_by_side(folder: Path) -> Table:
 
 @gpu_by_gpu
 def scans(folder: Path) -> Table:
-    return _against_peers(folder, "scans", dict.fromkeys(("scan", "softmax", "filter"), "CUB"))
+    return _against_peers(
+        folder, "scans", {"scan": "CUB", "softmax": "Its peer", "filter": "Its peer"}
+    )
 
 
 @gpu_by_gpu

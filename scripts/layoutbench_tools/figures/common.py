@@ -98,10 +98,10 @@ def time(item: Measurement | None) -> str:
     return MISSING if item is None else Figure(median(item), units.seconds)
 
 
-def of_limit(item: Measurement | None, extra_bytes: int = 0) -> str:
+def of_limit(item: Measurement | None) -> str:
     if item is None or item.fraction_of_limit is None:
         return MISSING
-    return percent(item.fraction_of_limit * (1 + extra_bytes / item.bytes))
+    return percent(item.fraction_of_limit)
 
 
 def slower(item: Measurement | None, than: Measurement | None) -> str:

@@ -29,8 +29,7 @@ ELL_FORMATS = {"transposed": "ELL", "sliced": "SELL", "sorted_sliced": "Sorted S
 
 
 def _result(report: Report, shape: Shape, layout: str, workload: str) -> Result | None:
-    """Of records, that with the fastest order of fields."""
-    return fastest(report.results, shape=shape.name, layout=layout, workload=workload)
+    return find(report.results, shape=shape.name, layout=layout, workload=workload)
 
 
 def _workloads(report: Report) -> list[str]:
@@ -70,17 +69,19 @@ def tuned_kernels(folder: Path) -> Table:
 @gpu_by_gpu
 def soa(folder: Path) -> Table:
     records, entries = (report_in(folder, name).results for name in ("fields", "plain_spmv"))
+    short, equal, loop = "uniform:1-31", "fixed:27", "sparse_product"
     jobs = {
-        "Sum two members of eight (`pick`)": (records, "flattened", "pick"),
-        "Change all eight (`scale`)": (records, "flattened", "scale"),
-        "Read all eight of random structs (`gather`)": (records, "flattened", "gather"),
-        "A plain loop over both of two, in `flattened`": (entries, "flattened", "sparse_product"),
-        "The same in `sorted_sliced`": (entries, "sorted_sliced", "sparse_product"),
+        "Sum two members of eight (`pick`)": (records, short, "flattened", "pick"),
+        "Change all eight (`scale`)": (records, short, "flattened", "scale"),
+        "Read all eight of random structs (`gather`)": (records, short, "flattened", "gather"),
+        "A plain loop that reads both of two": (entries, short, "flattened", loop),
+        "The same loop on rows of 27": (entries, equal, "flattened", loop),
+        "The same loop on rows of 27, in `sorted_sliced`": (entries, equal, "sorted_sliced", loop),
     }
     table = [["Kernel", *map(code, FIELDS)]]
-    for job, (results, layout, workload) in jobs.items():
+    for job, (results, shape, layout, workload) in jobs.items():
         aos, *split = (
-            find(results, shape="uniform:1-31", layout=layout, workload=workload, fields=each)
+            find(results, shape=shape, layout=layout, workload=workload, fields=each)
             for each in FIELDS
         )
         table.append([job, time(aos), *(slower(aos, each) for each in split)])
@@ -90,11 +91,12 @@ def soa(folder: Path) -> Table:
 @gpu_by_gpu
 def ell(folder: Path) -> Table:
     table = [["Kernel", "Shape", "CSR", *ELL_FORMATS.values()]]
-    for kernel, name in (("A plain loop", "plain_spmv"), ("The library's", "tuned_spmv")):
+    kernels = {"A plain loop": ("plain_spmv", "aos"), "The library's": ("tuned_spmv", None)}
+    for kernel, (name, fields) in kernels.items():
         report = report_in(folder, name)
         for shape in report.shapes:
             csr, *others = (
-                fastest(report.results, shape=shape.name, layout=layout)
+                find(report.results, shape=shape.name, layout=layout, fields=fields)
                 for layout in ("flattened", *ELL_FORMATS)
             )
             table.append([kernel, code(shape.name), time(csr), *(slower(csr, x) for x in others)])

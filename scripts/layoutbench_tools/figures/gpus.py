@@ -23,15 +23,15 @@ from .common import (
 
 NAMES = [gpu.upper() for gpu in GPUS]
 
-# A job's report, its workload, and the library that its peers come from.
+# A job's report, its workload, and what its peers are.
 JOBS = {
     "Change each element": ("kernels_f32", "scale", None),
-    "Sum each row": ("kernels_f32", "reduce", "CUB, cuSPARSE"),
+    "Sum each row": ("kernels_f32", "reduce", "CUB, cuSPARSE, a plain loop"),
     "Find each row's minimum": ("side_by_side", "argmin", None),
     "Sparse matrix times vector": ("side_by_side", "spmv", "cuSPARSE"),
     "Scan each row": ("scans", "scan", "CUB"),
-    "Softmax of each row": ("scans", "softmax", "CUB"),
-    "Filter each row": ("scans", "filter", "CUB"),
+    "Softmax of each row": ("scans", "softmax", "built from CUB"),
+    "Filter each row": ("scans", "filter", "built from CUB"),
     "Sort each row": ("sort", "sort", "CUB"),
 }
 
@@ -67,9 +67,8 @@ def machines(results: Path) -> Table:
 
 
 def _lead_over_peers(report: Report, workload: str) -> str:
-    libraries = [peer for peer in report.peers if peer.name.startswith("cu")]
     leads = [
-        median(fastest(libraries, shape=shape.name, workload=workload))
+        median(fastest(report.peers, shape=shape.name, workload=workload))
         / median(flat_result(report, shape, workload))
         for shape in report.shapes
     ]
@@ -81,7 +80,7 @@ def jobs(results: Path) -> Table:
         ["Job", "Shapes", *(f"Of the {name}'s limit" for name in NAMES), "Peer"]
         + [f"Lead on the {name}" for name in NAMES]
     ]
-    for job, (name, workload, library) in JOBS.items():
+    for job, (name, workload, peers) in JOBS.items():
         reports = [report_in(results / gpu, name) for gpu in GPUS]
         table.append(
             [f"{job} ({code(workload)})", str(len(reports[0].shapes))]
@@ -89,8 +88,8 @@ def jobs(results: Path) -> Table:
                 span(of_limit(flat_result(each, s, workload)) for s in each.shapes)
                 for each in reports
             ]
-            + [library or MISSING]
-            + [_lead_over_peers(each, workload) if library else MISSING for each in reports]
+            + [peers or MISSING]
+            + [_lead_over_peers(each, workload) if peers else MISSING for each in reports]
         )
     return table
 

@@ -32,15 +32,15 @@ POINTER_LAYOUTS = ("pointer_structs", "double_pointer")
 def limits(folder: Path) -> Table:
     reports = [report_in(folder, f"kernels_{name}") for name in TYPES]
 
-    def with_tables(shape: Shape, layout: str) -> str:
-        result = find(reports[0].results, shape=shape.name, layout=layout, workload="reduce")
-        credited = 4 * shape.rows * (shape.min_length != shape.max_length)
-        return of_limit(result, ((result and result.table_bytes) or 0) - credited)
+    def in_layout(shape: Shape, layout: str) -> str:
+        return of_limit(
+            find(reports[0].results, shape=shape.name, layout=layout, workload="reduce")
+        )
 
     return [["Shape", "Mean row", *map(code, TYPES + POINTER_LAYOUTS)]] + [
         [code(shape.name), mean_row(shape)]
         + [of_limit(flat_result(report, shape, "reduce")) for report in reports]
-        + [with_tables(shape, layout) for layout in POINTER_LAYOUTS]
+        + [in_layout(shape, layout) for layout in POINTER_LAYOUTS]
         for shape in reports[0].shapes
     ]
 
@@ -48,16 +48,26 @@ def limits(folder: Path) -> Table:
 @gpu_by_gpu
 def reduce_peers(folder: Path) -> Table:
     report = report_in(folder, "kernels_f32")
-    toolkit = ("cub_segmented_reduce", "cub_reduce_by_key", "cusparse_spmv")
+    rivals = (
+        "cub_segmented_reduce",
+        "cub_reduce_by_key",
+        "cusparse_spmv",
+        "plain_loop_on_pointers",
+    )
     table = [
-        ["Shape", "Ours", "CUB segmented", "CUB by key", "cuSPARSE", "A view over raw pointers"]
+        ["Shape", "Ours", "CUB segmented", "CUB by key", "cuSPARSE", "A plain loop", "Its view"]
     ]
     for shape in report.shapes:
         ours = flat_result(report, shape, "reduce")
         peers = {peer.name: peer for peer in find_all(report.peers, shape=shape.name)}
         view = slower(peers.get("plain_loop_on_view"), peers.get("plain_loop_on_pointers"))
         table.append(
-            [code(shape.name), time(ours), *(slower(peers[name], ours) for name in toolkit), view]
+            [
+                code(shape.name),
+                time(ours),
+                *(slower(peers.get(name), ours) for name in rivals),
+                view,
+            ]
         )
     return table
 

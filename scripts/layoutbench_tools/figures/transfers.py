@@ -87,9 +87,9 @@ def deep_copy(folder: Path) -> Table:
         return [percent(structs_s / median(deep)), rate(deeper, deep), rate(nested, flat)]
 
     header = [
-        "`deep_copy`, of `pointer_structs`",
-        "`deep_copy` of three levels, of two",
-        "`nested`, of `flattened`",
+        "`deep_copy` ÷ `pointer_structs`",
+        "`deep_copy`, three levels ÷ two",
+        "`nested` ÷ `flattened`",
     ]
     return [["Innermost rows", "Way", *header]] + [
         [code(shape.name), way, *cells(shape.name, way)] for shape in report.shapes for way in WAYS
