@@ -178,7 +178,7 @@ class Peer(Measurement):
 
 
 @dataclass(frozen=True)
-class Life(Candidate):
+class TotalTime(Candidate):
     """A candidate's total time, from allocating to freeing, and its parts."""
 
     allocate_s: float
@@ -222,7 +222,7 @@ class Advice:
     reason: str | None
     lines: list[str]
     code: str | None
-    ranking: list[Life]
+    ranking: list[TotalTime]
 
     @property
     def winner(self) -> Candidate | None:
@@ -232,12 +232,12 @@ class Advice:
         return Candidate(self.layout, self.recipe, fields=self.fields)
 
     @property
-    def plain_flattened(self) -> Life | None:
+    def plain_flattened(self) -> TotalTime | None:
         """In its faster recipe."""
-        return next((life for life in self.ranking if life.is_plain_flattened), None)
+        return next((entry for entry in self.ranking if entry.is_plain_flattened), None)
 
-    def life_of(self, candidate: Candidate) -> Life:
-        return next(life for life in self.ranking if life.candidate == candidate)
+    def total_time_of(self, candidate: Candidate) -> TotalTime:
+        return next(entry for entry in self.ranking if entry.candidate == candidate)
 
 
 @dataclass(frozen=True)
@@ -253,8 +253,8 @@ class Report:
 
     @property
     def layouts(self) -> set[str]:
-        lives = [life for advice in self.advice for life in advice.ranking]
-        return {each.full_layout for each in self.results + lives}
+        entries = [entry for advice in self.advice for entry in advice.ranking]
+        return {each.full_layout for each in self.results + entries}
 
     @property
     def kernel_files(self) -> set[str]:
@@ -277,7 +277,7 @@ def job_of(workload: str) -> str:
     return f"{workload} kernel" if workload in get_args(Phase) else workload
 
 
-def caveats(item: Measurement | Life) -> list[str]:
+def caveats(item: Measurement | TotalTime) -> list[str]:
     """The ways in which a figure is less than a plain measurement."""
     words = {
         "extrapolated": "extrapolated",
@@ -316,7 +316,7 @@ def load_report(path: Path) -> Report:
     if unlisted := named - {shape.name for shape in report.shapes}:
         raise InputError(f"{invalid}.shapes lacks {min(unlisted)!r}")
     for index, advice in enumerate(report.advice):
-        ranked = [life.candidate for life in advice.ranking]
+        ranked = [entry.candidate for entry in advice.ranking]
         for each in filter(None, [advice.winner, *advice.contenders]):
             if each not in ranked:
                 raise InputError(f"{invalid}.advice[{index}].ranking lacks {each.name}")
@@ -341,7 +341,7 @@ def _upgrade_from_1(document: dict[str, Any]) -> None:
 def _implied_lead(advice: Advice) -> float | None:
     """For a report that states none: the winner leads `flattened` unless the two tie."""
     plain = advice.plain_flattened
-    if not (plain and advice.winner and (total := advice.life_of(advice.winner).total_s)):
+    if not (plain and advice.winner and (total := advice.total_time_of(advice.winner).total_s)):
         return None
     return 1 if plain.candidate in advice.ties else max(1, plain.total_s / total)
 

@@ -97,7 +97,7 @@ def choice(item):
     return {key: item[key] for key in ("layout", "fields", "recipe")}
 
 
-def life(found, workload):
+def total_time(found, workload):
     times = {
         item["phase"]: item["median_s"]
         for item in reversed(found)
@@ -117,12 +117,12 @@ def life(found, workload):
 
 def lead(ranking):
     plain = (x for x in ranking if x["layout"] == "flattened" and x["fields"] in (None, "aos"))
-    return next((life["total_s"] / ranking[0]["total_s"] for life in plain), None)
+    return next((entry["total_s"] / ranking[0]["total_s"] for entry in plain), None)
 
 
 def advice(of, workload, candidates):
-    lives = [life(found, workload) for found in candidates if found[0]["status"] == "ok"]
-    best, *others = ranking = sorted(lives, key=lambda each: each["total_s"])
+    entries = [total_time(found, workload) for found in candidates if found[0]["status"] == "ok"]
+    best, *others = ranking = sorted(entries, key=lambda each: each["total_s"])
     rivals = [
         choice(other)
         | dict.fromkeys(

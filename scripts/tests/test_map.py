@@ -10,10 +10,10 @@ def ranked(totals, winner=0, ties=(), lead=None):
     """A report of one case, whose layouts take these times."""
     document = made_up.report(layouts=totals, recipes=["tuned"], workloads=["scale"])
     [advice] = document["advice"]
-    for life in advice["ranking"]:
-        name = "/".join(filter(None, [life["layout"], life["fields"]]))
-        life["total_s"] = totals[name]
-    advice["ranking"].sort(key=lambda life: life["total_s"])
+    for entry in advice["ranking"]:
+        name = "/".join(filter(None, [entry["layout"], entry["fields"]]))
+        entry["total_s"] = totals[name]
+    advice["ranking"].sort(key=lambda entry: entry["total_s"])
     choices = list(map(made_up.choice, advice["ranking"]))
     advice.update(choices[winner], ties=[choices[tie] for tie in ties], contenders=choices)
     advice["lead_over_flattened"] = lead or made_up.lead(advice["ranking"])

@@ -53,11 +53,11 @@ def test_the_titles_quote_the_reports_own_advice(answers):
     assert "extrapolated, emulated allocations) takes" in found["time-uniform-1-31-scale"].title
     overtaking = found["passes-uniform-1-31-scale"]
     assert overtaking.title.endswith("overtakes flattened (tuned) after 1,100 to 1,400 passes")
-    [life] = [
-        life for life in document["advice"][0]["ranking"] if vars(FLAT).items() < life.items()
+    [entry] = [
+        entry for entry in document["advice"][0]["ranking"] if vars(FLAT).items() < entry.items()
     ]
     one_pass = overtaking.chart.series[FLAT][1].value
-    assert one_pass == pytest.approx(life["total_s"] - 99 * life["later_pass_s"])
+    assert one_pass == pytest.approx(entry["total_s"] - 99 * entry["later_pass_s"])
 
 
 def test_bars_far_behind_are_drawn_apart_but_never_a_contender(answers):
@@ -91,10 +91,10 @@ def test_the_passes_have_few_lines_and_lack_none_that_is_ever_the_fastest(answer
 def test_one_pass_keeps_its_transfers_when_the_advice_is_for_a_billion(answers):
     document = made_up.report(layouts=["flattened"], recipes=["tuned"])
     [advice] = document["advice"]
-    [life] = advice["ranking"]
-    one_pass = life["total_s"] - 99 * life["later_pass_s"]
+    [entry] = advice["ranking"]
+    one_pass = entry["total_s"] - 99 * entry["later_pass_s"]
     advice["passes"] = 10**9
-    life["total_s"] = life["kernels_s"] = 0.999999e9 * life["later_pass_s"]  # as if rounded
+    entry["total_s"] = entry["kernels_s"] = 0.999999e9 * entry["later_pass_s"]  # as if rounded
     line = answers(document)["passes-uniform-1-31-scale"].chart.series[FLAT]
     assert line[1].value == pytest.approx(one_pass)
 
@@ -111,9 +111,9 @@ def test_data_on_the_device_is_converted_and_not_uploaded(answers):
     renamed = {"upload": "convert_in", "download": "convert_back"}
     for result in document["results"]:
         result.update(source="device", phase=renamed.get(result["phase"], result["phase"]))
-    for life in (life for advice in document["advice"] for life in advice["ranking"]):
+    for entry in (entry for advice in document["advice"] for entry in advice["ranking"]):
         for old, new in renamed.items():
-            life.update({f"{new}_s": life[f"{old}_s"], f"{old}_s": 0})
+            entry.update({f"{new}_s": entry[f"{old}_s"], f"{old}_s": 0})
     found = answers(document)
     chart = found["time-uniform-1-31-scale"].chart
     assert chart.part_names == ("allocate", "convert in", "kernels", "convert back", "free")

@@ -57,8 +57,8 @@ def _cell(advice: Advice, gloss: str) -> Cell:
     where = (advice.shape, advice.workload, gloss)
     if not advice.winner:
         return Cell(*where, None, f"{len(advice.contenders)} could still win")
-    lead, doubts = advice.lead_over_flattened, caveats(advice.life_of(advice.winner))
-    if len({life.full_layout for life in advice.ranking}) == 1:
+    lead, doubts = advice.lead_over_flattened, caveats(advice.total_time_of(advice.winner))
+    if len({entry.full_layout for entry in advice.ranking}) == 1:
         return Cell(*where, advice.winner, "the only layout", None, doubts)
     if lead and lead > 1 and advice.plain_flattened:
         doubts = list(dict.fromkeys(doubts + caveats(advice.plain_flattened)))

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ... import units
-from ...report import Advice, Candidate, Life, Report, Shape, Status, caveats
+from ...report import Advice, Candidate, Report, Shape, Status, TotalTime, caveats
 from ..charts import Answer, Datum, Passes, Scale, Stacks, Topic
 from .common import (
     after_uploads,
@@ -38,16 +38,16 @@ def where_time_goes(report: Report, shape: Shape, advice: Advice) -> Answer:
 
 
 def total_times(report: Report, shape: Shape, advice: Advice) -> Stacks:
-    bars = {life.candidate: _bar(life, _reference(advice)) for life in advice.ranking}
+    bars = {entry.candidate: _bar(entry, _reference(advice)) for entry in advice.ranking}
     bars |= _unranked(report, shape, advice)
-    contenders = [advice.life_of(each).total_s for each in advice.contenders]
+    contenders = [advice.total_time_of(each).total_s for each in advice.contenders]
     cut = max(FAR_BEHIND * advice.ranking[0].total_s, *contenders)
     scale = Scale("Total time", units.seconds)
     return Stacks(scale, _parts(advice.ranking[0]), bars, cut, advice.winner)
 
 
-def _reference(advice: Advice) -> Life:
-    return advice.life_of(advice.winner) if advice.winner else advice.ranking[0]
+def _reference(advice: Advice) -> TotalTime:
+    return advice.total_time_of(advice.winner) if advice.winner else advice.ranking[0]
 
 
 def _time_title(advice: Advice, bars: dict[Candidate, Datum], parts: Sequence[str]) -> str:
@@ -88,13 +88,13 @@ def when_overtaken(report: Report, shape: Shape, advice: Advice) -> Answer:
     counts = sorted({*np.geomspace(1, last, CURVE_POINTS).tolist(), *(n for n, _ in landmarks)})
     drawn = _worth_a_line(advice, counts)
     series = {
-        life.candidate: {
-            n: Datum(_total_at(n, life, advice), caveats=caveats(life)) for n in counts
+        entry.candidate: {
+            n: Datum(_total_at(n, entry, advice), caveats=caveats(entry)) for n in counts
         }
-        for life in drawn
+        for entry in drawn
     }
     absent: dict[Candidate, Status] = {
-        life.candidate: "ok" for life in advice.ranking if life not in drawn
+        entry.candidate: "ok" for entry in advice.ranking if entry not in drawn
     }
     absent |= {row: bar.status for row, bar in _unranked(report, shape, advice).items()}
     return Answer(
@@ -105,22 +105,22 @@ def when_overtaken(report: Report, shape: Shape, advice: Advice) -> Answer:
     )
 
 
-def _worth_a_line(advice: Advice, counts: Sequence[float]) -> list[Life]:
+def _worth_a_line(advice: Advice, counts: Sequence[float]) -> list[TotalTime]:
     """Those that the advice names, `flattened`, each that is ever the fastest, then the next."""
     fastest = [min(advice.ranking, key=partial(_total_at, n, advice=advice)) for n in counts]
     overtaker = advice.break_even and advice.break_even.candidate
-    rivals = [life for life in advice.ranking if life.candidate == overtaker]
+    rivals = [entry for entry in advice.ranking if entry.candidate == overtaker]
     needed = filter(None, [_reference(advice), *rivals, advice.plain_flattened, *fastest])
     drawn = dict.fromkeys(needed)
-    for life in advice.ranking:
-        if len(drawn) < MOST_LINES and life.total_s < FAR_BEHIND * advice.ranking[0].total_s:
-            drawn[life] = None
+    for entry in advice.ranking:
+        if len(drawn) < MOST_LINES and entry.total_s < FAR_BEHIND * advice.ranking[0].total_s:
+            drawn[entry] = None
     return list(drawn)
 
 
 def _unranked(report: Report, shape: Shape, advice: Advice) -> dict[Candidate, Datum]:
     """Why the other candidates have no total time."""
-    ranked = {life.candidate for life in advice.ranking}
+    ranked = {entry.candidate for entry in advice.ranking}
     needed = (r for r in report.results_of(shape) if r.workload in (None, advice.workload))
     excuses = {}
     for candidate, results in by_candidate(needed).items():
@@ -130,24 +130,24 @@ def _unranked(report: Report, shape: Shape, advice: Advice) -> dict[Candidate, D
     return join_recipes(excuses)
 
 
-def _total_at(count: float, life: Life, advice: Advice) -> float:
-    kernels = life.kernels_s + (count - advice.passes) * life.later_pass_s
+def _total_at(count: float, entry: TotalTime, advice: Advice) -> float:
+    kernels = entry.kernels_s + (count - advice.passes) * entry.later_pass_s
     # Far below the advice's passes, the report's rounding could take that difference under zero.
-    rest = sum(_seconds(life, part) for part in _parts(life) if part != "kernels")
-    return rest + max(kernels, count * life.later_pass_s)
+    rest = sum(_seconds(entry, part) for part in _parts(entry) if part != "kernels")
+    return rest + max(kernels, count * entry.later_pass_s)
 
 
-def _seconds(life: Life, part: str) -> float:
-    return getattr(life, f"{part.replace(' ', '_')}_s") or 0
+def _seconds(entry: TotalTime, part: str) -> float:
+    return getattr(entry, f"{part.replace(' ', '_')}_s") or 0
 
 
-def _parts(life: Life) -> tuple[str, ...]:
-    return PARTS if life.convert_in_s is None else PARTS_ON_DEVICE
+def _parts(entry: TotalTime) -> tuple[str, ...]:
+    return PARTS if entry.convert_in_s is None else PARTS_ON_DEVICE
 
 
-def _bar(life: Life, reference: Life) -> Datum:
-    parts = [_seconds(life, part) for part in _parts(life)]
-    label = units.seconds(life.total_s)
-    if life != reference and reference.total_s:
-        label += f", {units.ratio(life.total_s / reference.total_s)}"
-    return Datum(life.total_s, label, life.noise_s, "ok", caveats(life), parts)
+def _bar(entry: TotalTime, reference: TotalTime) -> Datum:
+    parts = [_seconds(entry, part) for part in _parts(entry)]
+    label = units.seconds(entry.total_s)
+    if entry != reference and reference.total_s:
+        label += f", {units.ratio(entry.total_s / reference.total_s)}"
+    return Datum(entry.total_s, label, entry.noise_s, "ok", caveats(entry), parts)
