@@ -9,7 +9,7 @@ from .common import MISSING, Table, code, find, find_all, median, report_in
 
 LARGE_BYTES = 16_000_000  # a shape of 16 MiB may fall a row short
 
-Question = tuple[str, str]
+Question = tuple[str, str]  # a shape and a workload
 
 
 def _reports(folder: Path, pattern: str) -> list[Report]:
@@ -28,12 +28,12 @@ def _answers(reports: list[Report]) -> dict[Question, list[Advice]]:
     return answers
 
 
-def _named(advice: Advice) -> str:
+def named(advice: Advice) -> str:
     return advice.winner.short_name if advice.winner else "cannot tell"
 
 
 def _tally(answers: list[Advice]) -> str:
-    said = [_named(each) for each in answers]
+    said = [named(each) for each in answers]
     return ", ".join(f"{name} ({said.count(name)})" for name in dict.fromkeys(said)) or MISSING
 
 

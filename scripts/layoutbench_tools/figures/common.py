@@ -59,6 +59,11 @@ def report_in(folder: Path, name: str) -> Report:
     return load_report(folder / f"{name}.json")
 
 
+def reports_of(results: Path, name: str) -> list[Report]:
+    """One for each GPU."""
+    return [report_in(results / gpu, name) for gpu in GPUS]
+
+
 def find_all(items: Sequence[Item], **fields: object) -> list[Item]:
     """Those that were measured and have these fields. Transfers are later ones unless asked."""
     fields = {"status": "ok", "first_call": False, **fields}

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from ..report import Report, Result
 from .common import (
-    GPUS,
     Table,
     code,
     find,
@@ -14,6 +13,7 @@ from .common import (
     of_limit,
     ratio,
     report_in,
+    reports_of,
     slower,
     span,
     time,
@@ -43,7 +43,7 @@ def borrowing(folder: Path) -> Table:
 
 def conversions(results: Path) -> Table:
     """Each range is over the shapes and the GPUs."""
-    reports = [report_in(results / gpu, "conversions") for gpu in GPUS]
+    reports = reports_of(results, "conversions")
 
     def against_scale(report: Report, copy: Result) -> str:
         scales = find_all(report.results, shape=copy.shape, workload="scale")

@@ -6,6 +6,7 @@ from statistics import geometric_mean
 
 from .. import units
 from ..report import Report
+from .advice import Question, named
 from .common import (
     GPUS,
     MISSING,
@@ -17,7 +18,7 @@ from .common import (
     median,
     of_limit,
     ratio,
-    report_in,
+    reports_of,
     span,
 )
 
@@ -58,8 +59,7 @@ MARGIN = 1.05  # as in the advice
 
 def machines(results: Path) -> Table:
     table = [["GPU", "Read", "Copy", "Upload", "Download", "Commit"]]
-    for gpu in GPUS:
-        report = report_in(results / gpu, "suite")
+    for gpu, report in zip(GPUS, reports_of(results, "suite"), strict=True):
         rates = [units.bandwidth(gbps * 1e9) for gbps in vars(report.ceilings).values()]
         context = report.context
         table.append([context.device or gpu, *rates, code((context.git_commit or MISSING)[:7])])
@@ -81,7 +81,7 @@ def jobs(results: Path) -> Table:
         + [f"Lead on the {name}" for name in NAMES]
     ]
     for job, (name, workload, peers) in JOBS.items():
-        reports = [report_in(results / gpu, name) for gpu in GPUS]
+        reports = reports_of(results, name)
         table.append(
             [f"{job} ({code(workload)})", str(len(reports[0].shapes))]
             + [
@@ -94,13 +94,10 @@ def jobs(results: Path) -> Table:
     return table
 
 
-Question = tuple[str, str]  # a shape and a workload
-
-
 def _kernel_times(report: Report) -> dict[Question, dict[str, float]]:
     times: dict[Question, dict[str, float]] = {}
-    named = [(each.full_layout, each) for each in find_all(report.results, phase="kernel")]
-    for name, item in [*named, *((peer.name, peer) for peer in find_all(report.peers))]:
+    ours = [(each.full_layout, each) for each in find_all(report.results, phase="kernel")]
+    for name, item in [*ours, *((peer.name, peer) for peer in find_all(report.peers))]:
         times.setdefault((item.shape, item.job), {})[name] = median(item)
     return times
 
@@ -121,17 +118,14 @@ def _disputed_kernels(reports: list[Report]) -> Iterator[list[str]]:
 
 def _disputed_advice(reports: list[Report]) -> Iterator[list[str]]:
     for answers in zip(*(report.advice for report in reports), strict=True):
-        said = [code(each.winner.short_name) if each.winner else "cannot tell" for each in answers]
+        said = [code(named(each)) if each.winner else named(each) for each in answers]
         if len(set(said)) > 1:
             yield ["The suite's advice", code(answers[0].shape), code(answers[0].workload), *said]
 
 
 def disagreements(results: Path) -> Table:
-    def reports(name: str) -> list[Report]:
-        return [report_in(results / gpu, name) for gpu in GPUS]
-
     return [
         ["What", "Shape", "Workload", *NAMES],
-        *_disputed_advice(reports("suite")),
-        *(row for name in CONTESTS for row in _disputed_kernels(reports(name))),
+        *_disputed_advice(reports_of(results, "suite")),
+        *(row for name in CONTESTS for row in _disputed_kernels(reports_of(results, name))),
     ]

@@ -5,13 +5,13 @@ from pathlib import Path
 from .. import units
 from .advice import LARGE_BYTES, prediction_errors
 from .common import (
-    GPUS,
     Figure,
     Table,
     as_ranges,
     code,
     find,
     report_in,
+    reports_of,
     slower,
     span,
 )
@@ -38,10 +38,9 @@ def shortcuts(folder: Path) -> Table:
 
 def predictions(results: Path) -> Table:
     def errors(name: str, large: bool) -> str:
-        reports = [report_in(results / gpu, name) for gpu in GPUS]
         return span(
             Figure(error, lambda share: f"{round(100 * share):+}%")
-            for report in reports
+            for report in reports_of(results, name)
             for shape in report.shapes
             if (shape.payload_bytes >= LARGE_BYTES) == large
             for error in prediction_errors(report.advice_on(shape))
